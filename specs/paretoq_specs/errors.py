@@ -1,0 +1,203 @@
+"""The one error hierarchy. The API maps it to problem documents, the command line to exit codes."""
+
+import json
+from typing import Any, ClassVar, NotRequired, Self, TypedDict
+
+MAX_FAULTS = 20
+
+
+class Fault(TypedDict):
+    """One thing wrong with an input, and its place as a JSON Pointer."""
+
+    pointer: str
+    message: str
+    line: NotRequired[int]
+
+
+class ParetoqError(Exception):
+    """Base of every error that paretoq raises on purpose."""
+
+    code: str = "internal_error"
+    status: ClassVar[int] = 500
+    retry_after_s: ClassVar[int | None] = None
+
+    def __init__(self, detail: str, errors: list[Fault] | None = None) -> None:
+        super().__init__(detail, errors)
+        self.detail = detail
+        self.errors = errors or []
+
+    def __str__(self) -> str:
+        return self.detail
+
+    @classmethod
+    def at(cls, pointer: str, message: str) -> Self:
+        return cls.of([Fault(pointer=pointer, message=message)])
+
+    @classmethod
+    def of(cls, faults: list[Fault]) -> Self:
+        first = faults[0]
+        detail = f"{first['pointer']}: {first['message']}" if first["pointer"] else first["message"]
+        if "line" in first:
+            detail = f"line {first['line']}, {detail}"
+        if len(faults) > 1:
+            detail += " (and more: see errors)"
+        return cls(detail, faults[:MAX_FAULTS])
+
+    def under(self, prefix: str, line: int | None = None) -> Self:
+        """The same error, seen from the document that holds the faulty one at `prefix`."""
+        faults = [
+            Fault(pointer=prefix + fault["pointer"], message=fault["message"])
+            for fault in self.errors or [Fault(pointer="", message=self.detail)]
+        ]
+        if line is not None:
+            for fault in faults:
+                fault["line"] = line
+        return self.of(faults)
+
+
+class BadInput(ParetoqError):
+    """Base of the errors that only a different request can mend."""
+
+
+class MalformedRequest(BadInput):
+    """The body is not the JSON, CSV or .npy that it should be."""
+
+    code, status = "malformed_request", 400
+
+
+class Unauthorized(ParetoqError):
+    """The API key is missing or unknown."""
+
+    code, status = "unauthorized", 401
+
+
+class Forbidden(ParetoqError):
+    """The request came from a web page on another origin, or under an unknown host name."""
+
+    code, status = "forbidden", 403
+
+
+class NotFound(BadInput):
+    """No such object, or it belongs to another owner."""
+
+    code, status = "not_found", 404
+
+
+class MethodNotAllowed(BadInput):
+    """The route exists, but not for this method."""
+
+    code, status = "method_not_allowed", 405
+
+
+class Conflict(BadInput):
+    """The request contradicts what is stored."""
+
+    code, status = "conflict", 409
+
+
+class ResultNotReady(ParetoqError):
+    """The job is still queued or running."""
+
+    code, status = "result_not_ready", 409
+
+
+class TooLarge(BadInput):
+    """The body passes the byte limit."""
+
+    code, status = "too_large", 413
+
+
+class UnsupportedMediaType(BadInput):
+    """The route does not read this content type."""
+
+    code, status = "unsupported_media_type", 415
+
+
+class InvalidInput(BadInput):
+    """The input breaks a rule of its tool or route."""
+
+    code, status = "invalid_input", 422
+
+
+class LimitExceeded(InvalidInput):
+    """The input is well formed but passes a limit."""
+
+    code = "limit_exceeded"
+
+
+class IdempotencyMismatch(BadInput):
+    """The idempotency key was used before, for another request."""
+
+    code, status = "idempotency_mismatch", 422
+
+
+class QueueFull(ParetoqError):
+    """Too many jobs are waiting, or Redis is short of memory."""
+
+    code, status, retry_after_s = "queue_full", 429, 2
+
+
+class StoreUnavailable(ParetoqError):
+    """Redis does not answer."""
+
+    code, status, retry_after_s = "store_unavailable", 503, 1
+
+
+class NewerFormat(StoreUnavailable):
+    """Redis holds data written by a later paretoq."""
+
+
+class SetupError(BadInput):
+    """A setting or the machine keeps a role from starting."""
+
+    code = "setup_error"
+
+
+class NoService(ParetoqError):
+    """The client could not reach the API."""
+
+    code = "no_service"
+
+
+class JobFailed(ParetoqError):
+    """A job ended without a result. `code` is the job's error code, or `cancelled`."""
+
+    def __init__(self, detail: str, code: str = "solver_error") -> None:
+        super().__init__(detail)
+        self.args = (detail, code)
+        self.code = code
+
+
+def from_problem(problem: dict[str, Any]) -> ParetoqError:
+    """The error that a problem document describes."""
+    kinds = ParetoqError.__subclasses__()
+    for kind in kinds:
+        if vars(kind).get("code") == problem.get("code"):
+            return kind(problem["detail"], problem.get("errors"))
+        kinds += kind.__subclasses__()
+    return ParetoqError(str(problem.get("detail", problem)))
+
+
+def pointer_to(*path: str | int) -> str:
+    """A JSON Pointer (RFC 6901)."""
+    return "".join("/" + str(step)[:200].replace("~", "~0").replace("/", "~1") for step in path)
+
+
+def quote(value: object) -> str:
+    """A user's value for a message: short, on one line, with control characters spelled out."""
+    if isinstance(value, dict):
+        return "an object"
+    if isinstance(value, list | tuple):
+        return f"a list of {len(value)}"
+    if isinstance(value, int) and value.bit_length() > 130:
+        return "a very large integer"
+    if isinstance(value, str) and len(value) > 60:
+        value = value[:57] + "..."
+    return printable(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def printable(text: str) -> str:
+    """`text` with everything that a terminal would act on, rather than show, spelled as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)

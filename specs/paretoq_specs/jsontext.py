@@ -1,0 +1,134 @@
+"""JSON in and out, without the silent losses of ordinary parsers: repeated keys, NaN and rounded integers."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import orjson
+
+from paretoq_specs.errors import InvalidInput, LimitExceeded, MalformedRequest, pointer_to, quote
+from paretoq_specs.numbers import check_text
+from paretoq_specs.settings import Limits
+
+_NUMBER_SHAPE = bytes.maketrans(b"123456789.E+", b"0000000000e-")
+_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+
+
+def dumps(value: object) -> bytes:
+    """Compact JSON. NumPy arrays are written as lists."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    except TypeError:  # orjson stops at 64-bit integers
+        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_as_list).encode()
+
+
+def _as_list(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
+    return value.tolist()
+
+
+def loads(text: bytes) -> Any:
+    """Parse JSON that paretoq wrote itself."""
+    # orjson would round an integer beyond 64 bits, so a long run of digits goes to the slower parser.
+    may_round = b"0" * 19 in text.translate(_DIGITS)
+    return json.loads(text) if may_round else orjson.loads(text)
+
+
+def parse(body: bytes, limits: Limits) -> Any:
+    """Parse a user's JSON strictly."""
+    _check_depth(body, limits.max_json_depth)
+    shape = body.translate(_NUMBER_SHAPE)
+    # Looking at every number is slow, so it is done only when some stretch of the text could be a bad one.
+    suspect = b"0" * (limits.max_number_bytes - 6) in shape or b"0e000" in shape or b"0e-000" in shape
+    refused: list[_Refused] = []
+    decoder = _checking_decoder(limits, refused) if suspect else _PLAIN
+    try:
+        document = decoder.decode(body.decode("utf-8-sig"))
+        if refused:
+            raise refused[0].error.under(pointer_to(*_path_to(refused[0], document) or ()))
+        if b"\\ud" in body or b"\\uD" in body:
+            json.dumps(document, ensure_ascii=False).encode()
+    except UnicodeError:
+        raise MalformedRequest("the text is not valid Unicode; send UTF-8 with no unpaired surrogates") from None
+    except json.JSONDecodeError as error:
+        raise MalformedRequest(f"not JSON: {error.msg} at line {error.lineno}, column {error.colno}") from None
+    except RecursionError:
+        raise MalformedRequest(f"the JSON nests more than {limits.max_json_depth} levels deep") from None
+    return document
+
+
+def _check_depth(body: bytes, limit: int) -> None:
+    if body.count(b"[") + body.count(b"{") <= limit:
+        return
+    structure = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_ONE_BRACKET, _NOT_STRUCTURE)
+    brackets = b"".join(structure.replace(b'""', b"").split(b'"')[::2])
+    for _ in range(limit):  # each pass takes away the innermost level
+        brackets = brackets.replace(b"[]", b"")
+        if not brackets:
+            return
+    if b"[]" in brackets or b"[" * (limit + 1) in brackets:
+        raise MalformedRequest(f"the JSON nests more than {limit} levels deep")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise MalformedRequest(f"the key {quote(key)} appears twice in one object; keep one")
+            seen.add(key)
+    return members
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise MalformedRequest(f"{name} is not JSON; leave the row out or give it a finite value")
+
+
+_PLAIN = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+
+
+@dataclass(eq=False)
+class _Refused:
+    """Stands in for a bad number until the whole document is there to say where it is."""
+
+    error: InvalidInput
+
+
+def _checking_decoder(limits: Limits, refused: list[_Refused]) -> json.JSONDecoder:
+    def checked(convert: Callable[[str], float]) -> Callable[[str], object]:
+        def read(text: str) -> object:
+            try:
+                check_text(text, limits)
+                number = convert(text)
+                if number in (math.inf, -math.inf):
+                    raise LimitExceeded.at("", f"{text} is beyond the range of a double; write it as a string")
+            except InvalidInput as error:
+                if not refused:
+                    refused.append(_Refused(error))
+                return refused[0]
+            return number
+
+        return read
+
+    return json.JSONDecoder(
+        object_pairs_hook=_without_repeats,
+        parse_constant=_refuse_constant,
+        parse_int=checked(int),
+        parse_float=checked(float),
+    )
+
+
+def _path_to(target: object, node: object) -> list[str | int] | None:
+    if node is target:
+        return []
+    if isinstance(node, dict | list):
+        for step, child in node.items() if isinstance(node, dict) else enumerate(node):
+            if (rest := _path_to(target, child)) is not None:
+                return [step, *rest]
+    return None
