@@ -121,7 +121,9 @@ class Column:
 def column_of(cells: Sequence[Any], limits: Limits) -> Column:
     """Read cells as a whole where they are of one ordinary kind, and one by one otherwise."""
     kinds = set(map(type, cells))
-    column = _of_numbers(cells, kinds) if kinds <= {int, float} else _of_decimals(cells, limits) if kinds == {str} else None
+    column = (
+        _of_numbers(cells, kinds) if kinds <= {int, float} else _of_decimals(cells, limits) if kinds == {str} else None
+    )
     if column is not None:
         return column
     for row, cell in enumerate(cells):

@@ -42,7 +42,9 @@ def per_criterion(
 ) -> list[Fraction]:
     """Exact values from one number, a list in the criteria's order, or an object by name."""
     if isinstance(given, Mapping):
-        placed = {position(criteria, name, pointer + pointer_to(name)): (pointer_to(name), given[name]) for name in given}
+        placed = {
+            position(criteria, name, pointer + pointer_to(name)): (pointer_to(name), given[name]) for name in given
+        }
         if default is None and len(placed) < len(criteria):
             absent = next(criterion.get("name") for at, criterion in enumerate(criteria) if at not in placed)
             raise InvalidInput.at(pointer, f"there is no value for {quote(absent)}; give one for each criterion")

@@ -50,6 +50,11 @@ def exact(cell: Cell) -> Fraction:
     return Fraction(cell) if "/" in cell else Fraction(Decimal(cell))
 
 
+def integer(number: int | float) -> int:
+    """A whole JSON number. Written as a float, it too means its shortest decimal."""
+    return number if isinstance(number, int) else int(exact(number))
+
+
 def nearest_double(value: Fraction) -> float:
     """The correctly rounded double, or an infinity past the doubles' range."""
     try:

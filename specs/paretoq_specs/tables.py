@@ -32,7 +32,9 @@ class Table:
 
     def costs(self) -> list[Doubles]:
         """One array a criterion in which lower is better, ordered and tied exactly as the cells are."""
-        return [column.keys if sign > 0 else -column.keys for column, sign in zip(self.columns, self.signs, strict=True)]
+        return [
+            column.keys if sign > 0 else -column.keys for column, sign in zip(self.columns, self.signs, strict=True)
+        ]
 
     def row(self, index: int | np.integer[Any]) -> list[Fraction]:
         return [column.exact(index) for column in self.columns]
@@ -80,7 +82,9 @@ def columns_of(rows: Any, width: int, limits: Limits, pointer: str = "/rows") ->
     check_size(len(rows), width, limits, pointer)
     if not set(map(type, rows)) <= {list, tuple} or not set(map(len, rows)) <= {width}:
         at, row = next((at, row) for at, row in enumerate(rows) if type(row) not in (list, tuple) or len(row) != width)
-        raise InvalidInput.at(f"{pointer}/{at}", f"row {at} is {quote(row)}; give a list of {width}, one cell a criterion")
+        raise InvalidInput.at(
+            f"{pointer}/{at}", f"row {at} is {quote(row)}; give a list of {width}, one cell a criterion"
+        )
     return [_column(list(map(itemgetter(at), rows)), at, limits, pointer) for at in range(width)]
 
 

@@ -19,7 +19,9 @@ def check(submission: Submission) -> bool:
         return False
     for option in ("seed", "relative_error"):
         if option in document:
-            raise InvalidInput.at(f"/{option}", f'"{option}" belongs to an estimate; add "method": "estimate" or drop it')
+            raise InvalidInput.at(
+                f"/{option}", f'"{option}" belongs to an estimate; add "method": "estimate" or drop it'
+            )
     if document.get("exact") and reference:
         _check_exact(table, reference, submission)
     if document.get("exact") or document.get("contributions"):
@@ -31,7 +33,9 @@ def _check_exact(table: Outline, reference: list[Fraction], submission: Submissi
     by_width = submission.tool_limits["max_exact_rows_by_criteria"]
     most = sizes.rows_for(table.width, {int(width): rows for width, rows in by_width.items()})
     if table.rows > most:
-        message = f'"exact" takes at most {most:,} rows of {table.width} criteria, and there are {table.rows:,}; drop it'
+        message = (
+            f'"exact" takes at most {most:,} rows of {table.width} criteria, and there are {table.rows:,}; drop it'
+        )
         raise LimitExceeded.at("/exact", message)
     digits = submission.tool_limits["max_exact_denominator_digits"]
     room = 10**digits
@@ -40,5 +44,5 @@ def _check_exact(table: Outline, reference: list[Fraction], submission: Submissi
         for row in range(table.rows):
             common = math.lcm(common, column.exact(row).denominator)
             if common > room:
-                raise LimitExceeded.at("/exact", f"the common denominator passes {digits:,} digits; drop \"exact\"")
+                raise LimitExceeded.at("/exact", f'the common denominator passes {digits:,} digits; drop "exact"')
         room //= common

@@ -41,7 +41,9 @@ class Submission:
         if outline is None:
             raise InvalidInput.at("/dataset", f"there is no data set {quote(document['dataset'])}; upload it again")
         if outline.width != width:
-            raise InvalidInput.at("/criteria", f"there are {width} criteria, but the data set has {outline.width} columns")
+            raise InvalidInput.at(
+                "/criteria", f"there are {width} criteria, but the data set has {outline.width} columns"
+            )
         return outline
 
     def reference(self, bounds: Bounds) -> list[Fraction] | None:

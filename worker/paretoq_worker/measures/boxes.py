@@ -1,0 +1,88 @@
+"""The boxes between a table's rows and a reference point, and their volumes."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from paretoq_specs import sizes
+from paretoq_specs.criteria import reach
+from paretoq_specs.tables import Table
+from paretoq_worker.solvers import dominance, rational_volume, volume
+from paretoq_worker.solvers.effort import Doubles, Effort
+from paretoq_worker.solvers.points import points_of
+from paretoq_worker.solvers.rational_volume import Corner
+
+_LONGEST_SCALE_BITS = 14_000
+
+
+class Boxes:
+    def __init__(self, table: Table, reference: Sequence[Fraction]) -> None:
+        inside = np.ones(len(table), bool)
+        for column, sign, point in zip(table.columns, table.signs, reference, strict=True):
+            inside &= column.compare(point) == -sign
+        self.inside, self.outside = np.flatnonzero(inside), np.flatnonzero(~inside)
+        self._rows, self._reference = len(table), reference
+        self._table = table.take(self.inside) if len(self.outside) else table
+        self._size = len(self.inside), len(table.columns)
+
+    @cached_property
+    def exact_corners(self) -> tuple[list[Corner], Fraction]:
+        """Each inside row's distances to the reference, as integers where that is cheap, and their unit of volume."""
+        sides, unit = [], Fraction(1)
+        for column, sign, point in zip(self._table.columns, self._table.signs, self._reference, strict=True):
+            gaps = [sign * (point - column.exact(row)) for row in range(len(column))]
+            scale = 1
+            for gap in gaps:
+                if (scale := math.lcm(scale, gap.denominator)).bit_length() > _LONGEST_SCALE_BITS:
+                    sides.append(list[Fraction | int](gaps))
+                    break
+            else:
+                sides.append([gap.numerator * (scale // gap.denominator) for gap in gaps])
+                unit /= scale
+        return list(zip(*sides, strict=True)), unit
+
+    @cached_property
+    def gains(self) -> tuple[Doubles, float]:
+        """The same distances in doubles, a row a criterion, scaled to at most 1 so that no product overflows."""
+        table = self._table
+        units = reach(self._reference, table.signs, table.bounds())
+        gains = np.empty(self._size[::-1])
+        for at, column in enumerate(table.columns):
+            gains[at] = column.scaled(self._reference[at], -table.signs[at] * units[at])
+        return gains, float(math.prod(units))
+
+    def exact_volume(self) -> Fraction:
+        corners, unit = self.exact_corners
+        return rational_volume.volume(corners) * unit
+
+    def volume(self, effort: Effort) -> float:
+        if sizes.fits_rational(*self._size):
+            return float(self.exact_volume())
+        gains, unit = self.gains
+        return volume.volume(gains, effort, compiled=not sizes.fits_moocore(*self._size)) * unit
+
+    def estimate(self, seed: int, relative_error: float, effort: Effort) -> list[float]:
+        """The estimate, then the ends of its interval."""
+        if not len(self.inside):
+            return [0.0, 0.0, 0.0]
+        from paretoq_worker.solvers.compiled import sampling
+
+        gains, unit = self.gains
+        return [value * unit for value in sampling.estimate(gains, seed, relative_error, effort)]
+
+    def contributions(self, effort: Effort) -> Doubles:
+        shares = np.zeros(self._rows)
+        if sizes.fits_rational(*self._size):
+            corners, unit = self.exact_corners
+            shares[self.inside] = [float(share * unit) for share in rational_volume.contributions(corners)]
+            return shares
+        from paretoq_worker.solvers.compiled import exclusive
+
+        # Rounding could leave a dominated row a sliver, so the exact front decides who has a share at all.
+        front = dominance.on_front(points_of(self._table.costs(), effort), effort.part(0, 0.1))
+        gains, size = self.gains
+        shares[self.inside] = exclusive.contributions(gains, effort.part(0.1, 1)) * size * front
+        return shares

@@ -1,0 +1,32 @@
+"""A k-d tree over boxes that start at the origin, each node holding the far corner of all below it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from paretoq_worker.solvers.effort import Doubles, Ints
+from paretoq_worker.solvers.points import tiled_order
+
+LEAF = 16
+
+
+@dataclass(frozen=True)
+class BoxTree:
+    order: Ints
+    points: Doubles  # (point, dimension) in tree order, then rows of zeros up to a whole leaf
+    corners: Doubles  # a heap: node 1 is the root, and the second half are the leaves
+
+    @classmethod
+    def of(cls, gains: Doubles) -> "BoxTree":
+        width, count = gains.shape
+        order = tiled_order(gains, LEAF)
+        filled = -(-count // LEAF)
+        points = np.zeros((filled * LEAF, width))
+        points[:count] = gains.T[order]
+        leaves = 1 << (filled - 1).bit_length()
+        corners = np.zeros((2 * leaves, width))
+        corners[leaves : leaves + filled] = points.reshape(filled, LEAF, width).max(axis=1)
+        while leaves > 1:
+            corners[leaves // 2 : leaves] = corners[leaves : 2 * leaves].reshape(-1, 2, width).max(axis=1)
+            leaves //= 2
+        return cls(order, points, corners)

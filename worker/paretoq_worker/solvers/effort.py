@@ -1,0 +1,45 @@
+"""The threads and memory that a solver may use, and where it reports progress."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Effort:
+    threads: int = 1
+    report: Callable[[float], None] = lambda _: None
+    memory_bytes: int = 4 << 30
+
+    def part(self, start: float, end: float) -> "Effort":
+        """The effort for a stage that takes the work from `start` to `end`."""
+        return replace(self, report=lambda done: self.report(start + (end - start) * done))
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Results in the order of `items`, so that nothing built on them depends on the thread count."""
+        results = []
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            for result in (pool.map if self.threads > 1 and len(items) > 1 else map)(function, items):
+                results.append(result)
+                self.report(len(results) / len(items))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results
+
+
+def spans(count: int, pieces: int, least: int = 1) -> list[tuple[int, int]]:
+    """`range(count)` cut into about `pieces` runs of at least `least`."""
+    step = max(-(-count // pieces), least)
+    return [(start, min(start + step, count)) for start in range(0, count, step)]
