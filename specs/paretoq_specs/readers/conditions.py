@@ -1,0 +1,115 @@
+"""`--where`: comparisons of a column with a value. They are parsed, never evaluated as code."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.numbers import check_text, exact
+from paretoq_specs.readers.number_columns import Mask, read_numbers
+from paretoq_specs.readers.numerals import DecimalMark, absence, read_numeral
+from paretoq_specs.readers.sheet import Sheet
+from paretoq_specs.settings import Limits
+
+_QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
+_COMPARISON = re.compile(
+    rf"\s*(?P<column>{_QUOTED}|[^<>=!~]+?)\s*(?P<sign><=|>=|==|!=|!~|[<>=~])\s*"
+    rf"(?P<value>{_QUOTED}|[^<>=!~\"'`\s][^<>=!~]*?)\s*(?:$|\s(?:and|&&?)\s+(?=\S))",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_TESTS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "~": operator.contains,
+    "!~": lambda cell, part: part not in cell,
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: int
+    sign: str
+    text: str
+    number: Fraction | None
+
+    @property
+    def orders(self) -> bool:
+        return self.sign[0] in "<>"
+
+    def test(self, sheet: Sheet, wanted: Mask, decimal: DecimalMark | None) -> tuple[Mask, dict[int, str]]:
+        """Which rows pass, and which of the `wanted` ones have no value to compare."""
+        cells, holds = sheet.columns[self.column], _TESTS[self.sign]
+        if self.number is not None:
+            try:
+                numbers = read_numbers(sheet, self.column, wanted, decimal)
+                return holds(numbers.column.compare(self.number), 0), numbers.absent
+            except InvalidInput:
+                # `version = 3` is a fair question about a column that also holds "beta".
+                if self.orders or all(read_numeral(cell) or absence(cell) for cell in cells):
+                    raise
+        if self.orders:
+            return self._test_dates(sheet, wanted)
+        text = self.text.casefold()
+        verdicts = {cell: holds(cell.strip().casefold(), text) for cell in set(cells)}
+        return np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells)), {}
+
+    def _test_dates(self, sheet: Sheet, wanted: Mask) -> tuple[Mask, dict[int, str]]:
+        passed, absent = np.zeros(len(sheet), np.bool_), {}
+        for row in np.flatnonzero(wanted).tolist():
+            cell = sheet.columns[self.column][row].strip()
+            if why := absence(cell):
+                absent[row] = why
+            elif _DATE.match(cell):
+                # Cut to the bound's own precision, so that a day includes all of its times.
+                passed[row] = _TESTS[self.sign](cell[: len(self.text)].replace("T", " "), self.text.replace("T", " "))
+            else:
+                raise sheet.fault(row, self.column, f"{quote(cell)} is not a date like 2025-01-31, as --where needs")
+        return passed, absent
+
+
+def parse_conditions(text: str, sheet: Sheet, decimal: DecimalMark | None) -> list[Condition]:
+    conditions, at = list[Condition](), 0
+    while at < len(text) or not conditions:
+        match = _COMPARISON.match(text, at) if len(text) <= 2000 else None
+        if not match:
+            raise InvalidInput(
+                f"--where {quote(text)} is not a comparison; write COLUMN SIGN VALUE, such as 'accuracy >= 0.9', "
+                'with one of < <= > >= = != ~ !~, and join several with "and"'
+            )
+        sign, value, at = match["sign"], match["value"], match.end()
+        bare = value == _unquoted(value)
+        number = typed_number(value, sheet.limits, decimal) if bare and "~" not in sign else None
+        condition = Condition(sheet.find(_unquoted(match["column"])), sign, _unquoted(value), number)
+        if condition.orders and number is None and not _DATE.match(condition.text):
+            raise InvalidInput(
+                f"--where {quote(text)}: {sign} needs a number, or a date like 2025-01-31, without quotes"
+            )
+        conditions.append(condition)
+    return conditions
+
+
+def typed_number(text: str, limits: Limits, decimal: DecimalMark | None = None) -> Fraction | None:
+    """A number from the command line. A point is always decimal there, and a comma where it can be nothing else."""
+    reading = read_numeral(text)
+    if reading is None:
+        return None
+    if "," in text and reading.point and reading.comma and decimal is None:
+        raise InvalidInput(f"{quote(text)} can be read two ways; write {reading.point} or {reading.comma}")
+    plain = (reading.comma if "," in text and decimal == "comma" else None) or reading.point or reading.comma or ""
+    check_text(plain, limits)
+    return exact(plain)
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if re.fullmatch(_QUOTED, text) else text

@@ -1,0 +1,61 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import accumulate, groupby, islice
+
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.readers.grid import BLOCK_ROWS, Block, sheet_of_grid
+from paretoq_specs.readers.sheet import Progress, Sheet
+from paretoq_specs.readers.sources import Source
+
+# A tie goes to the earlier one: commas also turn up inside numbers.
+_DELIMITERS = "\t;|,"
+_DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
+_LONGEST_CELL = 16 << 20
+
+
+def find_delimiter(text: str) -> str | None:
+    """The delimiter that gives the longest run of rows of one width, if any splits the rows at all."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    sample, runs = text[: 1 << 20], {}
+    for delimiter in _DELIMITERS:
+        rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 200)
+        widths = [len(row) for row in rows if "".join(row).strip() and not (row[0].startswith("#") and row[0] != "#")]
+        split = sum(width > 1 for width in widths)
+        longest = max((len(list(run)) for width, run in groupby(widths) if width > 1), default=0)
+        runs[delimiter] = longest + split if split * 4 > len(widths) else 0
+    best = max(runs, key=runs.__getitem__)
+    return best if runs[best] else None
+
+
+def read_delimited(source: Source, text: str, delimiter: str, progress: Progress) -> Sheet:
+    if declared := _DECLARED.match(text):
+        text = text[declared.end() :]
+    sheet = sheet_of_grid(_blocks(source, text, delimiter, progress), source)
+    sheet.delimiter = delimiter
+    return sheet
+
+
+def _blocks(source: Source, text: str, delimiter: str, progress: Progress) -> Iterator[Block]:
+    total, done = text.count("\n") + 1, 0
+    # A line after the last one ends up inside a cell exactly when a quote was left open.
+    lines = [line + "\n" for line in text.split("\n")] if '"' in text else text.split("\n")
+    reader = csv.reader([*lines, ""], delimiter=delimiter, skipinitialspace=True)
+    try:
+        while rows := list(islice(reader, BLOCK_ROWS)):
+            starts: range | list[int] = range(done + 1, reader.line_num + 1)
+            if len(starts) != len(rows):  # some cells hold line breaks
+                starts = list(accumulate(("".join(row).count("\n") + 1 for row in rows[:-1]), initial=done + 1))
+            done = reader.line_num
+            if done > total and rows[-1]:
+                raise InvalidInput(f'{source.label}, line {starts[-1]}: a quote is never closed; add the closing "')
+            if starts[0] % (100 * BLOCK_ROWS) <= BLOCK_ROWS:
+                progress(min(done / total, 1))
+            yield rows, starts
+    except csv.Error as error:
+        raise InvalidInput(f"{source.label}, line {reader.line_num}: {error}; look for a quote left open") from None

@@ -1,0 +1,22 @@
+"""Parquet files, through the optional pyarrow."""
+
+from paretoq_specs.errors import InvalidInput, printable
+from paretoq_specs.readers.frames import sheet_of_frame
+from paretoq_specs.readers.sheet import Sheet, check_extent
+from paretoq_specs.readers.sources import Source
+
+
+def read_parquet(source: Source) -> Sheet:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise InvalidInput(f"{source.label} is Parquet, which needs an extra: pip install 'paretoq[parquet]'") from None
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
+        check_extent(source.label, file.metadata.num_rows, file.metadata.num_columns, source.limits)
+        table = file.read().flatten()
+    except (pyarrow.ArrowException, OSError) as error:
+        cause = printable(str(error)[:100])
+        raise InvalidInput(f"{source.label} is not readable Parquet ({cause}); export it again") from None
+    return sheet_of_frame(table, source.limits, source.label)

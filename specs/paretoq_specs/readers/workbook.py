@@ -1,0 +1,80 @@
+"""xlsx workbooks. openpyxl parses with defusedxml, which refuses entities; the sizes are bounded here."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+import openpyxl
+
+from paretoq_specs.errors import InvalidInput, LimitExceeded, ParetoqError, printable, quote
+from paretoq_specs.readers.grid import Row, blocks_of, sheet_of_grid
+from paretoq_specs.readers.numerals import read_numeral
+from paretoq_specs.readers.sheet import Progress, Sheet, fold, text_of
+from paretoq_specs.readers.sources import Source
+from paretoq_specs.schemas import suggestion
+from paretoq_specs.settings import MIB
+
+_LAST_ROW = 1_048_576
+# Real workbooks shrink about tenfold.
+_MOST_EXPANSION = 100
+
+
+def read_workbook(source: Source, name: str | None, progress: Progress) -> Sheet:
+    try:
+        _check_unpacked_size(source)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which do not touch the values
+            book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
+            with closing(book):
+                page = _page(book.worksheets, name, source)
+                return sheet_of_grid(blocks_of(_rows(page, source, progress)), source, "row")
+    except ParetoqError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever zip, XML or its own parsing raises
+        cause = printable(str(error.__cause__ or error)[:100])
+        raise InvalidInput(f"{source.label} is not a readable workbook ({cause}); save it again as xlsx") from None
+
+
+def _check_unpacked_size(source: Source) -> None:
+    # zipfile stops at a member's declared size, so the declarations can be trusted.
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    if size > min(source.limits.max_dataset_bytes, _MOST_EXPANSION * len(source.data) + 4 * MIB):
+        raise LimitExceeded(f"{source.label} unpacks to {size:,} bytes, which is too much; save the table as CSV")
+
+
+def _page(pages: list[Any], name: str | None, source: Source) -> Any:
+    if name is not None:
+        for page in pages:
+            if fold(page.title) == fold(name):
+                return page
+        titles = [page.title for page in pages]
+        raise InvalidInput(f"{source.label} has no sheet {quote(name)}; {suggestion(name, titles)}")
+    shown = [page for page in pages if page.sheet_state == "visible"] or pages
+    if len(shown) == 1:
+        return shown[0]
+    page = next((page for page in shown if _holds_table(page, source)), shown[0])
+    source.notes.append(f"{source.label} has {len(shown)} sheets; {quote(page.title)} was read, --sheet picks another")
+    return page
+
+
+def _holds_table(page: Any, source: Source) -> bool:
+    rows = [[cell for cell in row if cell] for _, row in islice(_rows(page, source, lambda _: None), 60)]
+    return sum(len(row) > 1 and any(map(read_numeral, row)) for row in rows) > 1
+
+
+def _rows(page: Any, source: Source, progress: Progress) -> Iterator[tuple[int, Row]]:
+    expected, cells = page.max_row or _LAST_ROW, 0
+    page.reset_dimensions()  # the declared size is often wrong, and would pad every row out to it
+    for number, values in enumerate(page.iter_rows(values_only=True), 1):
+        cells += len(values)
+        if number > _LAST_ROW or cells > source.limits.max_cells:
+            raise LimitExceeded(f"{source.label}, row {number}: the sheet is too large; copy the table to a new one")
+        if number % 5000 == 0:
+            progress(min(number / expected, 1))
+        if values.count(None) < len(values):
+            yield number, list(map(text_of, values))

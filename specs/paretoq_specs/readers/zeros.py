@@ -1,0 +1,27 @@
+"""The warning about zeros: a cost of 0 among real costs often means "unknown", and then it wins unfairly."""
+
+import shlex
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from paretoq_specs.columns import Indices
+from paretoq_specs.errors import printable
+from paretoq_specs.readers.selection import Selection
+
+
+def zero_warnings(selection: Selection, signs: Sequence[int], front: Sequence[int] | Indices) -> list[str]:
+    """One warning for each minimised column (sign 1) of positive values and zeros, if a zero is on the front."""
+    warnings = []
+    for name, column, sign in zip(selection.names, selection.columns, signs, strict=True):
+        if sign < 0 or not len(column) or column.doubles.min() != 0 or column.doubles.max() == 0:
+            continue
+        zeros = column.compare(Fraction(0)) == 0
+        if resting := int(zeros[np.asarray(front, np.intp)].sum()):
+            mend = printable(shlex.quote(f"{name} > 0"))
+            warnings.append(
+                f"{printable(name)} is 0 in {int(zeros.sum()):,} of {len(column):,} rows, and the answer rests on "
+                f'{resting:,} of those zeros. If 0 means "unknown", leave them out with --where {mend}'
+            )
+    return warnings
