@@ -13,7 +13,7 @@ from paretoq_specs.readers.moments import read_moments
 from paretoq_specs.readers.numerals import DecimalMark
 from paretoq_specs.readers.promptfoo import evaluation_of, is_promptfoo
 from paretoq_specs.readers.selection import Selection, natural_ids, select
-from paretoq_specs.readers.sheet import Numeral
+from paretoq_specs.readers.sheet import Numeral, tidy
 from paretoq_specs.readers.sources import Source, open_source
 from paretoq_specs.readers.trees import tree_of
 
@@ -110,7 +110,7 @@ def _id_column(rows: Selection, given: bool) -> str:
 def _id_fault(rows: Selection, at: int) -> InvalidInput | None:
     sheet, seen = rows.sheet, dict[str, int]()
     for index in rows.indices.tolist():
-        name = sheet.columns[at][index].strip()
+        name = tidy(sheet.columns[at][index])
         if not name:
             return sheet.fault(index, at, "the id is empty; fill it in, or pick another column with --id")
         if (first := seen.setdefault(name, index)) != index:

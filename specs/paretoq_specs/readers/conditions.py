@@ -13,7 +13,7 @@ from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.numbers import check_text, exact
 from paretoq_specs.readers.number_columns import Mask, read_numbers
 from paretoq_specs.readers.numerals import DecimalMark, absence, read_numeral
-from paretoq_specs.readers.sheet import Sheet
+from paretoq_specs.readers.sheet import Sheet, tidy
 from paretoq_specs.settings import Limits
 
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
@@ -60,8 +60,8 @@ class Condition:
                     raise
         if self.orders:
             return self._test_dates(sheet, wanted)
-        text = self.text.casefold()
-        verdicts = {cell: holds(cell.strip().casefold(), text) for cell in set(cells)}
+        text = tidy(self.text).casefold()
+        verdicts = {cell: holds(tidy(cell).casefold(), text) for cell in set(cells)}
         return np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells)), {}
 
     def _test_dates(self, sheet: Sheet, wanted: Mask) -> tuple[Mask, dict[int, str]]:

@@ -2,11 +2,18 @@
 
 import json
 import math
+import re
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.readers.sheet import Numeral
 from paretoq_specs.readers.sources import Source
+
+_NOT_SPACE = re.compile(r"\S")
+# Strings are matched first, so that nothing inside one is touched. An open one runs to the end and is never rescanned.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
 
 
 class Record(dict[str, Any]):
@@ -31,24 +38,32 @@ def read_json(source: Source, text: str) -> Any:
     decoder = json.JSONDecoder(
         object_pairs_hook=record, parse_float=Numeral, parse_int=Numeral, parse_constant=Numeral, strict=False
     )
-    documents, lines, at, counted, line = [], [], 0, 0, 1
     try:
-        while True:
-            while text[at : at + 1].isspace():
-                at += 1
-            if at == len(text):
-                break
-            line, counted = line + text.count("\n", counted, at), at
-            document, at = decoder.raw_decode(text, at)
-            documents.append(document)
-            lines.append(line)
+        try:
+            return _decode_all(decoder, text)
+        except json.JSONDecodeError:
+            # Files edited by hand have comments and trailing commas. Blanking them keeps every line and column.
+            return _decode_all(decoder, _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text)))
     except json.JSONDecodeError as error:
         raise InvalidInput(
             f"{source.label}, line {error.lineno}, column {error.colno}: not JSON ({error.msg}); "
-            "look for a stray comma, comment or quote"
+            "look for a missing comma, bracket or quote"
         ) from None
     except RecursionError:
         raise too_deep(source) from None
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(".", " ", found[0]), text)
+
+
+def _decode_all(decoder: json.JSONDecoder, text: str) -> Any:
+    documents, lines, at, counted, line = [], [], 0, 0, 1
+    while start := _NOT_SPACE.search(text, at):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        document, at = decoder.raw_decode(text, start.start())
+        documents.append(document)
+        lines.append(line)
     if len(documents) == 1:
         return documents[0]
     for document, line in zip(documents, lines, strict=True):

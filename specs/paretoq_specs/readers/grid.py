@@ -49,6 +49,8 @@ def sheet_of_grid(blocks: Iterator[Block], source: Source, unit: str = "line") -
     columns: list[list[str]] = [[] for _ in names]
     lines: list[int] = []
     for rows, numbers in chain(blocks_of(body), blocks):
+        if unit == "row":  # in a workbook, a cell beside the table is a remark, not a sign of shifted cells
+            rows = [row[:width] for row in rows]
         if not _is_regular(rows, names):
             rows, numbers = _tidied(rows, numbers, names, f"{source.label}, {unit}")
         for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
@@ -104,7 +106,7 @@ def _is_filler(row: Row) -> bool:
     joined = "".join(row).strip()
     if not joined or ("---" in joined.replace("=", "-") and _RULE.fullmatch(joined)):
         return True
-    return row[0].lstrip().startswith("#") and len(row[0]) > 1 and _extent(row) == 1
+    return row[0].lstrip().startswith("#") and len(row[0]) > 1 and _extent(row) == 1 and not absence(row[0])
 
 
 def _is_units(row: Row) -> bool:

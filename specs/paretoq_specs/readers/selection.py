@@ -15,7 +15,7 @@ from paretoq_specs.readers.conditions import parse_conditions
 from paretoq_specs.readers.exports import export_of, rows_that_do_not_count
 from paretoq_specs.readers.number_columns import read_numbers
 from paretoq_specs.readers.numerals import DecimalMark, absence, read_numeral
-from paretoq_specs.readers.sheet import Numeral, Scalar, Sheet
+from paretoq_specs.readers.sheet import Numeral, Scalar, Sheet, tidy
 
 _ID_NAMES = ("id", "name", "run_name", "run_id", "candidate", "label", "variant", "item", "prompt", "model", "trial")
 # Stricter than a criterion: 007 and 1e5 are more likely names than numbers.
@@ -51,7 +51,7 @@ class Selection:
         if self.id_column is None:
             return list(map(str, indices))
         cells = self.sheet.columns[self.sheet.names.index(self.id_column)]
-        return [cells[index].strip() or str(index) for index in indices]
+        return [tidy(cells[index]) or str(index) for index in indices]
 
     def cells(self, position: int | np.integer[Any]) -> list[Cell]:
         return [_cell(column, position) for column in self.columns]
@@ -78,7 +78,7 @@ class Selection:
         """The positions that share each value of a column, in the order in which the values first appear."""
         cells = self.sheet.columns[self.sheet.find(column)]
         codes: dict[str, int] = {}
-        members = np.array([codes.setdefault(cells[index].strip(), len(codes)) for index in self.indices.tolist()], int)
+        members = np.array([codes.setdefault(tidy(cells[index]), len(codes)) for index in self.indices.tolist()], int)
         parts = np.split(np.argsort(members, kind="stable"), np.cumsum(np.bincount(members)))
         return dict(zip(codes, parts, strict=False))
 

@@ -48,6 +48,11 @@ def fold(name: str) -> str:
     return _GAPS.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
+def tidy(cell: str) -> str:
+    """A name as it looks, so that saving a file on another system does not make it a different name."""
+    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
+
+
 def check_extent(label: str, rows: int, width: int, limits: Limits) -> None:
     for count, limit, what in ((rows, limits.max_rows, "rows"), (rows * width, limits.max_cells, "cells")):
         if count > limit:
@@ -115,4 +120,4 @@ def label_of(name: object) -> str:
 def _short_names(name: str) -> list[str]:
     """`metrics.accuracy` and Optuna's `values_accuracy` both answer to `accuracy`, as does `accuracy (%)`."""
     shorter = [name[dot.end() :] for dot in re.finditer(r"\.(?=\D)|^(?:values|params|user_attrs)_(?=\D)", name)]
-    return [*shorter, re.sub(r"\s*[(\[][^()\[\]]*[)\]]$", "", name)]
+    return [*shorter, name.lstrip("#"), re.sub(r"\s*[(\[][^()\[\]]*[)\]]$", "", name)]

@@ -1,6 +1,7 @@
 """The bytes of a file or of standard input, and the text they spell."""
 
 import codecs
+import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.readers.sheet import label_of
 from paretoq_specs.settings import Limits, load_settings
 
+_FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
 # UTF-32 first: its little-endian mark begins with that of UTF-16.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -34,7 +36,10 @@ class Source:
             raise InvalidInput(f"{self.label} is not a text file; save it as CSV, JSON, YAML, xlsx or Parquet")
         if not text or text.isspace():
             raise InvalidInput(f"{self.label} is empty")
-        return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        if "\r" in text:
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        fenced = _FENCE.fullmatch(text)  # pasted from a chat or a page of Markdown
+        return fenced[1] if fenced else text
 
     def _decoded(self) -> str:
         encoding = self.encoding or _wide_encoding(self.data)

@@ -14,7 +14,6 @@ TREE_FORMATS = ("json", "jsonl", "yaml")
 _BY_SUFFIX = {"yml": "yaml", "ndjson": "jsonl", **{name: name for name in ("csv", "tsv", *TREE_FORMATS)}}
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
 _YAML_START = re.compile(r"(?:\s*#.*\n)*+\s*(?:---\s|%YAML|- +[^\s\d]|-\n|[\w-]+: *\n\s*(?:- |[\w-]+:))")
-_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 
 
 def binary_format(source: Source) -> str | None:
@@ -45,8 +44,6 @@ def checked_format(format: str | None) -> str | None:
 
 
 def read_tree(source: Source, text: str, format: str) -> Any:
-    if fenced := _FENCE.fullmatch(text):  # pasted from a chat or a page of Markdown
-        text = fenced[1]
     if format != "yaml":
         return read_json(source, text)
     from paretoq_specs.readers.yaml_documents import read_yaml

@@ -1,0 +1,233 @@
+"""Numbers as people write them, skipped rows, --where, known exports and candidates."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from paretoq_specs.catalog import input_schema
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.readers import promptfoo_runs, read_candidates, read_sheet, select, zero_warnings
+
+PROMPTFOO = Path(__file__).parents[2] / "examples/promptfoo.json"
+MODELS = """name,family,accuracy,cost,date
+a,GPT,0.9,2,2025-01-31T10:00:00
+b,llama,0.89999999999999999999,0,2025-02-01
+c,llama 3,0.95,,2024-12-01
+d,3,0.5,1,2025-03-01
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="table.csv"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def column(file):
+    def read(*cells, **options):
+        text = "name,x\n" + "".join(f'row {at},"{cell}"\n' for at, cell in enumerate(cells))
+        rows = select(read_sheet(file(text)), ["x"], **options)
+        return [rows.cells(at)[0] for at in range(len(rows))]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["305.08", "1,014.45"], [305.08, 1014.45]),
+        (["1,234", "2.5"], [1234, 2.5]),
+        (["1,234", "2,5"], [1.234, 2.5]),
+        (["1,234", "1,234,567"], [1234, 1234567]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["0,123", "4"], [0.123, 4]),
+        (["1.234", "5"], [1.234, 5]),
+        (["1 234,5", "1'000", "1234567,5"], [1234.5, 1000, 1234567.5]),
+        (["12,34,567.5"], [1234567.5]),
+        (["91%", "0.5%", "100%", "0.25"], [0.91, 0.005, 1, 0.25]),
+        (["$0.50", "-$2", "$-3", "4"], [0.5, -2, -3, 4]),
+        (["\u22121.5", "2-", "(3)", "\uff14", " 5 "], [-1.5, -2, -3, 4, 5]),
+        (["1,5E-3", "2"], [0.0015, 2]),
+        (["2/6"], ["1/3"]),
+    ],
+)
+def test_numbers_as_people_write_them(column, cells, values):
+    assert column(*cells) == values
+
+
+def test_an_ambiguous_column_is_refused_until_the_flag_settles_it(column):
+    with pytest.raises(
+        InvalidInput, match=r'line 2, column "x".*--decimal point for 1234 or --decimal comma for 1\.234'
+    ):
+        column("1,234", "12")
+    assert column("1,234", "12", decimal="point") == [1234, 12]
+    assert column("1,234", "12", decimal="comma") == [1.234, 12]
+
+
+def test_in_a_semicolon_file_the_other_columns_settle_the_mark(file):
+    rows = select(read_sheet(file("name;a;b;c\nx;0,5;1,234;1.234\n")), ["a", "b", "c"])
+    assert rows.cells(0) == [0.5, 1.234, 1234]
+    with pytest.raises(InvalidInput, match="--decimal"):
+        select(read_sheet(file("name;c\nx;1.234\ny;950\n")), ["c"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1", "fast"],
+        ["1", "12 ms"],
+        ["1.5", "2,5"],
+        ["$1", "€2"],
+        ["91%", "85"],
+        ["1", "2025-01-31"],
+        ["1", "10²"],
+        ["1", "1e999"],
+    ],
+)
+def test_other_text_is_an_error_with_line_and_column(column, cells):
+    with pytest.raises(InvalidInput, match=r'table\.csv, line 3, column "x"'):
+        column(*cells)
+
+
+def test_rows_without_a_finite_value_are_skipped_with_the_reason(file):
+    sheet = read_sheet(file("name,x\na,\nb,NaN\nc,1\nd,-inf\ne,#DIV/0!\nTotal,1\n"))
+    rows = select(sheet, ["x"])
+    assert rows.indices.tolist() == [2]
+    assert {skip["index"]: skip["reason"] for skip in rows.skipped} == {
+        0: "x is empty",
+        1: "x is NaN",
+        3: "x is infinite",
+        4: "x is a spreadsheet error",
+        5: "it is the table's total",
+    }
+    with pytest.raises(InvalidInput, match=r'line 2, column "x".*--strict'):
+        select(sheet, ["x"], strict=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "message"),
+    [
+        (MODELS, ["acuracy"], 'did you mean "accuracy"'),
+        (MODELS, ["cost", "COST"], "named twice"),
+        ("x,x\n1,2\n", ["x"], "several columns"),
+    ],
+)
+def test_a_column_must_be_one_known_column(file, text, names, message):
+    with pytest.raises(InvalidInput, match=message):
+        select(read_sheet(file(text)), names)
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("accuracy >= 0.9", "ac"),
+        ("accuracy>=90%", "ac"),
+        ("cost > 0", "ad"),
+        ("family = gpt", "a"),
+        ("family == 'llama 3'", "c"),
+        ("family = 3", "d"),
+        ("family ~ llama and accuracy < 0.9", "b"),
+        ("family != llama", "acd"),
+        ("date <= 2025-01-31", "ac"),
+    ],
+)
+def test_where(file, where, kept):
+    rows = select(read_sheet(file(MODELS)), ["accuracy"], where=[where])
+    assert "".join(map(rows.id_of, range(len(rows)))) == kept
+    assert len(rows) + len(rows.skipped) + rows.filtered == 4
+
+
+@pytest.mark.parametrize(
+    "where", ["", "cost", "cost > cheap", "cost > 1 or cost < 0", "0 < cost < 1", "print(1) > 0", "cost > 1+1"]
+)
+def test_where_takes_only_comparisons(file, where):
+    with pytest.raises(InvalidInput):
+        select(read_sheet(file(MODELS)), ["accuracy"], where=[where])
+
+
+def test_zeros_are_pointed_out_only_when_minimised_and_on_the_front(file):
+    rows = select(read_sheet(file(MODELS)), ["cost"])
+    assert "--where 'cost > 0'" in zero_warnings(rows, [1], [1])[0]
+    assert zero_warnings(rows, [1], [0]) == zero_warnings(rows, [-1], [1]) == []
+    assert zero_warnings(select(read_sheet(file("x\n0\n-1\n2\n")), ["x"]), [1], [0, 1]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (",number,values_loss,state\n0,7,0.5,COMPLETE\n1,8,0.1,PRUNED\n", "7"),
+        ('number,values_loss,system_attrs_constraints,state\n7,0.5,"(-1.0,)",COMPLETE\n8,0.1,"(2.0,)",COMPLETE\n', "7"),
+        ("run_id,status,metrics.loss,tags.mlflow.runName\nf0,FINISHED,0.5,a\nf1,FAILED,0.1,b\n", "a"),
+        ("Run ID,Name,Source Type,Status,loss\nf0,a,LOCAL,FINISHED,0.5\nf1,b,LOCAL,RUNNING,0.1\n", "a"),
+        ("Name,State,Created,Runtime,loss\na,finished,2025-01-01,9,0.5\nb,crashed,2025-01-01,1,0.1\n", "a"),
+        (",summary,config,name\n0,\"{'loss': 0.5, 'x': nan}\",{'lr': 1},a\n1,{},{'lr': 2},b\n", "a"),
+    ],
+)
+def test_only_finished_runs_of_an_export_count(file, text, name):
+    rows = select(read_sheet(file(text)), ["loss"])
+    assert (len(rows), rows.id_of(0), rows.cells(0), rows.skipped[0]["index"]) == (1, name, [0.5], 1)
+
+
+def test_a_filter_on_the_state_replaces_the_rule(file):
+    sheet = read_sheet(file("Name,State,Runtime,loss\na,finished,9,0.5\nb,crashed,1,0.1\nc,running,1,0.2\n"))
+    assert select(sheet, ["loss"], where=["State != running"]).indices.tolist() == [0, 1]
+
+
+def test_promptfoo_totals_become_means_with_or_without_the_summary(file):
+    tests = json.loads(PROMPTFOO.read_text())["results"]["results"]
+    first = [test for test in tests if test["promptIdx"] == 0]
+    means = [sum(test[key] for test in first) / 4 for key in ("success", "latencyMs", "cost")]
+    for source in (PROMPTFOO, file("\n".join(map(json.dumps, tests)), "results.jsonl")):
+        rows = select(read_sheet(source), ["pass_rate", "latency_ms", "cost"])
+        assert (len(rows), rows.id_of(0)) == (4, "terse [small]")
+        assert rows.cells(0) == pytest.approx(means)
+
+
+def test_promptfoo_tests_become_runs(file):
+    document = promptfoo_runs(PROMPTFOO)
+    input_schema("objectives-evaluate", "1.0.0").check(document)
+    assert [run["success"] for run in document["candidates"][0]["runs"]] == [True, True, False, False]
+    assert document["candidates"][0]["cost_per_1k_tokens"] == pytest.approx(0.0004)
+    with pytest.raises(InvalidInput, match="not promptfoo's output"):
+        promptfoo_runs(file(MODELS))
+
+
+def test_candidates_from_a_table(file):
+    candidates, skipped = read_candidates(
+        file(MODELS), {"quality": "accuracy", "cost": "cost"}, measured_at_column="date"
+    )
+    assert candidates[1] == {
+        "id": "b",
+        "values": {"quality": "0.89999999999999999999", "cost": 0},
+        "metadata": {"family": "llama", "date": "2025-02-01"},
+        "measured_at": "2025-02-01T00:00:00Z",
+    }
+    assert skipped == [{"index": 2, "reason": "cost is empty"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,x,at\na,1,\nb,2,\na,3,\n", r"line 4.*already on line 2"),
+        ("x,at\n1,\n", "--id"),
+        ("name,x,at\na,1,01/02/2025\n", "day or the month"),
+    ],
+)
+def test_candidates_need_distinct_ids_and_clear_dates(file, text, message):
+    with pytest.raises(InvalidInput, match=message):
+        read_candidates(file(text), {"x": "x"}, measured_at_column="at")
+
+
+def test_a_file_of_candidates_passes_through(file):
+    held = [{"id": "a", "values": {"x": 0.1, "y": "1/3"}, "metadata": {"tags": [1, None]}}, {"id": "b", "runs": []}]
+    for name, text in (
+        ("a.json", json.dumps({"candidates": held})),
+        ("a.jsonl", "\n".join(map(json.dumps, held))),
+        ("a.yaml", json.dumps(held)),
+    ):
+        assert read_candidates(file(text, name), {"x": "x"}) == (held, [])
