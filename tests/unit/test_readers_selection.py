@@ -1,6 +1,7 @@
 """Numbers as people write them, skipped rows, --where, known exports and candidates."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -231,3 +232,10 @@ def test_a_file_of_candidates_passes_through(file):
         ("a.yaml", json.dumps(held)),
     ):
         assert read_candidates(file(text, name), {"x": "x"}) == (held, [])
+
+
+@pytest.mark.parametrize("odd", ["1e-05", "3", "0.12345678901234567891", "18446744073709551617", ".5", "1e-399"])
+def test_one_odd_cell_among_printed_doubles_keeps_its_exact_value(file, odd):
+    cells = [*(repr(1 / n) for n in range(3, 300)), odd]
+    numbers = select(read_sheet(file("\n".join(["x", *cells]))), ["x"]).columns[0]
+    assert [numbers.exact(row) for row in range(len(cells))] == list(map(Fraction, cells))

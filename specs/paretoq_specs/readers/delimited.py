@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.readers.grid import BLOCK_ROWS, Block, sheet_of_grid
@@ -36,16 +36,33 @@ def find_delimiter(text: str) -> str | None:
 def read_delimited(source: Source, text: str, delimiter: str, progress: Progress) -> Sheet:
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
-    sheet = sheet_of_grid(_blocks(source, text, delimiter, progress), source)
+    lines = text.split("\n")
+    needs_parsing = '"' in text or delimiter + " " in text
+    blocks = _parsed(source, lines, delimiter) if needs_parsing else _split(lines, delimiter)
+    sheet = sheet_of_grid(_reported(blocks, len(lines), progress), source)
     sheet.delimiter = delimiter
     return sheet
 
 
-def _blocks(source: Source, text: str, delimiter: str, progress: Progress) -> Iterator[Block]:
-    total, done = text.count("\n") + 1, 0
+def _reported(blocks: Iterator[Block], total: int, progress: Progress) -> Iterator[Block]:
+    for number, (rows, starts) in enumerate(blocks):
+        if number % 100 == 0:
+            progress(min(starts[0] / total, 1))
+        yield rows, starts
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[Block]:
+    """Without quotes there is nothing to parse, and splitting is over twice as fast."""
+    for start in range(0, len(lines), BLOCK_ROWS):
+        rows = [line.split(delimiter) for line in lines[start : start + BLOCK_ROWS]]
+        yield rows, range(start + 1, start + 1 + len(rows))
+
+
+def _parsed(source: Source, lines: list[str], delimiter: str) -> Iterator[Block]:
+    total, done = len(lines), 0
     # A line after the last one ends up inside a cell exactly when a quote was left open.
-    lines = [line + "\n" for line in text.split("\n")] if '"' in text else text.split("\n")
-    reader = csv.reader([*lines, ""], delimiter=delimiter, skipinitialspace=True)
+    ended = (line + "\n" for line in chain(lines, [""]))
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
     try:
         while rows := list(islice(reader, BLOCK_ROWS)):
             starts: range | list[int] = range(done + 1, reader.line_num + 1)
@@ -54,8 +71,6 @@ def _blocks(source: Source, text: str, delimiter: str, progress: Progress) -> It
             done = reader.line_num
             if done > total and rows[-1]:
                 raise InvalidInput(f'{source.label}, line {starts[-1]}: a quote is never closed; add the closing "')
-            if starts[0] % (100 * BLOCK_ROWS) <= BLOCK_ROWS:
-                progress(min(done / total, 1))
             yield rows, starts
     except csv.Error as error:
         raise InvalidInput(f"{source.label}, line {reader.line_num}: {error}; look for a quote left open") from None

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
-from operator import not_
+from operator import ne, not_
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from paretoq_specs.columns import BadCell, Column, column_of
@@ -14,6 +15,7 @@ from paretoq_specs.errors import quote
 from paretoq_specs.readers.frames import ArrayCells
 from paretoq_specs.readers.numerals import PLAIN, DecimalMark, Reading, absence, is_above_one, read_numeral
 from paretoq_specs.readers.sheet import Numeral, Sheet
+from paretoq_specs.settings import Limits
 
 Mask = NDArray[np.bool_]
 
@@ -37,6 +39,12 @@ def read_numbers(sheet: Sheet, at: int, wanted: Mask, decimal: DecimalMark | Non
         finite = np.isfinite(cells.doubles)
         gaps = {row: absence(cells[row]) or "NaN" for row in np.flatnonzero(wanted & ~finite).tolist()}
         return Numbers(Column(np.where(finite, cells.doubles, 0.0)), gaps)
+    if (
+        decimal != "comma"
+        and _of_doubles(cells[:_SAMPLE], sheet.limits)
+        and (column := _of_doubles(cells, sheet.limits))
+    ):
+        return Numbers(column, {})
     texts = _whole(sheet, at, decimal)
     if texts is not None:
         try:
@@ -48,6 +56,25 @@ def read_numbers(sheet: Sheet, at: int, wanted: Mask, decimal: DecimalMark | Non
         return Numbers(column_of(texts, sheet.limits), absent)
     except BadCell as bad:
         raise sheet.fault(bad.row, at, bad.error.detail, type(bad.error)) from None
+
+
+def _of_doubles(cells: Sequence[str], limits: Limits) -> Column | None:
+    """The column, if a program printed it from doubles at full length, as most large tables are.
+
+    float() is slow on 17 digits and a JSON parser is not. Printing its result again proves that no digit was lost.
+    """
+    joined = ",".join(cells).encode(errors="replace")
+    if len(joined) < 16 * len(cells) or joined.translate(None, b"0123456789+-.eE,"):
+        return None
+    try:
+        doubles = np.array(orjson.loads(b"[" + joined + b"]"), np.float64)
+        if len(doubles) != len(cells):
+            return None
+        printed = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
+        respelled = [str(cell) for cell in compress(cells, map(ne, cells, printed))]  # such as 1e-05 for 0.00001
+        return Column(doubles) if column_of(respelled, limits).texts is None else None
+    except (orjson.JSONDecodeError, BadCell):
+        return None
 
 
 def _whole(sheet: Sheet, at: int, decimal: DecimalMark | None) -> list[str] | None:

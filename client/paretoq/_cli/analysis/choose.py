@@ -110,7 +110,8 @@ def choose(
 
 def _amounts(part: Problem, entries: list[dict[str, Any]]) -> str:
     names = [part.rows.names[at] if isinstance(at := entry["criterion"], int) else at for entry in entries]
-    return ", ".join(f"{name} {display.amount(entry['by'])}" for name, entry in zip(names, entries, strict=True))
+    pairs = zip(map(display.beside_a_number, names), entries, strict=True)
+    return ", ".join(f"{name} {display.amount(entry['by'])}" for name, entry in pairs)
 
 
 def _print_choices(part: Problem, result: dict[str, Any], column: str | None, group: str | None) -> None:

@@ -79,11 +79,11 @@ def amount(value: Fraction | Cell, digits: int = 6) -> str:
 
 
 def point_of(names: Sequence[str], values: Iterable[Cell]) -> str:
-    pairs = zip(map(_beside_a_number, names), values, strict=True)
+    pairs = zip(map(beside_a_number, names), values, strict=True)
     return printable(", ".join(f"{name} {amount(value, 15)}" for name, value in pairs))
 
 
-def _beside_a_number(name: str) -> str:
+def beside_a_number(name: str) -> str:
     return f"column {name}:" if name.isdigit() else name
 
 
@@ -91,7 +91,7 @@ def lead(rows: Selection, winner: int, loser: int) -> str:
     """How one row differs from another, such as `accuracy +0.02, cost -0.5`."""
     gaps = [column.exact(winner) - column.exact(loser) for column in rows.columns]
     return ", ".join(
-        f"{_beside_a_number(name)} {'+' if gap > 0 else ''}{amount(gap)}"
+        f"{beside_a_number(name)} {'+' if gap > 0 else ''}{amount(gap)}"
         for name, gap in zip(rows.names, gaps, strict=True)
         if gap
     )
