@@ -48,7 +48,7 @@ class Column:
         return len(self.doubles)
 
     def exact(self, row: int | np.integer[Any]) -> Fraction:
-        return exact(float(self.doubles[row]) if self.texts is None else self.texts[row])
+        return exact(float(self.doubles[row]) if self.texts is None else self.texts[int(row)])
 
     def take(self, rows: Indices) -> "Column":
         texts = self.texts

@@ -46,8 +46,8 @@ def per_criterion(
             position(criteria, name, pointer + pointer_to(name)): (pointer_to(name), given[name]) for name in given
         }
         if default is None and len(placed) < len(criteria):
-            absent = next(criterion.get("name") for at, criterion in enumerate(criteria) if at not in placed)
-            raise InvalidInput.at(pointer, f"there is no value for {quote(absent)}; give one for each criterion")
+            absent = next(criterion.get("name", at) for at, criterion in enumerate(criteria) if at not in placed)
+            raise InvalidInput.at(pointer, f"there is no value for criterion {quote(absent)}; give one for each")
         cells = [placed.get(at, ("", default)) for at in range(len(criteria))]
     elif isinstance(given, list | tuple):
         if len(given) != len(criteria):
@@ -93,7 +93,7 @@ def reference_of(
     if not bounds:
         return None
     return [
-        (high if sign > 0 else low) + sign * margin * (high - low or max(abs(low), 1))
+        (high if sign > 0 else low) + sign * margin * (high - low or max(abs(low), Fraction(1)))
         for sign, (low, high) in zip(signs, bounds, strict=True)
     ]
 

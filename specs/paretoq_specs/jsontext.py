@@ -49,10 +49,11 @@ def parse(body: bytes, limits: Limits) -> Any:
     decoder = _checking_decoder(limits, refused) if suspect else _PLAIN
     try:
         document = decoder.decode(body.decode("utf-8-sig"))
+        # First, because a pointer through a key with a lone surrogate could not be sent back.
+        if b"\\ud" in body or b"\\uD" in body:
+            json.dumps(document, ensure_ascii=False, default=lambda _: None).encode()
         if refused:
             raise refused[0].error.under(pointer_to(*_path_to(refused[0], document) or ()))
-        if b"\\ud" in body or b"\\uD" in body:
-            json.dumps(document, ensure_ascii=False).encode()
     except UnicodeError:
         raise MalformedRequest("the text is not valid Unicode; send UTF-8 with no unpaired surrogates") from None
     except json.JSONDecodeError as error:

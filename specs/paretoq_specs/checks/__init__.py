@@ -36,7 +36,7 @@ def _without_cells(document: Any) -> Any:
         return document
     outline = dict(document)
     rows: Any = outline.get("rows")
-    if isinstance(rows, list | tuple) or getattr(rows, "ndim", 0):
+    if isinstance(rows, list | tuple) or getattr(rows, "ndim", 0) > 0:
         outline["rows"] = [[0]] if len(rows) else []
     if isinstance(outline.get("sets"), list):
         outline["sets"] = [_without_cells(member) for member in outline["sets"]]

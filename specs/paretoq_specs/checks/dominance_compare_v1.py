@@ -7,10 +7,10 @@ from paretoq_specs.errors import InvalidInput, quote
 
 
 def check(submission: Submission) -> bool:
-    rows, pairs = submission.table().rows, submission.document["pairs"]
+    table, pairs = submission.table(), submission.document["pairs"]
     epsilon_of(submission.document, submission.limits)
     for at, pair in enumerate(pairs):
-        if (last := max(pair)) >= rows:
-            message = f"there is no row {quote(last)}; the table has {rows:,}, counted from 0"
+        if (last := max(pair)) >= table.rows:
+            message = f"there is no row {quote(last)}; the table has {table.rows:,}, counted from 0"
             raise InvalidInput.at(f"/pairs/{at}/{pair.index(last)}", message)
-    return rows <= sizes.SMALL_EPSILON_ROWS and len(pairs) <= sizes.SMALL_LIST
+    return len(pairs) <= sizes.SMALL_LIST and sizes.is_small(table, epsilon=True)

@@ -5,4 +5,4 @@ from paretoq_specs.checks.submission import Submission
 
 
 def check(submission: Submission) -> bool:
-    return submission.table().rows <= sizes.SMALL_ROWS
+    return sizes.is_small(submission.table())

@@ -24,9 +24,8 @@ def check(submission: Submission) -> bool:
             )
     if document.get("exact") and reference:
         _check_exact(table, reference, submission)
-    if document.get("exact") or document.get("contributions"):
-        return sizes.fits_rational(table.rows, table.width)
-    return sizes.volume_is_quick(table.rows, table.width)
+    rational = bool(document.get("exact") or document.get("contributions"))
+    return sizes.is_small(table) and sizes.volume_is_quick(table.rows, table.width, table.columns(), rational=rational)
 
 
 def _check_exact(table: Outline, reference: list[Fraction], submission: Submission) -> None:

@@ -13,4 +13,6 @@ def check(submission: Submission) -> bool:
     check_unique([candidate["id"] for candidate in candidates], "/candidates", "id")
     for at, candidate in enumerate(candidates):
         objectives.check_runs(candidate, document.get("cost_per_1k_tokens"), custom, f"/candidates/{at}")
-    return sum(len(candidate["runs"]) for candidate in candidates) <= sizes.SMALL_LIST
+    # Each objective is read from every run, and then scaled for every candidate at about four times that cost.
+    work = sum(len(candidate["runs"]) + 4 for candidate in candidates) * (len(objectives.STANDARD) + len(custom))
+    return work <= sizes.SMALL_CELLS

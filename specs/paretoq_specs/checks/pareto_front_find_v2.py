@@ -6,6 +6,5 @@ from paretoq_specs.criteria import epsilon_of
 
 
 def check(submission: Submission) -> bool:
-    rows = submission.table().rows
-    thinned = epsilon_of(submission.document, submission.limits) is not None
-    return rows <= (sizes.SMALL_EPSILON_ROWS if thinned else sizes.SMALL_ROWS)
+    table = submission.table()
+    return sizes.is_small(table, epsilon=epsilon_of(submission.document, submission.limits) is not None)

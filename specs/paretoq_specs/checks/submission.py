@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from paretoq_specs.criteria import check_unique, reach, reference_of
@@ -44,7 +45,7 @@ class Submission:
             raise InvalidInput.at(
                 "/criteria", f"there are {width} criteria, but the data set has {outline.width} columns"
             )
-        return outline
+        return replace(outline, columns=cache(outline.columns))  # fetched once, however many rules look
 
     def reference(self, bounds: Bounds) -> list[Fraction] | None:
         """The reference that will be used, once it is known that the volume will fit a double."""
