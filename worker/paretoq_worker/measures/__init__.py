@@ -1,1 +1,1 @@
-"""Quantities of an exact table. Each joins the table's exact cells to a solver's arrays; tools and frontiers share them."""
+"""Quantities of an exact table. Each joins its exact cells to a solver's arrays; tools and frontiers share them."""

@@ -16,6 +16,8 @@ from paretoq_worker.solvers.points import points_of
 from paretoq_worker.solvers.rational_volume import Corner
 
 _LONGEST_SCALE_BITS = 14_000
+_THINNEST = 1e-200
+_ROUNDING = 1e-9
 
 
 class Boxes:
@@ -54,28 +56,36 @@ class Boxes:
             gains[at] = column.scaled(self._reference[at], -table.signs[at] * units[at])
         return gains, float(math.prod(units))
 
+    def _needs_rationals(self) -> bool:
+        """Whether every box is so thin beside their envelope that doubles could lose the whole volume."""
+        gains, _ = self.gains
+        return bool(gains[:, 0].prod() < _THINNEST and gains.prod(axis=0).max() < _THINNEST)
+
     def exact_volume(self) -> Fraction:
         corners, unit = self.exact_corners
         return rational_volume.volume(corners) * unit
 
     def volume(self, effort: Effort) -> float:
-        if sizes.fits_rational(*self._size):
+        if sizes.fits_rational(*self._size) or self._needs_rationals():
             return float(self.exact_volume())
         gains, unit = self.gains
         return volume.volume(gains, effort, compiled=not sizes.fits_moocore(*self._size)) * unit
 
     def estimate(self, seed: int, relative_error: float, effort: Effort) -> list[float]:
         """The estimate, then the ends of its interval."""
-        if not len(self.inside):
-            return [0.0, 0.0, 0.0]
-        from paretoq_worker.solvers.compiled import sampling
+        if not len(self.inside) or self._needs_rationals():  # no sample would ever hit
+            found = low = high = float(self.exact_volume())
+        else:
+            from paretoq_worker.solvers.compiled import sampling
 
-        gains, unit = self.gains
-        return [value * unit for value in sampling.estimate(gains, seed, relative_error, effort)]
+            gains, unit = self.gains
+            found, low, high = (value * unit for value in sampling.estimate(gains, seed, relative_error, effort))
+        # When every sample hits, the volume is the interval's very end, and rounding must not put it outside.
+        return [found, low * (1 - _ROUNDING), high * (1 + _ROUNDING)]
 
     def contributions(self, effort: Effort) -> Doubles:
         shares = np.zeros(self._rows)
-        if sizes.fits_rational(*self._size):
+        if sizes.fits_rational(*self._size) or self._needs_rationals():
             corners, unit = self.exact_corners
             shares[self.inside] = [float(share * unit) for share in rational_volume.contributions(corners)]
             return shares

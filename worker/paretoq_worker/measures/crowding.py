@@ -20,7 +20,7 @@ class Crowding:
 
     def __init__(self, table: Table, points: Points, fronts: Ints) -> None:
         self._points, rows, count = points, points.first_row, len(points)
-        self._cell = cache(lambda criterion, point: table.columns[criterion].exact(rows[point]))
+        self._cell = cache(lambda criterion, point: table.columns[criterion].exact(int(rows[point])))
         self._criteria = []
         total, delicate = np.zeros(count), np.full(count, count * len(table.columns) <= _CORRECTLY_ROUNDED_CELLS)
         self._infinite = np.bincount(fronts)[fronts] <= 2

@@ -1,6 +1,7 @@
 """The best few by a score that is quick in doubles and exact on demand."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ def best_first(scores: Doubles, count: int, exact_key: Callable[[int], Any]) -> 
     with np.errstate(invalid="ignore"):
         edges = [0, *(np.flatnonzero(ordered[:-1] - ordered[1:] > _DOUBT) + 1)[: count + 1].tolist(), len(order)]
     best: list[int] = []
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         if len(best) >= count:
             break
         close = sorted(order[start:end].tolist())

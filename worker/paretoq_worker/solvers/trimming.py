@@ -78,7 +78,7 @@ class Contribution:
     def __init__(self, gains: Doubles) -> None:
         from paretoq_worker.solvers.compiled.exclusive import share
 
-        self._share, self._gains, self._present = share, gains, (gains > 0).all(axis=0)
+        self._share, self._gains, self._present = share, gains, np.asarray((gains > 0).all(axis=0))
         self._rebuild()
 
     def _rebuild(self) -> None:

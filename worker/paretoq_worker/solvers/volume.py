@@ -21,4 +21,4 @@ def volume(gains: Doubles, effort: Effort, *, compiled: bool) -> float:
         return float(moocore.hypervolume(-gains.T, ref=np.zeros(len(gains))))
     from paretoq_worker.solvers.compiled import exclusive, staircase
 
-    return (staircase if len(gains) == 3 else exclusive).volume(gains, effort)
+    return (staircase.volume if len(gains) == 3 else exclusive.volume)(gains, effort)

@@ -1,6 +1,7 @@
 """front-sort 1.x."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def run(document: Document, context: Context) -> Document:
     point_ranks = front_ranks(points, context.effort)
     ranks = point_ranks[points.of_row]
     by_rank, ends = stable_order(ranks), np.cumsum(np.bincount(ranks)).tolist()
-    fronts = [by_rank[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    fronts = [by_rank[start:end] for start, end in pairwise(ends)]
     output: Document = {"ranks": ranks, "fronts": fronts}
     if document.get("crowding", True) or "select" in document:
         crowding = Crowding(table, points, point_ranks)

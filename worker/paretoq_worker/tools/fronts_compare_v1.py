@@ -21,15 +21,19 @@ def run(document: Document, context: Context) -> Document:
     import moocore
 
     sets, quiet = document["sets"], Effort(context.effort.threads)
-    table = context.table({**document, "rows": list(chain.from_iterable(member["rows"] for member in sets))})
+    lists = [member["rows"].tolist() if isinstance(member["rows"], np.ndarray) else member["rows"] for member in sets]
+    table = context.table({**document, "rows": list(chain.from_iterable(lists))})
     members = [np.arange(*span) for span in pairwise(accumulate((len(member["rows"]) for member in sets), initial=0))]
     points, bounds = points_of(table.costs(), quiet), table.bounds()
     joint = np.flatnonzero(dominance.on_front(points, quiet)[points.first_row])
     reference = reference_of(document, table.signs, bounds, ACCEPTED) or []
-    # Measured from each best value, so that a large offset costs the indicators no digits.
+    # Measured from each best value, so that a large offset costs the indicators no digits, and in a power of two
+    # near the widest range, so that the squares in IGD+ stay within a double's reach.
+    widest = max(high - low for low, high in bounds)
+    unit = Fraction(2) ** (widest.numerator.bit_length() - widest.denominator.bit_length())
     costs = np.column_stack(
         [
-            column.scaled(low if sign > 0 else high, Fraction(sign))
+            column.scaled(low if sign > 0 else high, sign * unit)
             for column, sign, (low, high) in zip(table.columns, table.signs, bounds, strict=True)
         ]
     )
@@ -40,8 +44,8 @@ def run(document: Document, context: Context) -> Document:
         found.append(
             {
                 "hypervolume": Boxes(table.take(rows), reference).volume(quiet),
-                "igd_plus": float(moocore.igd_plus(costs[rows], ref=target)),
-                "additive_epsilon": float(moocore.epsilon_additive(costs[rows], ref=target)),
+                "igd_plus": float(Fraction(moocore.igd_plus(costs[rows], ref=target)) * unit),
+                "additive_epsilon": float(Fraction(moocore.epsilon_additive(costs[rows], ref=target)) * unit),
                 "front_share": float(np.isin(joint, points.of_row[rows]).mean()),
             }
         )

@@ -53,7 +53,7 @@ def _search(weights: Ints, values: Ints, capacity: int, wanted: int | None, effo
     weight, value = int(weights[:split].sum()), int(values[:split].sum())
     slack = knapsack_bounds.ROUNDING * float(values.sum())
     ceiling = value + int((capacity - weight) * (values[split] / weights[split]) + slack) if wanted is None else wanted
-    changes = np.zeros(0, np.int64) if wanted is None or value >= wanted else None
+    changes: Ints | None = np.zeros(0, np.int64) if wanted is None or value >= wanted else None
     cursor = np.array([1, split - 1, split, max(value, (wanted or 0) - 1), 0, 0, 0], np.int64)
     states = np.empty((2, 1024, 4), np.int64)
     states[0, 0] = weight, value, 0, 0

@@ -30,7 +30,7 @@ def volume(gains: Doubles, effort: Effort) -> float:
 
 
 @kernel
-def _insert(present: Ints, place: int) -> None:
+def _insert(present: Ints, place: int | np.int64) -> None:
     for level in range(_LEVELS):
         present[level, place >> 6] |= 1 << (place & 63)
         place >>= 6

@@ -178,7 +178,7 @@ def _settle(
                     level = 1 << 40 if growing else label
                     least = 1 << 40
                     for word in range(_WORDS):
-                        bits = 0
+                        bits = np.int64(0)
                         for bit in range(64):
                             bits |= np.int64(mine[word * 64 + bit] < level) << bit
                             least = min(least, mine[word * 64 + bit])
