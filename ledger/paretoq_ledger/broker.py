@@ -1,0 +1,30 @@
+"""The Celery settings that match the tickets that the ledger's scripts publish."""
+
+from typing import Any
+
+from paretoq_ledger.keys import BROKER
+from paretoq_ledger.store import address_of
+from paretoq_specs.settings import Settings
+
+TASK = "paretoq.claim"
+
+
+def broker_settings(settings: Settings) -> dict[str, Any]:
+    address = address_of(settings)
+    url, options = address.for_celery()
+    return {
+        "broker_url": url,
+        "broker_use_ssl": address.tls or False,
+        "broker_transport_options": {
+            **options,
+            "global_keyprefix": f"{settings.key_prefix}:{BROKER}",
+            # A lost ticket is reissued by counting, so the broker need not track who holds which.
+            "ack_emulation": False,
+            "priority_steps": [0],
+            "queue_order_strategy": "priority",
+            "socket_timeout": 5,
+            "socket_connect_timeout": 2,
+            "socket_keepalive": True,
+            "health_check_interval": 5,
+        },
+    }

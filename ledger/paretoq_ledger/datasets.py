@@ -1,0 +1,55 @@
+"""Uploaded tables, stored in chunks under their content's hash."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from fractions import Fraction
+
+from paretoq_ledger.admission import Admission
+from paretoq_ledger.keys import owned
+from paretoq_ledger.packing import chunks
+from paretoq_ledger.store import Store
+from paretoq_specs.columns import Column
+from paretoq_specs.errors import NotFound, quote
+from paretoq_specs.numbers import canonical
+from paretoq_specs.tables import Outline, bounds_of, pack_columns, unpack_columns
+
+_CHUNK_BYTES = 1 << 20
+
+
+class Datasets:
+    def __init__(self, store: Store, admission: Admission) -> None:
+        self._store, self._admission = store, admission
+
+    def put(self, owner: str, columns: Sequence[Column]) -> str:
+        packed = pack_columns(columns)
+        id = hashlib.sha256(packed).hexdigest()
+        name = owned(owner, id)
+        if self._store.run("dataset_write", name, "", "") is None:
+            self._admission.require_memory(len(packed))
+            pieces = chunks(packed, _CHUNK_BYTES)
+            for number, piece in enumerate(pieces):
+                self._store.run("dataset_write", name, number, piece)
+            bounds = [[canonical(end) for end in ends] for ends in bounds_of(columns)]
+            outline = {"rows": len(columns[0]), "width": len(columns), "chunks": len(pieces), "bounds": bounds}
+            # The outline goes last: until it is there, the data set does not exist.
+            self._store.run("dataset_write", name, "outline", json.dumps(outline))
+        return id
+
+    def outline(self, owner: str, id: str) -> Outline | None:
+        stored = self._store.call("HGET", f"dataset:{owned(owner, id)}", "outline")
+        if stored is None:
+            return None
+        outline = json.loads(stored)
+        bounds = [(Fraction(low), Fraction(high)) for low, high in outline["bounds"]]
+        return Outline(outline["rows"], outline["width"], lambda: bounds, lambda: self.columns(owner, id))
+
+    def columns(self, owner: str, id: str) -> list[Column]:
+        key = f"dataset:{owned(owner, id)}"
+        stored = self._store.call("HGET", key, "outline")
+        pieces = [
+            self._store.call("HGET", key, number) for number in range(json.loads(stored)["chunks"] if stored else 0)
+        ]
+        if not pieces or None in pieces:
+            raise NotFound(f"there is no data set {quote(id)}; upload it again")
+        return unpack_columns(b"".join(pieces))

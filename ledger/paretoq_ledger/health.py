@@ -1,0 +1,113 @@
+"""The state of Redis, the queues and the processes that serve them."""
+
+import json
+import os
+import secrets
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from redis.exceptions import ResponseError
+
+from paretoq_ledger.store import Store
+from paretoq_specs.errors import NewerFormat, StoreUnavailable
+
+SOLVE_BUCKETS_S = (0.001, 0.01, 0.1, 1.0, 10.0, 60.0, 600.0, 3600.0)
+
+
+def process_id() -> str:
+    """A name for this worker or scheduler that no restart repeats."""
+    return f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
+
+
+@dataclass(frozen=True)
+class Overview:
+    queues: list[dict[str, Any]]
+    workers: list[dict[str, Any]]
+    schedulers: int
+    counts: dict[str, int]
+    totals: dict[str, int]
+    schedule_lag_s: float
+
+
+class Health:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def announce(self, role: Literal["workers", "schedulers"], description: dict[str, Any], for_s: float) -> None:
+        self._store.run("presence_announce", role, json.dumps(description), int(for_s * 1000))
+
+    def has_process_on(self, host: str) -> bool:
+        now_ms = self._store.now_ms()
+        live = [
+            each
+            for role in ("workers", "schedulers")
+            for each in self._store.call("ZRANGEBYSCORE", role, now_ms, "+inf")
+        ]
+        return any(json.loads(each)["id"].rsplit("-", 2)[0] == host for each in live)
+
+    def overview(self) -> Overview:
+        queues, workers, schedulers, counts, totals, lag_ms = self._store.run("overview_read")
+        return Overview(
+            [{"name": name.decode(), "depth": depth, "oldest_age_s": age / 1000} for name, depth, age in queues],
+            sorted(map(json.loads, workers), key=lambda worker: worker["id"]),
+            schedulers,
+            _counters(counts),
+            _counters(totals),
+            lag_ms / 1000,
+        )
+
+    def status(self) -> dict[str, Any]:
+        """The service's state in its wire form."""
+        overview, risks, (used, most) = self.overview(), self.risks(), self.memory()
+        shown = {name: getattr(overview, name) for name in ("queues", "workers", "schedulers", "schedule_lag_s")}
+        return {
+            **shown,
+            "durable": not risks,
+            "warnings": risks,
+            "redis_used_bytes": used,
+            "redis_max_bytes": most or None,
+        }
+
+    def memory(self) -> tuple[int, int]:
+        """Bytes used, and the most there can be: `maxmemory`, else the machine's memory, else 0 for unknown."""
+        info = self._ask("INFO", "memory")
+        return int(info.get("used_memory", 0)), int(info.get("maxmemory") or info.get("total_system_memory", 0))
+
+    def risks(self) -> list[str]:
+        """Each way in which this Redis could lose an accepted job, with its mend."""
+        memory, persistence = self._ask("INFO", "memory"), self._ask("INFO", "persistence")
+        risks = []
+        if not persistence.get("aof_enabled"):
+            risks.append(
+                "Redis is not durable: it keeps no append-only file, so a restart loses jobs; set appendonly yes"
+            )
+        elif persistence.get("aof_last_write_status", "ok") != "ok":
+            risks.append("Redis is not durable: it cannot write its append-only file; check its disk")
+        elif (fsync := self._ask("CONFIG GET", "appendfsync").get("appendfsync", "hidden")) != "always":
+            risks.append(
+                f"Redis is not durable: appendfsync is {fsync}, so a power cut can lose the last jobs; set appendfsync always"
+            )
+        if (policy := memory.get("maxmemory_policy", "noeviction")) != "noeviction":
+            risks.append(f"Redis may evict jobs: its maxmemory-policy is {policy}; set it to noeviction")
+        return risks
+
+    def startup_warnings(self) -> list[str]:
+        """A role may start before Redis does, but never on a store of a newer format."""
+        try:
+            self._store.now_ms()
+            return self.risks()
+        except NewerFormat:
+            raise
+        except StoreUnavailable as error:
+            return [f"{error}; waiting for it"]
+
+    def _ask(self, *command: str) -> dict[str, Any]:
+        with self._store.translated(), suppress(ResponseError):  # hosted servers hide CONFIG, and fakeredis has no INFO
+            return dict(self._store.redis.execute_command(*command))
+        return {}
+
+
+def _counters(flat: list[bytes]) -> dict[str, int]:
+    return {name.decode(): int(value) for name, value in zip(flat[::2], flat[1::2], strict=True)}

@@ -1,0 +1,55 @@
+"""Everything that paretoq keeps in Redis: format version 1.
+
+Every key starts with the configured prefix and a colon. Owners and frontier names are percent-encoded, so no text
+of a user's can name another key. Times are milliseconds on Redis's clock. "Packed" is defined in `packing`.
+
+key                            type    holds                                               lasts
+format                         string  the format version                                  for ever
+sequence                       string  the last number given to a job or a ticket          for ever
+counts                         hash    "<status> <tool>": jobs stored now                  for ever
+totals                         hash    running totals for metrics                          for ever
+job:<id>                       hash    a job: state, packed `input`, result in `out:<n>`   until retention ends
+index:<owner>:<status>:<tool>  zset    job ids by sequence number                          as its jobs
+waiting:<queue>                zset    queued job ids, in the order they will run          until claimed
+celery:<queue>                 list    Celery messages, each a ticket for one claim        until taken
+leases                         zset    attempt tokens by deadline                          until the attempt ends
+lease:<token>                  hash    the attempt's worker and jobs                       the same
+suspects                       hash    worker: the token of the suspect that it runs       the same
+sweep                          hash    when leases were last swept, and any grace period   for ever
+batch:<id>                     hash    a batch and its counts; job n is job:<id>-<n>       until retention ends
+batches:<owner>                zset    batch ids by sequence number                        as its batches
+staging                        zset    batches being written, by last write                until accepted or cleared
+finished                       zset    "job:<id>" and "batch:<id>" by finishing time       until retention ends
+idempotency:<owner>:<hash>     string  a request's fingerprint and the id that it made     as that job or batch
+dataset:<owner>:<id>           hash    `outline`, chunks by number, and `users`            retention after last use
+datasets                       zset    "<owner>:<id>" by last use                          as its data sets
+workers, schedulers            zset    live processes by when they count as gone           seconds
+frontier:<owner>:<name>        hash    settings, `uid`, last run, `archive`, `standing`    until deleted
+frontiers:<owner>              zset    frontier names                                      the same
+candidates:<uid>               hash    candidate id: JSON                                  the same
+generations:<uid>              hash    number: the packed generation                       the same
+summaries:<uid>                hash    number: the generation without its lists            the same
+schedules                      zset    "<owner>:<name>" by next due time                   the same
+
+The channel `finished` carries the ids of jobs and batches as they become final.
+"""
+
+import secrets
+from urllib.parse import quote
+
+FORMAT_VERSION = 1
+QUEUES = ("short", "batch", "long")
+BROKER = "celery:"
+CHANNEL = "finished"
+
+
+def segment(text: str) -> str:
+    return quote(text, safe="")
+
+
+def owned(owner: str, name: str) -> str:
+    return f"{segment(owner)}:{segment(name)}"
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)

@@ -1,0 +1,181 @@
+-- The changes of state that scripts are made of.
+local MAX_STRIKES, MAX_PARDONS = 3, 2
+local SHOWN = {'owner', 'tool', 'version', 'status', 'progress', 'attempts', 'created', 'started', 'finished',
+  'error', 'message', 'size', 'chunks', 'batch', 'custom_id'}
+local became_final, batches_touched = {}, {}
+
+local function load(id)
+  local key = P .. 'job:' .. id
+  local f = call('HMGET', key, 'owner', 'tool', 'status', 'queue', 'place', 'token', 'batch', 'datasets', 'frontier',
+    'strikes', 'pardons')
+  if not f[1] then return nil end
+  local job = {id = id, key = key, owner = f[1], tool = f[2], status = f[3], queue = f[4], place = tonumber(f[5]),
+    token = f[6], batch = f[7], datasets = f[8], frontier = f[9], strikes = tonumber(f[10] or 0),
+    pardons = tonumber(f[11] or 0)}
+  job.order = job.place + (job.batch and BEHIND_SINGLE_JOBS or 0)
+  return job
+end
+
+local function show(id)
+  local fields = call('HMGET', P .. 'job:' .. id, unpack(SHOWN))
+  fields[#SHOWN + 1] = id
+  return fields
+end
+
+local function index(owner, status, tool)
+  return P .. 'index:' .. owner .. ':' .. status .. ':' .. tool
+end
+
+local function move(job, status, ...)
+  call('ZREM', index(job.owner, job.status, job.tool), job.id)
+  call('ZADD', index(job.owner, status, job.tool), job.place, job.id)
+  call('HSET', job.key, 'status', status, ...)
+  count('counts', job.status .. ' ' .. job.tool, -1)
+  count('counts', status .. ' ' .. job.tool, 1)
+  if job.batch then
+    count('batch:' .. job.batch, job.status, -1)
+    count('batch:' .. job.batch, status, 1)
+    batches_touched[job.batch] = true
+  end
+  job.status = status
+end
+
+local function missing_dataset(owner, ids)
+  for _, id in ipairs(words(ids)) do
+    if call('HEXISTS', P .. 'dataset:' .. owner .. ':' .. id, 'outline') == 0 then return id end
+  end
+end
+
+local function use_datasets(owner, ids, by)
+  for _, id in ipairs(words(ids)) do
+    call('HINCRBY', P .. 'dataset:' .. owner .. ':' .. id, 'users', by)
+    call('ZADD', P .. 'datasets', NOW, owner .. ':' .. id)
+  end
+end
+
+-- What an idempotency key made before: a reply for the caller, or nil if the key is new.
+local function replay(key, fingerprint)
+  local before = key ~= '' and call('GET', P .. key)
+  if not before then return nil end
+  before = words(before)
+  return before[1] == fingerprint and {'replayed', before[2]} or {'mismatch'}
+end
+
+local function create(id, owner, tool, queue, ...)
+  local place = call('INCR', P .. 'sequence')
+  call('HSET', P .. 'job:' .. id, 'owner', owner, 'tool', tool, 'queue', queue, 'place', place, 'status', 'queued',
+    'created', NOW, ...)
+  call('ZADD', index(owner, 'queued', tool), place, id)
+  call('ZADD', P .. 'waiting:' .. queue, place, id)
+  count('counts', 'queued ' .. tool, 1)
+  issue_tickets(queue)
+end
+
+local function create_recomputation(id, name, trigger)
+  local key = P .. 'frontier:' .. name
+  create(id, string.match(name, '^[^:]*'), 'frontier-recompute', 'long', 'version', '1.0.0', 'trigger', trigger,
+    'frontier', name .. ' ' .. call('HGET', key, 'uid'))
+  call('HINCRBY', key, 'unfinished', 1)
+  call('HSET', key, 'run_job', id, 'run_trigger', trigger, 'run_created', NOW)
+  call('HDEL', key, 'run_status', 'run_finished', 'run_error', 'run_message')
+end
+
+-- The key of the frontier that a job recomputes, unless it has been deleted since.
+local function frontier_of(job)
+  local name, uid = unpack(words(job.frontier))
+  if name and call('HGET', P .. 'frontier:' .. name, 'uid') == uid then return P .. 'frontier:' .. name end
+end
+
+-- The only way into a final state.
+local function conclude(job, status, code, message)
+  if job.status == 'queued' then call('ZREM', P .. 'waiting:' .. job.queue, job.id) end
+  call('HDEL', job.key, 'input', 'token')
+  move(job, status, 'finished', NOW)
+  if code then call('HSET', job.key, 'error', code, 'message', message) end
+  if not job.batch then call('ZADD', P .. 'finished', NOW, 'job:' .. job.id) end
+  use_datasets(job.owner, job.datasets, -1)
+  count('totals', 'finished ' .. status .. ' ' .. job.tool, 1)
+  became_final[#became_final + 1] = job.id
+  local frontier = job.frontier and frontier_of(job)
+  if frontier then
+    call('HINCRBY', frontier, 'unfinished', -1)
+    if call('HGET', frontier, 'run_job') == job.id then
+      call('HSET', frontier, 'run_status', status, 'run_finished', NOW, 'run_error', code or '', 'run_message', message or '')
+    end
+  end
+end
+
+-- Reads one outcome from the arguments and records it, if `job` still belongs to the attempt.
+local function record_outcome(job)
+  local code, message, bucket, micros, size, chunks = arg(), arg(), arg(), arg(), arg(), tonumber(arg())
+  local fields = {'size', size, 'chunks', chunks}
+  for n = 0, chunks - 1 do
+    fields[#fields + 1] = 'out:' .. string.format('%d', n)
+    fields[#fields + 1] = arg()
+  end
+  if not job then return end
+  count('totals', 'solve_bucket ' .. bucket .. ' ' .. job.tool, 1)
+  count('totals', 'solve_micros all ' .. job.tool, tonumber(micros))
+  if code ~= '' then return conclude(job, 'failed', code, message) end
+  conclude(job, 'succeeded')
+  bulk('HSET', job.key, fields)
+end
+
+local function held(id, token)
+  local job = load(id)
+  if job and job.token == token then return job end
+end
+
+local function requeue(job)
+  call('HDEL', job.key, 'token', 'progress')
+  move(job, 'queued')
+  call('ZADD', P .. 'waiting:' .. job.queue, job.order, job.id)
+  issue_tickets(job.queue)
+end
+
+-- An attempt died. If others died with it, nothing says whose fault that was, so the job is pardoned. A job out of
+-- pardons is a suspect: no worker runs two at once, so the guilty one cannot take another down with it.
+local function lose(job, shared, cause)
+  if shared and job.pardons < MAX_PARDONS then
+    call('HINCRBY', job.key, 'pardons', 1)
+  elseif call('HINCRBY', job.key, 'strikes', 1) >= MAX_STRIKES then
+    return conclude(job, 'failed', 'worker_lost', 'three attempts crashed; in the last, ' .. cause)
+  end
+  count('totals', 'rescues', 1)
+  requeue(job)
+end
+
+-- Ends a lease, and calls `leftover` on each job that it still holds.
+local function end_lease(token, leftover)
+  local worker, ids = unpack(call('HMGET', P .. 'lease:' .. token, 'worker', 'jobs'))
+  call('ZREM', P .. 'leases', token)
+  call('DEL', P .. 'lease:' .. token)
+  if worker and call('HGET', P .. 'suspects', worker) == token then call('HDEL', P .. 'suspects', worker) end
+  for _, id in ipairs(words(ids)) do
+    if call('HGET', P .. 'job:' .. id, 'token') == token then leftover(load(id)) end
+  end
+end
+
+local function hand_back(job)
+  if call('HINCRBY', job.key, 'attempts', -1) == 0 then call('HDEL', job.key, 'started') end
+  requeue(job)
+end
+
+-- Runs after every script: writes the counters, closes batches that are done, and wakes whoever waits.
+local function settle()
+  for key, fields in pairs(increments) do
+    for field, by in pairs(fields) do
+      if by ~= 0 then call('HINCRBY', P .. key, field, string.format('%.0f', by)) end
+    end
+  end
+  for id in pairs(batches_touched) do
+    local queued, running, owner, datasets = unpack(call('HMGET', P .. 'batch:' .. id, 'queued', 'running', 'owner', 'datasets'))
+    if tonumber(queued) + tonumber(running or 0) == 0 then
+      call('HSET', P .. 'batch:' .. id, 'status', 'finished', 'finished', NOW)
+      call('ZADD', P .. 'finished', NOW, 'batch:' .. id)
+      use_datasets(owner, datasets, -1)
+      became_final[#became_final + 1] = id
+    end
+  end
+  if #became_final > 0 then call('PUBLISH', P .. 'finished', table.concat(became_final, ' ')) end
+end

@@ -1,0 +1,31 @@
+-- Makes a staged batch real in one step. The remaining arguments are triples: a tool, a queue, its jobs' numbers.
+local id, owner, idempotency, fingerprint, room, datasets = arg(), arg(), arg(), arg(), tonumber(arg()), arg()
+local key = P .. 'batch:' .. id
+local status, total, place = unpack(call('HMGET', key, 'status', 'total', 'place'))
+if status == 'running' or status == 'finished' then return {'accepted', id} end
+local refusal = replay(idempotency, fingerprint)
+  or (status ~= 'staging' and {'lost'})
+  or (depth() + total > room and {'full'})
+  or (missing_dataset(owner, datasets) and {'no_dataset'})
+if refusal then
+  if status then call('ZADD', P .. 'staging', 0, id) end
+  return refusal
+end
+call('ZREM', P .. 'staging', id)
+while more() do
+  local tool, queue, listed, waiting = arg(), arg(), {}, {}
+  for number in string.gmatch(arg(), '%d+') do
+    local at, job = #listed + 1, id .. '-' .. number
+    listed[at], listed[at + 1] = string.format('%d', place + number), job
+    waiting[at], waiting[at + 1] = string.format('%d', place + number + BEHIND_SINGLE_JOBS), job
+  end
+  bulk('ZADD', index(owner, 'queued', tool), listed)
+  bulk('ZADD', P .. 'waiting:' .. queue, waiting)
+  count('counts', 'queued ' .. tool, #listed / 2)
+  issue_tickets(queue)
+end
+call('HSET', key, 'status', 'running', 'queued', total, 'datasets', datasets, 'idempotency', idempotency)
+call('ZADD', P .. 'batches:' .. owner, place, id)
+use_datasets(owner, datasets, 1)
+if idempotency ~= '' then call('SET', P .. idempotency, fingerprint .. ' ' .. id) end
+return {'accepted', id}

@@ -1,0 +1,10 @@
+-- The outcomes of a batch's jobs from `first` on, as many as fit a modest reply.
+local id, first, last = arg(), tonumber(arg()), tonumber(arg())
+local page, bytes = {}, 0
+for n = first, last - 1 do
+  local f = call('HMGET', string.format('%sjob:%s-%d', P, id, n), 'status', 'custom_id', 'error', 'message', 'chunks', 'size', 'out:0')
+  page[#page + 1] = f
+  bytes = bytes + tonumber(f[6] or 0)
+  if bytes > 2000000 then break end
+end
+return page

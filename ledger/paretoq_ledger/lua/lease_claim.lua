@@ -1,0 +1,32 @@
+-- Starts an attempt on the next jobs of a queue. A job that was ever lost goes alone.
+local token, worker, queue, most, lease_ms = arg(), arg(), arg(), tonumber(arg()), tonumber(arg())
+local ids = words(call('HGET', P .. 'lease:' .. token, 'jobs'))
+if #ids == 0 then
+  local has_suspect = call('HEXISTS', P .. 'suspects', worker) == 1
+  for _, id in ipairs(call('ZRANGE', P .. 'waiting:' .. queue, 0, most + (has_suspect and 200 or 0) - 1)) do
+    local job = load(id)
+    local alone, suspect = job.strikes + job.pardons > 0, job.pardons >= MAX_PARDONS
+    if not (suspect and has_suspect) then
+      if alone and #ids > 0 then break end
+      call('ZREM', P .. 'waiting:' .. queue, id)
+      move(job, 'running', 'token', token)
+      if call('HINCRBY', job.key, 'attempts', 1) == 1 then call('HSET', job.key, 'started', NOW) end
+      ids[#ids + 1] = id
+      if suspect then call('HSET', P .. 'suspects', worker, token) end
+      if alone or #ids == most then break end
+    end
+  end
+  if #ids == 0 then return {} end
+  call('HSET', P .. 'lease:' .. token, 'worker', worker, 'jobs', table.concat(ids, ' '))
+  call('ZADD', P .. 'leases', NOW + lease_ms, token)
+  issue_tickets(queue)
+end
+local claimed = {}
+for _, id in ipairs(ids) do
+  local f = call('HMGET', P .. 'job:' .. id, 'token', 'owner', 'tool', 'version', 'limit', 'frontier', 'trigger', 'input')
+  if f[1] == token then
+    f[1] = id
+    claimed[#claimed + 1] = f
+  end
+end
+return claimed

@@ -1,0 +1,14 @@
+-- One consistent look at the queues, the processes and the counters.
+local queues = {}
+for _, queue in ipairs(QUEUES) do
+  local key, oldest = P .. 'waiting:' .. queue, NOW
+  for _, from in ipairs({0, BEHIND_SINGLE_JOBS}) do
+    local id = call('ZRANGEBYSCORE', key, from, '+inf', 'LIMIT', 0, 1)[1]
+    if id then oldest = math.min(oldest, tonumber(call('HGET', P .. 'job:' .. id, 'created'))) end
+  end
+  queues[#queues + 1] = {queue, call('ZCARD', key), NOW - oldest}
+end
+local due = call('ZRANGEBYSCORE', P .. 'schedules', '-inf', NOW, 'LIMIT', 0, 1)[1]
+return {queues, call('ZRANGEBYSCORE', P .. 'workers', NOW, '+inf'), call('ZCOUNT', P .. 'schedulers', NOW, '+inf'),
+  call('HGETALL', P .. 'counts'), call('HGETALL', P .. 'totals'),
+  due and NOW - tonumber(call('HGET', P .. 'frontier:' .. due, 'next_run')) or 0}

@@ -1,0 +1,1 @@
+"""What a stored frontier is: its settings, candidates, schedule, standing and export."""

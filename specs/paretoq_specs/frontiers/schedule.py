@@ -1,0 +1,34 @@
+"""Five-field cron in an IANA time zone."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cronsim import CronSim, CronSimError
+
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.times import milliseconds_of, moment
+
+
+def check_schedule(cron: str, timezone: str) -> None:
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        message = f'{quote(timezone)} is not an IANA time zone; write it like "Europe/Paris" or "UTC"'
+        raise InvalidInput.at("/schedule/timezone", message) from None
+    try:
+        if len(cron.split()) != 5:
+            raise CronSimError("it must have five fields")
+        next(CronSim(cron, datetime.now(zone)))
+    except (CronSimError, StopIteration, ValueError) as error:
+        message = (
+            f'{quote(cron)} is not a schedule ({str(error).lower() or "it is never due"}); write it like "0 2 * * *"'
+        )
+        raise InvalidInput.at("/schedule/cron", message) from None
+
+
+def next_due_ms(cron: str, timezone: str, after_ms: int) -> int:
+    """The first due time after an instant. A skipped time falls just after the change, and a repeated one once."""
+    after = moment(after_ms)
+    # Inside a repeated hour cronsim may offer the first pass, which is already over.
+    later = (due for due in CronSim(cron, after.astimezone(ZoneInfo(timezone))) if due.astimezone(UTC) > after)
+    return milliseconds_of(next(later, after + timedelta(days=36500)))

@@ -1,0 +1,134 @@
+"""What the API answers, for its OpenAPI document and for the client."""
+
+from datetime import datetime
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+RECOMPUTE_TOOL = "frontier-recompute"
+
+
+class Wire(BaseModel):
+    """Fields read as attributes or as items. Those that a later service adds are kept."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return getattr(self, name)
+        except AttributeError:
+            raise KeyError(name) from None
+
+
+class JobError(Wire):
+    code: str = Field(description="timed_out, out_of_memory, worker_lost, solver_error or source_error")
+    message: str
+
+
+class Job(Wire):
+    id: str
+    tool: str
+    version: str
+    status: Status
+    progress: float | None = Field(description="From 0 to 1, or null where unknown.")
+    attempts: int
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    error: JobError | None
+    result: dict[str, Any] | None = Field(default=None, description="The output, when it is under 1 MiB.")
+    result_bytes: int | None = None
+    batch_id: str | None = None
+    custom_id: str | None = None
+
+    @property
+    def final(self) -> bool:
+        return self.status not in ("queued", "running")
+
+
+class JobPage(Wire):
+    jobs: list[Job]
+    next_cursor: str | None
+
+
+class Batch(Wire):
+    id: str
+    status: Literal["running", "finished"]
+    total: int
+    counts: dict[str, int]
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class BatchPage(Wire):
+    batches: list[Batch]
+    next_cursor: str | None
+
+
+class BatchResult(Wire):
+    custom_id: str | None
+    job_id: str
+    status: Status
+    result: dict[str, Any] | None = None
+    error: JobError | None = None
+
+
+class Dataset(Wire):
+    id: str
+    rows: int
+    columns: int
+
+
+class ToolList(Wire):
+    tools: list[dict[str, Any]]
+
+
+class Readiness(Wire):
+    status: Literal["ready"]
+    workers: int
+    schedulers: int
+    durable: bool = Field(description="Whether Redis syncs every write to disk and evicts nothing.")
+    warnings: list[str]
+
+
+class Queue(Wire):
+    name: str
+    depth: int
+    oldest_age_s: float
+
+
+class Worker(Wire):
+    id: str
+    queues: list[str]
+    slots: int
+    threads: int
+
+
+class ServiceStatus(Wire):
+    queues: list[Queue]
+    workers: list[Worker]
+    schedulers: int
+    schedule_lag_s: float
+    durable: bool
+    warnings: list[str]
+    redis_used_bytes: int
+    redis_max_bytes: int | None
+
+
+class ProblemFault(Wire):
+    pointer: str
+    message: str
+    line: int | None = None
+
+
+class Problem(Wire):
+    """An RFC 9457 problem document."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    errors: list[ProblemFault] = []
