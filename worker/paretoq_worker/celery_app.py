@@ -1,0 +1,132 @@
+"""A Celery worker whose slots are all short or all long. Celery moves tickets; the ledger owns the jobs."""
+
+import logging
+import math
+import mmap
+import struct
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from celery import Celery, bootsteps, signals
+from celery.exceptions import SecurityWarning
+
+from paretoq_ledger import Ledger
+from paretoq_ledger.broker import TASK, broker_settings
+from paretoq_ledger.health import process_id
+from paretoq_specs.errors import ParetoqError
+from paretoq_specs.lifeline import signal_on_parent_death
+from paretoq_specs.logs import configure_logging
+from paretoq_specs.settings import Settings
+from paretoq_worker.cores import usable_cores
+from paretoq_worker.long_slot import LongSlot
+from paretoq_worker.short_slot import ShortSlot
+from paretoq_worker.slot import Slot
+from paretoq_worker.solver_process import Crashed
+from paretoq_worker.tools import preload
+
+log = logging.getLogger(__name__)
+
+_ANNOUNCE_EVERY_S, _GONE_AFTER_S = 1.0, 5.0
+
+_CELERY_SETTINGS = {
+    "accept_content": ["json"],
+    "task_ignore_result": True,
+    # With late acks or remote control, a Redis restart crashes the worker. Leases do their job instead.
+    "task_acks_late": False,
+    "worker_enable_remote_control": False,
+    # A prefetched ticket would wait behind a long job while another worker stood idle.
+    "worker_disable_prefetch": True,
+    "worker_prefetch_multiplier": 1,
+    "broker_connection_retry_on_startup": True,
+    "broker_connection_max_retries": None,
+    "broker_channel_error_retry": True,
+    "worker_cancel_long_running_tasks_on_connection_loss": False,
+    "worker_enable_prefetch_count_reduction": False,
+    "worker_proc_alive_timeout": 30,
+}
+
+
+def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
+    long = "long" in queues
+    threads = (settings.threads or max(1, usable_cores() // slots)) if long else 1
+    settings = settings.model_copy(update={"threads": threads})
+    configure_logging("worker", settings)
+    ledger = Ledger(settings, timeout_s=2)
+    for warning in ledger.health.startup_warnings():
+        log.warning("%s", warning)
+    if not long:
+        preload()
+    elif settings.precompile:  # once, here, rather than in every slot's child at the same time
+        command = [sys.executable, "-P", "-m", "paretoq_worker.solvers.compiled.warmup"]
+        subprocess.run(command, check=True, preexec_fn=signal_on_parent_death)
+
+    name = process_id()
+    description = {"id": name, "queues": list(queues), "slots": slots, "threads": threads}
+    app = Celery("paretoq")
+    app.conf.update(_CELERY_SETTINGS, **broker_settings(settings))
+    app.steps["consumer"].add(_presence(ledger, description))
+    _connect_slots(app, LongSlot if long else ShortSlot, settings, name)
+    warnings.simplefilter("ignore", SecurityWarning)  # about root, in lines that are not log records
+    log.info("worker %s serves %s with %d slots", name, ", ".join(queues), slots)
+    worker = app.Worker(
+        hostname=f"paretoq@{name}", queues=list(queues), concurrency=slots, pool_cls="prefork", quiet=True,
+        without_gossip=True, without_mingle=True, without_heartbeat=True, redirect_stdouts=False,
+    )  # fmt: skip
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def _connect_slots(app: Celery, kind: type[Slot], settings: Settings, name: str) -> None:
+    # Mapped before the fork, so that the main process can tell every slot when its time to drain ends.
+    leave_at = mmap.mmap(-1, 8)
+    leave_at[:] = struct.pack("d", math.inf)
+    slot: Slot
+
+    def start_slot(**_: Any) -> None:
+        nonlocal slot
+        slot = kind(settings, name, lambda: time.monotonic() >= struct.unpack("d", leave_at[:])[0])
+
+    def start_draining(**_: Any) -> None:
+        leave_at[:] = struct.pack("d", time.monotonic() + settings.drain_s)
+
+    def claim(queue: str) -> None:
+        try:
+            slot.serve(queue)
+        except (ParetoqError, Crashed) as error:  # nothing is held any more, and the ticket will be reissued
+            log.warning("%s", error)
+
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    signals.worker_process_init.connect(start_slot, weak=False)
+    signals.worker_shutting_down.connect(start_draining, weak=False)
+    app.task(name=TASK)(claim)
+
+
+def _presence(ledger: Ledger, description: dict[str, Any]) -> type:
+    def announce(for_s: float = _GONE_AFTER_S) -> None:
+        with suppress(ParetoqError):
+            ledger.health.announce("workers", description, for_s)
+
+    class Presence(bootsteps.StartStopStep):  # type: ignore[misc]
+        """Runs on the consumer's loop, so a worker counts as live only while it can take tickets."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        _timer: Any = None
+
+        def start(self, consumer: Any) -> None:
+            announce()
+            self._timer = consumer.timer.call_repeatedly(_ANNOUNCE_EVERY_S, announce)
+
+        def stop(self, consumer: Any) -> None:
+            if self._timer:
+                self._timer.cancel()
+                self._timer = None
+                announce(0)
+
+        shutdown = stop
+
+    return Presence

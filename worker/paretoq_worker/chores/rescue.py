@@ -1,0 +1,13 @@
+"""Requeues the jobs of attempts whose lease has run out."""
+
+import logging
+
+from paretoq_ledger import Ledger
+from paretoq_worker.chores import TICK_S
+
+log = logging.getLogger(__name__)
+
+
+def run(ledger: Ledger) -> None:
+    for job_id in ledger.leases.sweep(outage_s=4 * TICK_S):
+        log.warning("lease expired", extra={"job_id": job_id})

@@ -1,0 +1,42 @@
+"""From a claimed job to its outcome. Whatever a solver raises becomes that job's error and nobody else's."""
+
+import logging
+import time
+from functools import partial
+
+from paretoq_ledger import Ledger
+from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_ledger.packing import unpack
+from paretoq_specs import jsontext
+from paretoq_specs.errors import JobFailed, ParetoqError, StoreUnavailable
+from paretoq_worker.frontiers.recompute import recompute
+from paretoq_worker.tools import Context, Effort, run_tool
+
+log = logging.getLogger(__name__)
+
+
+def execute(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
+    """Raises `StoreUnavailable` if the job's data could not be read, which is no fault of the job's."""
+    started = time.perf_counter()
+    try:
+        if job.frontier is not None:
+            outcome = recompute(job, ledger, effort)
+        else:
+            context = Context(effort, partial(ledger.datasets.columns, job.owner))
+            outcome = Outcome.of(run_tool(job.tool, job.version, jsontext.loads(unpack(job.input)), context))
+    except StoreUnavailable:
+        raise
+    except MemoryError as error:
+        outcome = Outcome("out_of_memory", str(error) or "the solver ran out of memory")
+    except ParetoqError as error:
+        outcome = Outcome(error.code if isinstance(error, JobFailed) else "solver_error", error.detail)
+    except Exception as error:
+        log.exception("solver failed", extra={"job_id": job.id, "tool": job.tool})
+        outcome = Outcome("solver_error", f"the solver raised {type(error).__name__}; the worker's log has the details")
+    outcome.seconds = time.perf_counter() - started
+    return outcome
+
+
+def timed_out(limit_s: float) -> Outcome:
+    message = f"the job passed its time limit of {limit_s:g} s; raise time_limit_s or send less"
+    return Outcome("timed_out", message, seconds=limit_s)

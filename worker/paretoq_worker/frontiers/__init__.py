@@ -1,0 +1,1 @@
+"""The recomputation of stored frontiers."""

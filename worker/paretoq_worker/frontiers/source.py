@@ -1,0 +1,56 @@
+"""Candidates from the files that a frontier's `source` matches, which may not lie outside the source folder."""
+
+from pathlib import Path
+
+from paretoq_specs.errors import BadInput, JobFailed, quote
+from paretoq_specs.frontiers.candidates import checked_candidates
+from paretoq_specs.frontiers.settings import Document
+from paretoq_specs.settings import Settings
+
+
+def read_source(frontier: Document, settings: Settings) -> tuple[list[Document], list[str]]:
+    """The candidates, those of newer files last, and a line for each row that was skipped."""
+    from paretoq_specs.readers import read_candidates
+
+    if settings.source_dir is None:
+        raise _failure("this worker has no source folder; set PARETOQ_SOURCE_DIR")
+    source, root = frontier["source"], settings.source_dir.resolve()
+    names = [criterion["name"] for criterion in frontier["criteria"]]
+    columns = {name: source.get("columns", {}).get(name, name) for name in names}
+    candidates, skipped = [], []
+    try:
+        for modified_ms, name, path in sorted(_matches(root, source["pattern"])):
+            try:
+                found, left_out = read_candidates(
+                    path, columns, id_column=source.get("id"), measured_at_column=source.get("measured_at"),
+                    where=source.get("where", ()), strict=source.get("strict", False), decimal=source.get("decimal"),
+                    sheet=source.get("sheet"),
+                )  # fmt: skip
+                candidates += checked_candidates({"candidates": found}, frontier, settings, modified_ms)
+            except BadInput as error:
+                detail = error.detail.replace(f"{root}/", "")
+                raise _failure(detail if path.name in detail else f"{name}: {detail}") from None
+            skipped += [f"{name}, row {row['index']}: {row['reason']}" for row in left_out]
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = str(error).replace(f"{root}/", "")
+        raise _failure(f"the files of {quote(source['pattern'])} cannot be read: {reason}") from None
+    return candidates, skipped
+
+
+def _matches(root: Path, pattern: str) -> list[tuple[int, str, Path]]:
+    matches = []
+    for path in root.glob(pattern):
+        name, target = str(path.relative_to(root)), path.resolve()
+        if not target.is_relative_to(root):
+            raise _failure(f"{quote(name)} is a link that leads out of the source folder")
+        if not target.is_dir():
+            if not target.is_file():
+                raise _failure(f"{quote(name)} is not a regular file")
+            matches.append((target.stat().st_mtime_ns // 1_000_000, name, target))
+    if not matches:
+        raise _failure(f"no file in the source folder matches {quote(pattern)}")
+    return matches
+
+
+def _failure(message: str) -> JobFailed:
+    return JobFailed(message, "source_error")

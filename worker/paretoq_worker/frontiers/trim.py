@@ -1,0 +1,41 @@
+"""Which solutions go when a front has more than `max_size`."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from paretoq_specs.frontiers.settings import Document
+from paretoq_specs.tables import Table
+from paretoq_worker.measures.boxes import Boxes
+from paretoq_worker.solvers import trimming
+from paretoq_worker.solvers.effort import Effort, Ints
+from paretoq_worker.solvers.points import points_of
+
+
+def trimmed_rows(front: Table, settings: Document, reference: Sequence[Fraction], effort: Effort) -> Ints:
+    """Ascending. Later copies of a point add nothing by either measure, so they go first."""
+    excess = len(front) - settings["max_size"]
+    if excess <= 0:
+        return np.zeros(0, int)
+    points = points_of(front.costs(), effort)
+    copies = np.setdiff1d(np.arange(len(front)), points.first_row)
+    if len(copies) >= excess:
+        return copies[-excess:]
+    distinct = front.take(points.first_row)
+    worth: trimming.Worth
+    if settings["trim_by"] == "hypervolume":
+        boxes, gains = Boxes(distinct, reference), np.zeros(points.grid.shape)
+        if len(boxes.inside):
+            gains[:, boxes.inside] = boxes.gains[0]
+        worth = trimming.Contribution(gains)
+    else:
+        varying = [(at, low, high) for at, (low, high) in enumerate(distinct.bounds()) if low < high]
+        positions = [
+            distinct.columns[at].scaled(low if front.signs[at] > 0 else high, front.signs[at] * (high - low))
+            for at, low, high in varying
+        ]
+        worth = trimming.Crowding([points.grid[at] for at, _, _ in varying], positions)
+    best = set(points.grid.argmin(axis=1).tolist())
+    gone = trimming.trim(worth, points.first_row.tolist(), settings["max_size"], best, effort.report)
+    return np.union1d(copies, points.first_row[gone])

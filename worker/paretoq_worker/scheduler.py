@@ -1,0 +1,43 @@
+"""A short loop over the chores. It keeps no state, so any number of schedulers may run."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Sequence
+
+from paretoq_ledger import Ledger
+from paretoq_ledger.health import process_id
+from paretoq_specs.errors import ParetoqError
+from paretoq_specs.logs import configure_logging
+from paretoq_specs.settings import Settings
+from paretoq_worker.chores import TICK_S, rescue, retention, schedules, tickets
+
+log = logging.getLogger(__name__)
+
+Chore = Callable[[Ledger], None]
+CHORES: tuple[Chore, ...] = (rescue.run, tickets.run, schedules.run, retention.run)
+
+
+def run_scheduler(settings: Settings, chores: Sequence[Chore] = CHORES) -> None:
+    configure_logging("scheduler", settings)
+    ledger, stop, description = Ledger(settings, timeout_s=3), threading.Event(), {"id": process_id()}
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    for warning in ledger.health.startup_warnings():
+        log.warning("%s", warning)
+
+    def announce(ledger: Ledger) -> None:
+        ledger.health.announce("schedulers", description, 10 * TICK_S)
+
+    reported: set[str] = set()
+    while not stop.is_set():
+        troubles = set()
+        for chore in (*chores, announce):
+            try:
+                chore(ledger)
+            except ParetoqError as error:
+                troubles.add(error.detail)
+        for trouble in troubles - reported:
+            log.warning("%s", trouble)
+        reported = troubles
+        stop.wait(TICK_S)

@@ -1,0 +1,34 @@
+"""Short jobs, run in the pool process itself. A batch's are taken in chunks, so that Redis syncs once for many."""
+
+import time
+
+from paretoq_ledger.keys import new_id
+from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_worker.execution import execute, timed_out
+from paretoq_worker.slot import Slot
+from paretoq_worker.tools import Effort
+
+# A single job waits for one chunk at most, so chunks are sized to take about this long.
+_CHUNK_S = 0.05
+_LARGEST_CHUNK = 200
+
+
+class ShortSlot(Slot):
+    _chunk = 4
+
+    def serve(self, queue: str) -> None:
+        token, effort = new_id(), Effort()
+        claimed = self.claim(token, queue, self._chunk if queue == "batch" else 1)
+        if not claimed:
+            return
+        started, done = time.monotonic(), list[tuple[Claimed, Outcome]]()
+        try:
+            for job in claimed:
+                outcome, limit = execute(job, self.ledger, effort), job.time_limit_s or self.settings.time_limit_s
+                done.append((job, timed_out(limit) if outcome.seconds > limit else outcome))
+                if time.monotonic() - started > 2 * _CHUNK_S:
+                    break
+            if queue == "batch":
+                self._chunk = max(1, min(int(len(done) * _CHUNK_S / (time.monotonic() - started)), _LARGEST_CHUNK))
+        finally:
+            self.finish(token, done)

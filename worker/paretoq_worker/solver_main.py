@@ -1,0 +1,57 @@
+"""The child process of a long slot: takes jobs from a pipe, and answers with progress and an outcome."""
+
+import signal
+import sys
+import time
+from multiprocessing.connection import Connection
+
+from paretoq_ledger import Ledger
+from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_specs.errors import StoreUnavailable
+from paretoq_specs.lifeline import follow_parent
+from paretoq_specs.logs import configure_logging
+from paretoq_specs.settings import load_settings
+from paretoq_worker.execution import execute
+from paretoq_worker.tools import Effort, preload
+
+_REPORT_EVERY_S = 0.1
+
+
+def main(pipe: "Connection[Outcome | float | None, Claimed]") -> None:
+    # The slot decides when this process ends, also when a signal goes to the whole process group.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    follow_parent()
+    settings, reported = load_settings(), 0.0
+    configure_logging("solver", settings)
+
+    def report(done: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _REPORT_EVERY_S:
+            reported = time.monotonic()
+            pipe.send(round(min(float(done), 1.0), 4))
+
+    ledger, effort = Ledger(settings), Effort(settings.threads or 1, report, settings.memory_limit_bytes)
+    preload()
+    if settings.precompile:
+        from paretoq_worker.solvers.compiled.warmup import warm_up
+
+        warm_up()
+    pipe.send(None)
+    while True:
+        pipe.send(_outcome(pipe.recv(), ledger, effort))
+
+
+def _outcome(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
+    while True:
+        try:
+            return execute(job, ledger, effort)
+        except StoreUnavailable:
+            time.sleep(0.5)
+
+
+if __name__ == "__main__":
+    try:
+        main(Connection(int(sys.argv[1])))
+    except (EOFError, ConnectionError):
+        sys.exit(0)
