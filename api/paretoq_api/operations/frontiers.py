@@ -1,0 +1,88 @@
+"""Frontier operations whose cost grows with the number of candidates. Each returns JSON."""
+
+from orjson import Fragment
+
+from paretoq_api.operations import Desk
+from paretoq_specs import jsontext
+from paretoq_specs.errors import NotFound, StoreUnavailable, quote
+from paretoq_specs.frontiers import export
+from paretoq_specs.frontiers.candidates import checked_candidates
+from paretoq_specs.frontiers.settings import Document, check_name, checked_settings
+from paretoq_specs.frontiers.standing import Standing
+
+
+def put(desk: Desk, owner: str, name: str, body: bytes) -> bool:
+    check_name(name)
+    return desk.ledger.frontiers.put(owner, name, checked_settings(jsontext.parse(body, desk.settings), desk.settings))
+
+
+def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool) -> Document:
+    settings, frontiers, document = desk.settings, desk.ledger.frontiers, jsontext.parse(body, desk.settings)
+    for _ in range(3):
+        frontier = frontiers.read(owner, name)
+        candidates = checked_candidates(document, frontier.settings, settings, frontier.now_ms)
+        most = min(settings.max_rows, settings.max_cells // len(frontier.settings["criteria"]))
+        if (added := frontiers.add(frontier, candidates, most, recompute)) is not None:
+            return added
+    raise StoreUnavailable("the frontier's settings kept changing while the candidates were checked; send them again")
+
+
+def candidates(desk: Desk, owner: str, name: str) -> bytes:
+    found = desk.ledger.frontiers.read(owner, name, "candidates").part("candidates")
+    return jsontext.dumps({"candidates": sorted(found, key=lambda candidate: candidate["id"])})
+
+
+def candidate(desk: Desk, owner: str, name: str, id: str) -> bytes:
+    """Its values as stored now, and its place in the latest generation."""
+    frontier = desk.ledger.frontiers.read(owner, name, "standing")
+    stored = desk.ledger.frontiers.candidate(frontier, id)
+    ranked = Standing.of(frontier.part("standing")).detail(id, frontier.settings)
+    if not stored and not (ranked and "source" in frontier.settings):
+        raise no_candidate(name, id)
+    return jsontext.dumps(
+        (ranked or {"rank": None, "crowding": None, "dominated_by": [], "dominates": []}) | (stored or {})
+    )
+
+
+def front(desk: Desk, owner: str, name: str, rank: int) -> bytes:
+    found = Standing.of(desk.ledger.frontiers.read(owner, name, "standing").part("standing")).front(rank)
+    return jsontext.dumps({"candidates": found, "total": len(found)})
+
+
+def standing(desk: Desk, owner: str, name: str, limit: int) -> bytes:
+    latest = Standing.of(desk.ledger.frontiers.read(owner, name, "standing").part("standing"))
+    return jsontext.dumps({"candidates": latest.sample(limit), "total": len(latest.candidates)})
+
+
+def export_whole(desk: Desk, owner: str, name: str) -> bytes:
+    frontiers = desk.ledger.frontiers
+    frontier = frontiers.read(owner, name, "candidates", "archive", "standing")
+    numbers = range(1, frontier.generation + 1)
+    generations = [
+        each for at in range(0, len(numbers), 100) for each in frontiers.generations(frontier, numbers[at : at + 100])
+    ]
+    return jsontext.dumps(
+        {
+            "format": export.FORMAT,
+            "version": export.VERSION,
+            "name": name,
+            "settings": Fragment(jsontext.dumps(frontier.settings)),
+            "candidates": Fragment(jsontext.dumps(sorted(frontier.part("candidates"), key=lambda each: each["id"]))),
+            "generations": list(map(Fragment, generations)),
+            "carry": frontier.carry,
+            "archive": Fragment(frontier.parts["archive"] or b"[]"),
+            "standing": Fragment(frontier.parts["standing"] or b"null"),
+        }
+    )
+
+
+def import_whole(desk: Desk, owner: str, name: str, body: bytes) -> None:
+    check_name(name)
+    # An export wraps what was once sent on its own, so it may nest a little deeper.
+    limits = desk.settings.model_copy(update={"max_json_depth": desk.settings.max_json_depth + 2})
+    checked = export.checked_export(jsontext.parse(body, limits), limits, desk.ledger.store.now_ms())
+    desk.ledger.frontiers.restore(owner, name, checked)
+
+
+def no_candidate(name: str, id: str) -> NotFound:
+    return NotFound(f"frontier {quote(name)} has no candidate {quote(id)}")

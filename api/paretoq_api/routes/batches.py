@@ -1,0 +1,61 @@
+"""Batches of jobs."""
+
+import logging
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from paretoq_api.access import owner_of
+from paretoq_api.backend import backend_of
+from paretoq_api.bodies import JSON, JSON_LINES, answer, idempotency_key, media_type, read_body, takes
+from paretoq_api.operations.submissions import BATCH_SCHEMA, submit_batch
+from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
+from paretoq_specs.models import Batch, BatchPage
+
+log = logging.getLogger(__name__)
+router = APIRouter(prefix="/v1/batches", tags=["batches"])
+
+_BODY = takes(BATCH_SCHEMA, idempotent=True, **{JSON_LINES[0]: {"type": "string", "description": "One job a line."}})
+
+
+@router.post("", status_code=202, response_model=Batch, openapi_extra=_BODY)
+async def submit_jobs(request: Request) -> Response:
+    """All the jobs are accepted, or none."""
+    backend, key, as_lines = backend_of(request), idempotency_key(request), media_type(request) in JSON_LINES
+    body = await read_body(request, backend.settings.max_body_bytes, (JSON, *JSON_LINES))
+    batch = await backend.operate(len(body), submit_batch, owner_of(request), body, key, as_lines)
+    log.info("batch of %d jobs accepted", batch["total"], extra={"batch_id": batch["id"]})
+    return answer(batch, 202, {"Location": f"/v1/batches/{batch['id']}"})
+
+
+@router.get("", response_model=BatchPage)
+async def list_batches(request: Request, limit: Limit = 50, cursor: Cursor = "") -> Response:
+    backend = backend_of(request)
+    batches, after = await backend.call(backend.ledger.batches.page, owner_of(request), place_of(cursor), limit)
+    return answer({"batches": batches, "next_cursor": cursor_of(after)})
+
+
+@router.get("/{id}", response_model=Batch)
+async def get_batch(request: Request, id: str, wait: Wait = 0) -> Response:
+    backend, owner = backend_of(request), owner_of(request)
+
+    async def fetch() -> dict[str, Any]:
+        return await backend.call(backend.ledger.batches.get, owner, id)
+
+    return answer(await backend.waiters.until(id, wait, fetch, lambda batch: batch["status"] == "finished"))
+
+
+@router.get("/{id}/results", response_class=StreamingResponse, responses={200: {"content": {JSON_LINES[0]: {}}}})
+async def get_batch_results(request: Request, id: str, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
+    """One line a job, in input order, from line `offset`. An unfinished job has neither result nor error."""
+    backend = backend_of(request)
+    batch = await backend.call(backend.ledger.batches.get, owner_of(request), id)
+    lines = backend.ledger.batches.result_lines(id, batch["total"], offset)
+    return StreamingResponse(backend.stream(lines), media_type=JSON_LINES[0])
+
+
+@router.post("/{id}/cancel", response_model=Batch)
+async def cancel_batch(request: Request, id: str) -> Response:
+    backend = backend_of(request)
+    return answer(await backend.call(backend.ledger.batches.cancel, owner_of(request), id))

@@ -1,0 +1,31 @@
+"""Uploaded tables."""
+
+from fastapi import APIRouter, Request, Response
+
+from paretoq_api.access import owner_of
+from paretoq_api.backend import backend_of
+from paretoq_api.bodies import answer, media_type, read_body, takes
+from paretoq_api.operations.datasets import CSV, NPY, store_dataset
+from paretoq_specs.errors import NotFound, quote
+from paretoq_specs.models import Dataset
+
+router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
+
+_BODY = takes({}, **{NPY: {"type": "string", "format": "binary"}, CSV: {"type": "string"}})
+
+
+@router.post("", status_code=201, response_model=Dataset, openapi_extra=_BODY)
+async def upload_dataset(request: Request) -> Response:
+    """The id is a hash of the numbers, so uploading them again stores nothing new."""
+    backend = backend_of(request)
+    body = await read_body(request, backend.settings.max_dataset_bytes, (NPY, CSV))
+    dataset = await backend.operate(len(body), store_dataset, owner_of(request), body, media_type(request))
+    return answer(dataset, 201, {"Location": f"/v1/datasets/{dataset['id']}"})
+
+
+@router.get("/{id}", response_model=Dataset)
+async def get_dataset(request: Request, id: str) -> Response:
+    backend = backend_of(request)
+    if (outline := await backend.call(backend.ledger.datasets.outline, owner_of(request), id)) is None:
+        raise NotFound(f"there is no data set {quote(id)}; upload it again")
+    return answer({"id": id, "rows": outline.rows, "columns": outline.width})

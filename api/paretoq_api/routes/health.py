@@ -1,0 +1,38 @@
+"""Liveness, readiness, the state of the service, and metrics."""
+
+from fastapi import APIRouter, Request, Response
+
+from paretoq_api import metrics
+from paretoq_api.backend import backend_of
+from paretoq_api.bodies import answer
+from paretoq_specs.models import Readiness, ServiceStatus
+
+router = APIRouter(tags=["health"])
+
+
+@router.get("/healthz")
+async def healthz() -> Response:
+    """200 while this process runs, whatever Redis does."""
+    return answer({"status": "ok", "service": "paretoq"})
+
+
+@router.get("/readyz", response_model=Readiness)
+async def readyz(request: Request) -> Response:
+    """200 when Redis answers."""
+    backend = backend_of(request)
+    state = await backend.call(backend.ledger.health.status)
+    shown = {name: state[name] for name in ("schedulers", "durable", "warnings")}
+    return answer({"status": "ready", "workers": len(state["workers"]), **shown})
+
+
+@router.get("/v1/status", response_model=ServiceStatus)
+async def get_status(request: Request) -> Response:
+    """Queues, workers and Redis, across all owners."""
+    backend = backend_of(request)
+    return answer(await backend.call(backend.ledger.health.status))
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def get_metrics(request: Request) -> Response:
+    backend = backend_of(request)
+    return Response(await backend.call(metrics.exposition, backend.ledger), media_type=metrics.MEDIA_TYPE)

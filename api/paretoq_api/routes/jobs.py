@@ -1,0 +1,88 @@
+"""Jobs: submitting, polling, results, cancelling and listing."""
+
+import logging
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
+
+from paretoq_api.access import owner_of
+from paretoq_api.backend import Backend, backend_of
+from paretoq_api.bodies import JSON, answer, idempotency_key, read_body, takes
+from paretoq_api.operations.submissions import JOB_SCHEMA, submit_job
+from paretoq_api.problems import problem
+from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
+from paretoq_ledger.jobs import StoredJob
+from paretoq_specs import catalog, jsontext
+from paretoq_specs.errors import Conflict, ResultNotReady
+from paretoq_specs.models import RECOMPUTE_TOOL, STATUSES, Job, JobPage, Status
+from paretoq_specs.settings import MIB
+
+log = logging.getLogger(__name__)
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
+
+
+@router.post("", status_code=202, response_model=Job, openapi_extra=takes(JOB_SCHEMA, idempotent=True))
+async def submit(request: Request) -> Response:
+    backend, key = backend_of(request), idempotency_key(request)
+    body = await read_body(request, backend.settings.max_body_bytes)
+    return accepted(await backend.operate(len(body), submit_job, owner_of(request), body, key))
+
+
+@router.get("/{id}", response_model=Job)
+async def get_job(request: Request, id: str, wait: Wait = 0) -> Response:
+    job = await await_job(request, id, wait)
+    text = jsontext.dumps(job.fields)
+    return answer(b'%b,"result":%b}' % (text[:-1], job.result) if job.result and len(job.result) < MIB else text)
+
+
+@router.get("/{id}/result")
+async def get_result(request: Request, id: str) -> Response:
+    return result_of(backend_of(request), await await_job(request, id, 0))
+
+
+@router.post("/{id}/cancel", response_model=Job)
+async def cancel_job(request: Request, id: str) -> Response:
+    """A job that is already final stays as it is."""
+    backend = backend_of(request)
+    await backend.call(backend.ledger.jobs.cancel, owner_of(request), [id])
+    return await get_job(request, id)
+
+
+@router.get("", response_model=JobPage)
+async def list_jobs(
+    request: Request, status: Status | Literal[""] = "", tool: str = "", limit: Limit = 50, cursor: Cursor = ""
+) -> Response:
+    """Newest first, without results."""
+    backend = backend_of(request)
+    tools = [name for name in {RECOMPUTE_TOOL, *dict(catalog.manifests().keys())} if tool in ("", name)]
+    statuses = [status] if status else STATUSES
+    jobs, after = await backend.call(
+        backend.ledger.jobs.page, owner_of(request), statuses, tools, place_of(cursor), limit
+    )
+    return answer({"jobs": [job.fields for job in jobs], "next_cursor": cursor_of(after)})
+
+
+async def await_job(request: Request, id: str, wait_s: float) -> StoredJob:
+    backend, owner = backend_of(request), owner_of(request)
+    return await backend.waiters.until(
+        id, wait_s, lambda: backend.call(backend.ledger.jobs.get, owner, id), lambda job: job.final
+    )
+
+
+def accepted(job: StoredJob) -> Response:
+    log.debug("job accepted", extra={"job_id": job.id, "tool": job.fields["tool"]})
+    return answer(job.fields, 202, {"Location": f"/v1/jobs/{job.id}"})
+
+
+def result_of(backend: Backend, job: StoredJob) -> Response:
+    status, error = job.fields["status"], job.fields["error"]
+    if not job.final:
+        raise ResultNotReady(f"job {job.id} is {status}; wait for it at /v1/jobs/{job.id}?wait=60")
+    if status != "succeeded":
+        reason = f"failed with {error['code']}: {error['message']}" if error else "was cancelled"
+        return problem(Conflict(f"job {job.id} {reason}"), job=job.fields)
+    if job.result:
+        return answer(job.result)
+    pieces = backend.stream(backend.ledger.jobs.result_chunks(job.id, job.chunks))
+    return StreamingResponse(pieces, headers={"Content-Length": str(job.fields["result_bytes"])}, media_type=JSON)

@@ -1,0 +1,41 @@
+"""Runs the API on a listening socket."""
+
+import gc
+import logging
+import signal
+import socket
+import sys
+
+import uvicorn
+
+from paretoq_api.access import owners_by_key
+from paretoq_api.app import create_app
+from paretoq_api.backend import Backend
+from paretoq_specs.logs import configure_logging
+from paretoq_specs.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def run_api(settings: Settings, listener: socket.socket) -> None:
+    configure_logging("api", settings)
+    owners_by_key(settings)
+    backend = Backend(settings)
+    for warning in backend.ledger.health.startup_warnings():
+        log.warning("%s", warning)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            backend.waiters.stop()  # first, or every long poll would hold the shutdown up
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(
+        create_app(backend), log_config=None, access_log=False, server_header=False, proxy_headers=False,
+        ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=5,
+    )  # fmt: skip
+    # uvicorn raises the signal again once it has stopped, and this process should then end normally.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
+    gc.freeze()
+    log.info("API listening on port %d", listener.getsockname()[1])
+    Server(config).run([listener])
