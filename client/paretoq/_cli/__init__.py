@@ -1,0 +1,40 @@
+"""The `paretoq` command. Its modules import anything heavy only when a command runs."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from paretoq._cli import analysis, batches, frontiers, jobs, roles
+from paretoq._cli.terminal import note, say
+from paretoq_specs.errors import BadInput, ParetoqError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Exact trade-off decisions: which candidates are worth keeping, which to pick, and whether the best improved."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        say(version_of("paretoq"))
+        raise typer.Exit
+
+
+for _commands in (analysis, jobs, batches, frontiers, roles):
+    _commands.register(app)
+
+
+def main() -> None:
+    """Exit 0 on success, 1 for a failed job or no service, and 2 for bad input."""
+    # Nothing here calls BLAS, and its idle threads would cost every process of the service time and cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="paretoq")
+    except ParetoqError as error:
+        note(f"error: {error.detail}")
+        for fault in error.errors[1:]:
+            note(f"error: {type(error).of([fault]).detail}")
+        sys.exit(2 if isinstance(error, BadInput) else 1)

@@ -1,0 +1,72 @@
+"""The `batch` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paretoq._cli.service import Service, connect
+from paretoq._cli.terminal import Json, Url, note, print_json, progress, read_bytes, say
+from paretoq_specs.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from paretoq_specs.models import Batch
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel="Jobs")(batch)
+
+
+def batch(
+    file: Annotated[str | None, typer.Argument(metavar="FILE.jsonl", help="One job a line; - for stdin.")] = None,
+    resume: Annotated[
+        str | None, typer.Option("--resume", "--id", metavar="BATCH_ID", help="Pick a batch up again.")
+    ] = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="With --resume: cancel what is unfinished.")] = False,
+    wait: Annotated[bool, typer.Option(help="Wait and print the results, or print only the batch's id.")] = True,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write the results here.")] = None,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Run many jobs, and print their results as JSON Lines in input order. Exits 1 unless all succeeded."""
+    if (file is None) == (resume is None) or (cancel and not resume):
+        raise InvalidInput("give a FILE.jsonl to start a batch, or --resume BATCH_ID to follow or --cancel one")
+    lines = read_bytes(file) if file else b""
+    with connect(url, stored=bool(resume) or not wait) as service:
+        client = service.client
+        state = (client.cancel_batch if cancel else client.batch)(resume) if resume else client.submit_batch(lines)
+        if not wait:
+            print_json(state) if json else say(state.id)
+            return
+        if not service.temporary:
+            note(f"Batch {state.id}: {state.total:,} jobs. Pick it up again with `paretoq batch --resume {state.id}`.")
+        state = _follow(service, state)
+        _write_results(service, state, output)
+    note(", ".join(f"{count:,} {status}" for status, count in state.counts.items() if count))
+    if state.counts["succeeded"] < state.total:
+        raise typer.Exit(1)
+
+
+def _follow(service: Service, state: Batch) -> Batch:
+    with progress(f"{state.total:,} jobs") as advance:
+
+        def watch(now: Batch) -> None:
+            service.tend()
+            advance(1 - (now.counts["queued"] + now.counts["running"]) / now.total)
+
+        return service.client.wait_batch(state, on_progress=watch)
+
+
+def _write_results(service: Service, state: Batch, output: Path | None) -> None:
+    results = service.client.batch_results(state)
+    if output is None:
+        for result in results:
+            print_json(result)
+        return
+    try:
+        with output.open("w", encoding="utf-8") as file:
+            file.writelines(result.model_dump_json(exclude_unset=True) + "\n" for result in results)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {output}: {error.strerror}") from None

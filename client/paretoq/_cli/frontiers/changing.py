@@ -1,0 +1,141 @@
+"""The frontier commands that add, remove, recompute, delete, export and import."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paretoq._cli.analysis.loading import Reading
+from paretoq._cli.analysis.options import Decimal, Encoding, File, Format, Id, SheetName, Strict, Where
+from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, Recompute, column_mapping
+from paretoq._cli.frontiers.showing import print_generation
+from paretoq._cli.service import Service, connect
+from paretoq._cli.terminal import Json, Url, note, print_json, read_bytes, say, write_bytes
+from paretoq_specs.errors import quote
+
+_SKIPS_SHOWN = 10
+
+
+def add(
+    name: Name,
+    file: File,
+    id_column: Id = None,
+    columns: Columns = None,
+    measured_at: MeasuredAt = None,
+    where: Where = None,
+    price: Annotated[float | None, typer.Option(help="The cost of 1,000 tokens, for candidates given by runs.")] = None,
+    then_recompute: Recompute = False,
+    url: Url = None,
+    json: Json = False,
+    strict: Strict = False,
+    decimal: Decimal = None,
+    format: Format = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
+) -> None:
+    """Add a file's rows as candidates, replacing those with the same ids."""
+    from paretoq_specs.criteria import position
+    from paretoq_specs.readers import read_candidates
+
+    with connect(url, stored=True) as service:
+        criteria, renamed = service.client.frontiers.get(name).criteria, column_mapping(columns)
+        for criterion in renamed:
+            position(criteria, criterion)
+        candidates, skipped = read_candidates(
+            file, {each["name"]: renamed.get(each["name"], each["name"]) for each in criteria}, id_column=id_column,
+            measured_at_column=measured_at, where=where or (), strict=strict, decimal=Reading(decimal=decimal).mark,
+            sheet=sheet, format=format, encoding=encoding,
+        )  # fmt: skip
+        for row in skipped[:_SKIPS_SHOWN]:
+            note(f"Skipped row {row['index']}: {row['reason']}")
+        added = service.client.frontiers.add(name, candidates, cost_per_1k_tokens=price)
+        if not json:
+            say(
+                f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(skipped):,}; {added.candidate_count:,} in all."
+            )
+        if then_recompute:
+            _recompute(service, name, json)
+        elif json:
+            print_json({**added.model_dump(mode="json"), "skipped": skipped})
+
+
+def remove(
+    name: Name,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    then_recompute: Recompute = False,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Remove candidates."""
+    with connect(url, stored=True) as service:
+        for id in ids:
+            service.client.frontiers.remove(name, id)
+            if not json:
+                say(f"Removed {quote(id)}.")
+        if then_recompute:
+            _recompute(service, name, json)
+        elif json:
+            print_json({"removed": ids})
+
+
+def recompute(
+    name: Name,
+    wait: Annotated[bool, typer.Option(help="Wait and show the generation, or print only the job's id.")] = True,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Make a new generation now."""
+    with connect(url, stored=True) as service:
+        if wait:
+            return _recompute(service, name, json)
+        job = service.client.frontiers.recompute(name)
+    return print_json(job) if json else say(job.id)
+
+
+def _recompute(service: Service, name: str, json: bool) -> None:
+    from paretoq_specs.frontiers.models import Generation
+
+    generation = service.client.result(service.wait(service.client.frontiers.recompute(name)))
+    print_json(generation) if json else print_generation(Generation(**generation))
+
+
+def delete(
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Delete a frontier with its candidates and its history."""
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete {quote(name)} and all of its history?", abort=True, err=True)
+    with connect(url, stored=True) as service:
+        service.client.frontiers.delete(name)
+    print_json({"deleted": name}) if json else say(f"Deleted {quote(name)}.")
+
+
+def export(
+    name: Name,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")] = None,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Write a whole frontier as one JSON file, for backup or for moving it."""
+    from paretoq_specs import jsontext
+
+    with connect(url, stored=True) as service:
+        content = service.client.frontiers.export(name)
+    write_bytes(output, content) if output else print_json(jsontext.loads(content))
+
+
+def import_frontier(
+    name: Name, file: Annotated[str, typer.Argument(metavar="FILE")], url: Url = None, json: Json = False
+) -> None:
+    """Make a new frontier from an exported file."""
+    with connect(url, stored=True) as service:
+        frontier = service.client.frontiers.restore(name, read_bytes(file))
+    if json:
+        print_json(frontier)
+    else:
+        generations = frontier.latest.generation if frontier.latest else 0
+        say(f"Imported {quote(name)}: {frontier.candidate_count:,} candidates, {generations:,} generations.")

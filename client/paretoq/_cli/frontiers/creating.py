@@ -1,0 +1,84 @@
+"""`paretoq frontier create`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from paretoq._cli.analysis.loading import assignments, given, number_of
+from paretoq._cli.analysis.options import Id, Max, Min, Where, directions
+from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, column_mapping
+from paretoq._cli.frontiers.showing import local_time
+from paretoq._cli.service import connect
+from paretoq._cli.terminal import Json, Url, print_json, say
+from paretoq_specs.errors import Conflict, InvalidInput, quote
+
+_NIGHTLY = "0 2 * * *"
+
+ByName = Annotated[str | None, typer.Option(metavar="NAME=NUMBER,...")]
+
+
+def create(
+    ctx: typer.Context,
+    name: Name,
+    maximize: Max = None,
+    minimize: Min = None,
+    reference: ByName = None,
+    weights: ByName = None,
+    epsilon: ByName = None,
+    max_size: Annotated[int | None, typer.Option(help="The most solutions in a generation (100).")] = None,
+    archive_size: Annotated[int | None, typer.Option(help="The most past solutions kept (500).")] = None,
+    trim_by: Annotated[str | None, typer.Option(help="crowding or hypervolume.")] = None,
+    max_age_days: Annotated[float | None, typer.Option(help="Leave out candidates measured longer ago.")] = None,
+    price: Annotated[float | None, typer.Option(help="The cost of 1,000 tokens, for candidates given by runs.")] = None,
+    nightly: Annotated[bool, typer.Option("--nightly", help=f"Recompute on the schedule {_NIGHTLY}.")] = False,
+    cron: Annotated[str | None, typer.Option(help="Recompute on this five-field schedule.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="The schedule's IANA time zone (UTC).")] = None,
+    source: Annotated[str | None, typer.Option(metavar="PATTERN", help="Files to read, in PARETOQ_SOURCE_DIR.")] = None,
+    id_column: Id = None,
+    columns: Columns = None,
+    measured_at: MeasuredAt = None,
+    where: Where = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the settings of one that exists.")] = False,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Create a frontier with these criteria."""
+    criteria = [
+        {"name": criterion, "direction": "minimize" if sign > 0 else "maximize"}
+        for criterion, sign in directions(ctx, maximize, minimize)
+    ]
+    reading = given(id=id_column, columns=column_mapping(columns) or None, measured_at=measured_at, where=where or None)
+    if not criteria:
+        raise InvalidInput("name the criteria with --max NAME and --min NAME")
+    if (nightly and cron) or (timezone and not (nightly or cron)):
+        raise InvalidInput("give one of --nightly and --cron; --timezone goes with either")
+    if reading and not source:
+        raise InvalidInput("--id, --column, --measured-at and --where say how to read a --source; give one")
+    settings = given(
+        reference=_by_name(reference, "--reference"),
+        weights=_by_name(weights, "--weights"),
+        epsilon=number_of(epsilon, "--epsilon") if epsilon and "=" not in epsilon else _by_name(epsilon, "--epsilon"),
+        max_size=max_size,
+        archive_size=archive_size,
+        trim_by=trim_by,
+        max_age_days=max_age_days,
+        cost_per_1k_tokens=price,
+        source=source and {"pattern": source, **reading},
+        schedule=given(cron=cron or _NIGHTLY, timezone=timezone) if nightly or cron else None,
+    )
+    with connect(url, stored=True) as service:
+        frontiers = service.client.frontiers
+        if not replace and any(each.name == name for each in frontiers.all()):
+            raise Conflict(f"there is already a frontier {quote(name)}; pass --replace to replace all of its settings")
+        frontier = frontiers.put(name, criteria, **settings)
+    if json:
+        print_json(frontier)
+    else:
+        say(
+            f"Frontier {quote(name)} is ready."
+            + (f" Next run: {local_time(frontier.next_run_at)}." if frontier.next_run_at else "")
+        )
+
+
+def _by_name(text: str | None, flag: str) -> dict[str, Any] | None:
+    return None if text is None else dict(assignments(text, flag))

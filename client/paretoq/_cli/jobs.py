@@ -1,0 +1,115 @@
+"""The commands on single jobs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paretoq._cli.service import connect
+from paretoq._cli.terminal import Json, Url, note, print_json, print_table, read_bytes, say
+
+if TYPE_CHECKING:
+    from paretoq_specs.models import Job
+
+JobId = Annotated[str, typer.Argument(metavar="JOB_ID")]
+Wait = Annotated[bool, typer.Option("--wait", help="Wait until the job is final.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (submit, status, result, cancel, jobs, tools):
+        app.command(rich_help_panel="Jobs")(command)
+
+
+def submit(
+    tool: Annotated[str, typer.Argument(metavar="TOOL", help="An id from `paretoq tools`, or id@version.")],
+    file: Annotated[str, typer.Argument(metavar="INPUT.json", help="The tool's input; - for stdin.")],
+    version: Annotated[str | None, typer.Option(help="By default, the tool's newest.")] = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait, and print the output in place of the job.")] = False,
+    time_limit: Annotated[float | None, typer.Option(metavar="SECONDS")] = None,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Queue a job and print its id."""
+    from paretoq_specs import catalog, jsontext
+    from paretoq_specs.errors import InvalidInput
+    from paretoq_specs.settings import load_settings
+
+    tool, _, suffix = tool.partition("@")
+    version = version or suffix or catalog.versions(tool)[-1]
+    document = jsontext.parse(read_bytes(file), load_settings())
+    if not isinstance(document, dict):
+        raise InvalidInput(f"{file} must hold one JSON object: the tool's input")
+    with connect(url) as service:
+        job = service.client.submit(tool, version, document, time_limit_s=time_limit)
+        if service.temporary and not wait:
+            note("No service is running to keep the job, so this waits for its output.")
+        if wait or service.temporary:
+            print_json(service.client.result(service.wait(job)))
+        else:
+            print_json(job) if json else say(job.id)
+
+
+def status(job_id: JobId, wait: Wait = False, url: Url = None, json: Json = False) -> None:
+    """Show a job. Exits 1 if it failed."""
+    with connect(url, stored=True) as service:
+        job = service.client.status(job_id)
+        job = service.wait(job) if wait else job
+    print_json(job) if json else _print_jobs([job])
+    if job.error:
+        note(f"{job.error.code}: {job.error.message}")
+        raise typer.Exit(1)
+
+
+def result(job_id: JobId, wait: Wait = False, url: Url = None, json: Json = False) -> None:
+    """Print a job's output, which is JSON."""
+    with connect(url, stored=True) as service:
+        print_json(service.client.result(service.wait(service.client.status(job_id)) if wait else job_id))
+
+
+def cancel(job_id: JobId, url: Url = None, json: Json = False) -> None:
+    """Cancel a job. One that is already final stays as it is."""
+    with connect(url, stored=True) as service:
+        job = service.client.cancel(job_id)
+    print_json(job) if json else _print_jobs([job])
+
+
+def jobs(
+    status: Annotated[str | None, typer.Option(help="queued, running, succeeded, failed or cancelled.")] = None,
+    tool: str | None = None,
+    limit: Annotated[int, typer.Option(min=1)] = 20,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """List jobs, newest first."""
+    with connect(url, stored=True) as service:
+        found = list(service.client.jobs(status=status, tool=tool, limit=limit))
+    if json:
+        print_json({"jobs": [job.model_dump(mode="json", exclude_unset=True) for job in found]})
+    else:
+        _print_jobs(found) if found else say("No jobs. Send one with `paretoq submit`.")
+
+
+def tools(url: Url = None, json: Json = False) -> None:
+    """List the tools. With --json, their whole manifests."""
+    with connect(url) as service:
+        found = service.client.tools()
+    if json:
+        print_json({"tools": found})
+    else:
+        print_table(["tool", "version", "description"], [[t["id"], t["version"], t["description"]] for t in found])
+
+
+def _print_jobs(found: list[Job]) -> None:
+    rows = [
+        [
+            job.id,
+            f"{job.tool} {job.version}",
+            f"{job.status} ({job.error.code})" if job.error else job.status,
+            "" if job.progress is None else f"{job.progress:.0%}",
+            str(job.attempts),
+            f"{job.created_at.astimezone():%Y-%m-%d %H:%M:%S}",
+        ]
+        for job in found
+    ]
+    print_table(["id", "tool", "status", "progress", "attempts", "created"], rows)

@@ -1,0 +1,103 @@
+"""Looks a set-up over: settings, the API, Redis, workers, the scheduler and the backlog."""
+
+import os
+import socket
+from collections.abc import Generator, Iterator
+from typing import Any, Literal, NamedTuple
+
+from paretoq._client import Client
+from paretoq._stack.private_redis import INSTALL, redis_program
+from paretoq_ledger import Ledger
+from paretoq_specs.errors import NoService, ParetoqError
+from paretoq_specs.models import ServiceStatus
+from paretoq_specs.schemas import suggestion
+from paretoq_specs.settings import MIB, Settings, load_settings
+
+_STALE_S = 300
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "problem"]
+    message: str
+
+
+def examine(**flags: Any) -> Iterator[Finding]:
+    try:
+        settings = load_settings(**flags)
+    except ParetoqError as error:
+        yield Finding("problem", f"a setting is wrong: {error}")
+        return
+    yield from _machine(settings)
+    status = yield from _reach(settings)
+    if status:
+        yield from _service(status, settings)
+
+
+def host_is_serving(redis_url: str | None) -> bool:
+    return Ledger(load_settings(redis_url=redis_url), timeout_s=3).health.has_process_on(socket.gethostname())
+
+
+def _machine(settings: Settings) -> Iterator[Finding]:
+    known = [f"PARETOQ_{name.upper()}" for name in Settings.model_fields]
+    for name in sorted(os.environ):
+        if name.startswith("PARETOQ_") and name not in known:
+            yield Finding("warning", f"{name} is not a setting; {suggestion(name, known)}")
+    if settings.source_dir and not settings.source_dir.is_dir():
+        yield Finding(
+            "problem", f"PARETOQ_SOURCE_DIR is {settings.source_dir}, which is not a folder; create or mount it"
+        )
+    if not settings.url and not settings.redis_url:
+        if not redis_program():
+            yield Finding("warning", f"`paretoq serve` needs a Redis to keep jobs; install one with {INSTALL}")
+        folder = next(path for path in (settings.data_dir, *settings.data_dir.absolute().parents) if path.exists())
+        if not os.access(folder, os.W_OK):
+            yield Finding("problem", f"{folder} cannot be written; choose another --data-dir")
+
+
+def _reach(settings: Settings) -> Generator[Finding, None, ServiceStatus | None]:
+    """The service's state, from Redis where that is named, and otherwise from the API."""
+    status, url = None, settings.url or settings.local_url
+    try:
+        with Client(url, timeout_s=5, retry_s=0) as client:
+            status = client.service_status()
+        yield Finding("ok", "the API answers, and reaches Redis")
+    except NoService as error:
+        level: Literal["warning", "problem"] = "warning" if settings.redis_url and not settings.url else "problem"
+        yield Finding(level, f"{error}; start `paretoq serve` or `paretoq api`, or set PARETOQ_URL")
+    except ParetoqError as error:
+        yield Finding("problem", f"the API answers {error.code}: {error}")
+    if settings.redis_url:
+        try:
+            status = ServiceStatus(**Ledger(settings, timeout_s=3).health.status())
+            yield Finding("ok", "Redis answers")
+        except ParetoqError as error:
+            yield Finding("problem", f"{error}; check that Redis runs, and PARETOQ_REDIS_URL with its password")
+    return status
+
+
+def _service(status: ServiceStatus, settings: Settings) -> Iterator[Finding]:
+    yield from [Finding("problem", risk) for risk in status.warnings] or [
+        Finding("ok", "Redis is durable and evicts nothing")
+    ]
+    if status.redis_max_bytes and status.redis_used_bytes > 0.9 * settings.max_memory_share * status.redis_max_bytes:
+        used = f"{status.redis_used_bytes // MIB:,} of {status.redis_max_bytes // MIB:,} MiB"
+        yield Finding(
+            "problem", f"Redis uses {used}, where new work is refused; raise maxmemory or lower PARETOQ_RETENTION_S"
+        )
+    for queue in status.queues:
+        slots = sum(worker.slots for worker in status.workers if queue.name in worker.queues)
+        if not slots:
+            yield Finding(
+                "problem", f"no worker serves the {queue.name} queue; run `paretoq worker --queues {queue.name}`"
+            )
+        elif queue.oldest_age_s > _STALE_S:
+            waited = f"{queue.oldest_age_s / 60:.0f} minutes"
+            yield Finding("warning", f"a job has waited {waited} in the {queue.name} queue; add workers or slots")
+        else:
+            yield Finding("ok", f"the {queue.name} queue has {queue.depth:,} waiting; slots: {slots}")
+    if status.schedulers:
+        yield Finding("ok", f"schedulers running: {status.schedulers}")
+    else:
+        yield Finding(
+            "problem", "no scheduler runs, so lost jobs stay lost and no schedule fires; run `paretoq scheduler`"
+        )

@@ -1,0 +1,125 @@
+"""Keeps child processes running, and leaves none behind."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Self
+
+import psutil
+
+from paretoq_specs.errors import SetupError
+from paretoq_specs.lifeline import PARENT_VARIABLE, signal_on_parent_death
+from paretoq_specs.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_HEALTHY_AFTER_S = 10
+_BAD_SETUP = 2
+
+
+@dataclass
+class Child:
+    """`apart` gives it a session of its own, which a terminal's Ctrl-C does not reach."""
+
+    name: str
+    command: Sequence[str]
+    settings: Settings
+    fds: Sequence[int] = ()
+    apart: bool = False
+    process: subprocess.Popen[bytes] | None = None
+    started_at: float = 0
+    pause_s: float = 0
+
+
+def role(name: str, settings: Settings, *arguments: str, fds: Sequence[int] = ()) -> Child:
+    return Child(name, [sys.executable, "-P", "-m", "paretoq", *arguments], settings, fds)
+
+
+def worker_roles(settings: Settings, queues: Sequence[str], slots: int | None = None) -> list[Child]:
+    """Short and long jobs get a worker each, so that neither can take the other's slots."""
+    groups = {
+        "short worker": [name for name in queues if name != "long"],
+        "long worker": [n for n in queues if n == "long"],
+    }
+    flags = ["--concurrency", str(slots)] if slots else []
+    return [role(name, settings, "worker", "--queues", ",".join(own), *flags) for name, own in groups.items() if own]
+
+
+class Supervisor:
+    """Use it from the main thread: on Linux a child dies with the thread that started it."""
+
+    def __init__(self, patience_s: float, output: IO[bytes] | None = None) -> None:
+        self._patience_s, self._output = patience_s, output
+        self._children: list[Child] = []
+
+    def start(self, child: Child) -> None:
+        if child.process is None:
+            self._children.append(child)
+        child.started_at = time.monotonic()
+        child.process = subprocess.Popen(
+            child.command, env={**child.settings.as_environment(), PARENT_VARIABLE: str(os.getpid())},
+            stdin=subprocess.DEVNULL, stdout=self._output, stderr=self._output, pass_fds=child.fds,
+            start_new_session=child.apart, preexec_fn=signal_on_parent_death,
+        )  # fmt: skip
+
+    def tend(self) -> None:
+        """Restart whatever has died, more slowly if it keeps dying."""
+        for child in self._children:
+            if child.process is None or (status := child.process.poll()) is None:
+                continue
+            if status == _BAD_SETUP:
+                raise SetupError(f"the {child.name} cannot start with these settings")
+            if (age_s := time.monotonic() - child.started_at) >= child.pause_s:
+                log.warning("the %s ended with status %d; starting it again", child.name, status)
+                child.pause_s = 0 if age_s > _HEALTHY_AFTER_S else min(2 * child.pause_s + 0.25, 4)
+                self.start(child)
+
+    def run_until_signalled(self, each_turn: Callable[[], None] = lambda: None) -> None:
+        signals: list[int] = []
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup means what it says
+                signal.signal(number, lambda received, _: signals.append(received))
+        while not signals:
+            self.tend()
+            each_turn()
+            time.sleep(0.1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Those that are apart stop last: the others need Redis to hand their jobs back."""
+        for apart in (False, True):
+            self._stop([child for child in self._children if child.apart == apart])
+
+    def _stop(self, children: list[Child]) -> None:
+        running = [(child, child.process) for child in children if child.process and child.process.poll() is None]
+        descendants = []
+        for child, process in running:
+            with suppress(psutil.Error):
+                descendants += psutil.Process(process.pid).children(recursive=True)
+            # Even in a hurry the API gets to stop by itself, because it has semaphores to remove.
+            process.terminate() if self._patience_s or child.name == "API" else process.kill()
+        deadline = time.monotonic() + (self._patience_s or 2)
+        for _, process in running:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline - time.monotonic()))
+            process.kill()
+            process.wait()
+        for descendant in descendants:
+            with suppress(psutil.Error):
+                descendant.kill()
+        while any(map(_is_alive, descendants)) and time.monotonic() < deadline + 2:
+            time.sleep(0.01)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

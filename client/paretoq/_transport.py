@@ -1,0 +1,103 @@
+"""HTTP with safe retries, and problem documents turned back into errors."""
+
+import random
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from paretoq_specs import jsontext
+from paretoq_specs.errors import InvalidInput, NoService, ParetoqError, SetupError, from_problem
+
+_TRY_AGAIN = (429, 502, 503, 504)
+
+
+def segment(text: str) -> str:
+    """Any text as one step of a path. Dots are escaped too, or `..` would be a step back."""
+    return quote(text, safe="").replace(".", "%2E")
+
+
+def as_json(value: object) -> bytes:
+    try:
+        return jsontext.dumps(value)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput.at("", f"the input is not JSON data: {error}") from None
+
+
+class Transport:
+    """Every request that the client makes is safe to repeat: by its nature, or through its idempotency key."""
+
+    def __init__(self, url: str, api_key: str | None, timeout_s: float, retry_s: float) -> None:
+        try:
+            address = httpx.URL(url if "://" in url else f"http://{url}")
+            headers = httpx.Headers({"Authorization": f"Bearer {api_key}"} if api_key else {})
+        except (httpx.InvalidURL, UnicodeError):
+            raise SetupError("the service's URL or the API key holds characters that HTTP does not allow") from None
+        self.url, self.retry_s = str(address.copy_with(userinfo=b"")), retry_s
+        local = address.host in ("localhost", "127.0.0.1", "::1")
+        self._http = httpx.Client(
+            base_url=address, headers=headers, timeout=httpx.Timeout(timeout_s, connect=5), trust_env=not local,
+            verify=not local or address.scheme == "https",  # loading certificates takes longer than a local job
+        )  # fmt: skip
+
+    def close(self) -> None:
+        self._http.close()
+
+    def json(self, method: str, path: str, **options: Any) -> Any:
+        response = self.request(method, path, **options)
+        try:
+            return jsontext.loads(response.content)
+        except ValueError:
+            raise NoService(f"{self.url} does not answer like a paretoq service") from None
+
+    def pages(self, path: str, field: str, params: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+        """The items of a listing, fetched as they are needed."""
+        cursor = ""
+        while cursor is not None:
+            page = self.json("GET", path, params={**params, "cursor": cursor})
+            yield from page[field]
+            cursor = page["next_cursor"]
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        body: object = None,
+        media_type: str = "application/json",
+        params: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        stream: bool = False,
+    ) -> httpx.Response:
+        content = body if body is None or isinstance(body, bytes) else as_json(body)
+        headers = ({"Content-Type": media_type} if body is not None else {}) | ({"Idempotency-Key": key} if key else {})
+        query = {name: value for name, value in (params or {}).items() if value is not None}
+        request = self._http.build_request(method, path, content=content, headers=headers, params=query)
+        deadline, pause_s = None, 0.1
+        while True:
+            asked_s = 0.0
+            try:
+                response = self._http.send(request, stream=stream)
+                if response.is_success:
+                    return response
+                error = self._error_of(response)
+                if response.status_code not in _TRY_AGAIN:
+                    raise error
+                with suppress(ValueError):
+                    asked_s = float(response.headers.get("retry-after", 0))
+            except httpx.TransportError as failure:
+                error = NoService(f"no service answers at {self.url}: {failure or type(failure).__name__}")
+            deadline = deadline or time.monotonic() + self.retry_s
+            wait_s, pause_s = asked_s + pause_s * random.uniform(0.5, 1), min(2 * pause_s, 2)
+            if time.monotonic() + wait_s > deadline:
+                raise error
+            time.sleep(wait_s)
+
+    def _error_of(self, response: httpx.Response) -> ParetoqError:
+        if response.headers.get("content-type") == "application/problem+json":
+            return from_problem(jsontext.loads(response.read()))
+        response.close()
+        return NoService(f"{self.url} answered {response.status_code}, and not like a paretoq service")
