@@ -1,0 +1,167 @@
+"""Real processes of the service on a real Redis, for tests and benchmarks. Everything started here ends here."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import redis
+
+from paretoq import Client
+from paretoq_ledger import Ledger
+from paretoq_specs.lifeline import signal_on_parent_death
+from paretoq_specs.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+PARETOQ = [sys.executable, "-m", "paretoq"]
+REDIS = shutil.which("redis-server") or shutil.which("valkey-server")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition, timeout=60, what=None):
+    """The first true value of `condition`. The timeout only ends a test that would hang."""
+    deadline = time.monotonic() + timeout
+    while True:
+        with suppress(httpx.TransportError, redis.ConnectionError, psutil.Error):
+            if value := condition():
+                return value
+        assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
+        time.sleep(0.02)
+
+
+def environment(**settings):
+    own = {name: value for name, value in os.environ.items() if not name.startswith("PARETOQ_")}
+    return own | {f"PARETOQ_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def alive(process):
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Stack:
+    """Each role is its own process, so that each can be killed alone. Without redis-server, fakeredis stands in."""
+
+    def __init__(self, *, redis_options=(), **settings):
+        self.folder = Path(tempfile.mkdtemp(prefix="paretoq-test-"))
+        self.redis_port, self.port = free_port(), free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.settings = {"redis_url": f"redis://127.0.0.1:{self.redis_port}/0", "port": self.port, **settings}
+        self.processes = {}
+        self.commands = {
+            "redis": [
+                *(REDIS, "--port", str(self.redis_port), "--bind", "127.0.0.1", "--dir", str(self.folder)),
+                *("--save", "", "--appendonly", "yes", "--appendfsync", "always", *redis_options),
+            ]
+            if REDIS
+            else [sys.executable, "-m", "paretoq._stack.fake_redis", str(self.redis_port)],
+            "api": [*PARETOQ, "api"],
+            "short": [*PARETOQ, "worker", "--queues", "short,batch"],
+            "long": [*PARETOQ, "worker", "--queues", "long"],
+            "scheduler": [*PARETOQ, "scheduler"],
+        }
+        self.http = httpx.Client(base_url=self.url, timeout=90, trust_env=False)
+        self.client = Client(self.url, retry_s=60)
+        self.redis = redis.Redis.from_url(f"redis://127.0.0.1:{self.redis_port}", protocol=2)
+
+    def ledger(self, **settings):
+        return Ledger(Settings(**{**self.settings, **settings}))
+
+    def spawn(self, name, command=None, **settings):
+        """`short-2` is a second short worker, and so on."""
+        with (self.folder / f"{name}.log").open("ab") as log:
+            self.processes[name] = subprocess.Popen(
+                command or self.commands[name.partition("-")[0]],
+                env=environment(**{**self.settings, **settings}),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                preexec_fn=signal_on_parent_death,
+            )
+
+    def start(self, *names):
+        """Start these roles, or all, and wait until they work."""
+        names = names or tuple(self.commands)
+        for name in names:
+            self.spawn(name)
+            if name == "redis":
+                eventually(self.redis.ping, what="Redis")
+        for name in names:
+            if name == "api":
+                eventually(lambda: self.http.get("/healthz").is_success, what="the API")
+            elif name.partition("-")[0] in ("short", "long"):
+                eventually(lambda name=name: self.is_serving(name), 120, name)
+        return self
+
+    def is_serving(self, name):
+        assert self.processes[name].poll() is None, self.log(name)
+        workers = self.ledger().health.overview().workers
+        return any(f"-{self.processes[name].pid}-" in worker["id"] for worker in workers)
+
+    def tree(self, name):
+        top = psutil.Process(self.processes[name].pid)
+        return [top, *top.children(recursive=True)]
+
+    def pool_processes(self, name):
+        return [child for child in psutil.Process(self.processes[name].pid).children() if alive(child)]
+
+    def solvers(self, name="long"):
+        return [child for pool in self.pool_processes(name) for child in pool.children() if alive(child)]
+
+    def signal(self, name, number):
+        """To the role and all that it started."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.processes[name].pid, number)
+
+    def kill(self, *names):
+        for name in names:
+            self.signal(name, signal.SIGKILL)
+        for name in names:
+            self.processes.pop(name).wait()
+
+    def log(self, name):
+        return (self.folder / f"{name}.log").read_text()
+
+    def run(self, *arguments, input=None, **settings):
+        """The `paretoq` command, against this service."""
+        return subprocess.run(
+            [*PARETOQ, *map(str, arguments)],
+            env=environment(url=self.url, **settings),
+            input=input or "",
+            capture_output=True,
+            text=True,
+            timeout=120,
+            cwd=ROOT,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, *_):
+        if kind:
+            for log in sorted(self.folder.glob("*.log")):
+                print(f"--- {log.name}\n{log.read_text()[-3000:]}")
+        self.client.close()
+        self.http.close()
+        self.redis.close()
+        if "api" in self.processes:  # it has semaphores to remove
+            self.signal("api", signal.SIGCONT)
+            self.processes["api"].terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.processes["api"].wait(3)
+        self.kill(*self.processes)
+        shutil.rmtree(self.folder, ignore_errors=True)
