@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli import analysis, batches, frontiers, jobs, roles
+from paretoq._cli import analysis, batches, frontiers, jobs, report, roles
 from paretoq._cli.terminal import note, say
 from paretoq_specs.errors import BadInput, ParetoqError
 
@@ -23,7 +23,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
         raise typer.Exit
 
 
-for _commands in (analysis, jobs, batches, frontiers, roles):
+for _commands in (analysis, report, jobs, batches, frontiers, roles):
     _commands.register(app)
 
 
