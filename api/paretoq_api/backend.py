@@ -1,4 +1,4 @@
-"""Runs operations off the event loop: small ones on threads, large ones in processes, where they hold no GIL of ours."""
+"""Runs operations off the event loop: small ones on threads, large ones in processes with a GIL of their own."""
 
 import asyncio
 import multiprocessing

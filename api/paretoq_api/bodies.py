@@ -50,9 +50,9 @@ def answer(value: object, status: int = 200, headers: Mapping[str, str] | None =
     return Response(value if isinstance(value, bytes) else jsontext.dumps(value), status, headers, JSON)
 
 
-def takes(schema: dict[str, Any], *, idempotent: bool = False, **others: dict[str, Any]) -> dict[str, Any]:
+def takes(schema: dict[str, Any], others: dict[str, Any] | None = None, *, idempotent: bool = False) -> dict[str, Any]:
     """OpenAPI for a body that a route reads by itself."""
-    content = {kind: {"schema": each} for kind, each in {JSON: schema, **others}.items() if each}
+    content = {kind: {"schema": each} for kind, each in {JSON: schema, **(others or {})}.items() if each}
     key = {
         "name": "Idempotency-Key",
         "in": "header",

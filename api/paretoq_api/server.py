@@ -2,9 +2,11 @@
 
 import gc
 import logging
+import resource
 import signal
 import socket
 import sys
+from contextlib import suppress
 
 import uvicorn
 
@@ -20,6 +22,8 @@ log = logging.getLogger(__name__)
 def run_api(settings: Settings, listener: socket.socket) -> None:
     configure_logging("api", settings)
     owners_by_key(settings)
+    with suppress(ValueError, OSError):  # each waiting poller is a socket, and the usual soft limit is 1,024
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     backend = Backend(settings)
     for warning in backend.ledger.health.startup_warnings():
         log.warning("%s", warning)

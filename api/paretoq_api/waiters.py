@@ -56,7 +56,7 @@ class Waiters:
         final: Callable[[State], bool],
         first: Callable[[], Awaitable[State]] | None = None,
     ) -> State:
-        """The state once it is final, or after `wait_s`. Watching begins before the first look, so nothing is missed."""
+        """The state once it is final, or after `wait_s`. Watching starts before the first look, to miss nothing."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + wait_s
         with self.watching(id) as event:

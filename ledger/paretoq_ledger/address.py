@@ -73,7 +73,7 @@ class Address:
             return redis.ConnectionPool(connection_class=redis.UnixDomainSocketConnection, path=self.path, **options)
         options |= {"socket_connect_timeout": min(timeout_s, 2), "socket_keepalive": True, **(self.tls or {})}
         if self.service:
-            sentinels = Sentinel(self.hosts, sentinel_kwargs=self._sentinel_options())  # type: ignore[no-untyped-call]
+            sentinels = Sentinel(self.hosts, sentinel_kwargs=self._sentinel_options())
             return SentinelConnectionPool(self.service, sentinels, ssl=bool(self.tls), **options)  # type: ignore[no-untyped-call]
         kind = redis.SSLConnection if self.tls else redis.Connection
         return redis.ConnectionPool(connection_class=kind, host=self.hosts[0][0], port=self.hosts[0][1], **options)

@@ -23,7 +23,7 @@ class Batches:
 
     def submit(self, owner: str, jobs: Sequence[NewJob], idempotency: Idempotency | None = None) -> dict[str, Any]:
         room = self._admission.room(sum(len(job.input) for job in jobs), len(jobs))
-        key = idempotency_key(owner, "batch", idempotency and idempotency.key)
+        key = idempotency_key(owner, "batch", idempotency.key if idempotency else None)
         terms = key, idempotency.fingerprint if idempotency else "", room
         verdict, *found = self._store.run("batch_admit", *terms, len(jobs))
         if verdict == b"new":

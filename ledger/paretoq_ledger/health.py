@@ -87,7 +87,8 @@ class Health:
             risks.append("Redis is not durable: it cannot write its append-only file; check its disk")
         elif (fsync := self._ask("CONFIG GET", "appendfsync").get("appendfsync", "hidden")) != "always":
             risks.append(
-                f"Redis is not durable: appendfsync is {fsync}, so a power cut can lose the last jobs; set appendfsync always"
+                f"Redis is not durable: appendfsync is {fsync}, so a power cut can lose the last jobs; "
+                "set appendfsync always"
             )
         if (policy := memory.get("maxmemory_policy", "noeviction")) != "noeviction":
             risks.append(f"Redis may evict jobs: its maxmemory-policy is {policy}; set it to noeviction")

@@ -89,10 +89,11 @@ class Jobs:
         self, owner: str, job: NewJob, idempotency: Idempotency | None = None, id: str | None = None
     ) -> StoredJob:
         room = self._admission.room(len(job.input))
-        key = idempotency_key(owner, "job", idempotency and idempotency.key)
+        key = idempotency_key(owner, "job", idempotency.key if idempotency else None)
         verdict, *found = self._store.run(
             "job_submit", id or new_id(), segment(owner), key, idempotency.fingerprint if idempotency else "", room,
-            job.tool, job.version, "short" if job.short else "long", job.dataset or "", job.time_limit_s or "", job.input,
+            job.tool, job.version, "short" if job.short else "long", job.dataset or "", job.time_limit_s or "",
+            job.input,
         )  # fmt: skip
         self._admission.refuse(verdict, room)
         return stored_job(found[0])

@@ -59,7 +59,8 @@ class Store:
             if "NEWERFORMAT" in str(error):
                 found = str(error).partition("NEWERFORMAT")[2].split()[0]
                 raise NewerFormat(
-                    f"Redis holds format version {found}, and this paretoq reads up to {FORMAT_VERSION}; upgrade paretoq"
+                    f"Redis holds format version {found}, and this paretoq reads up to {FORMAT_VERSION}; "
+                    "upgrade paretoq"
                 ) from None
             if isinstance(error, exceptions.NoPermissionError) or any(word in str(error) for word in _CANNOT_WRITE):
                 raise StoreUnavailable(f"Redis at {self.address} refuses the work: {str(error)[:200]}") from None

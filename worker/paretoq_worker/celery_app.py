@@ -14,6 +14,8 @@ from typing import Any
 
 from celery import Celery, bootsteps, signals
 from celery.exceptions import SecurityWarning
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
 
 from paretoq_ledger import Ledger
 from paretoq_ledger.broker import TASK, broker_settings
@@ -43,12 +45,19 @@ _CELERY_SETTINGS = {
     "worker_disable_prefetch": True,
     "worker_prefetch_multiplier": 1,
     "broker_connection_retry_on_startup": True,
-    "broker_connection_max_retries": None,
     "broker_channel_error_retry": True,
     "worker_cancel_long_running_tasks_on_connection_loss": False,
     "worker_enable_prefetch_count_reduction": False,
     "worker_proc_alive_timeout": 30,
 }
+
+
+class _PromptConsumer(Consumer):  # type: ignore[misc]
+    def ensure_connected(self, connection: Any) -> Any:
+        """Celery backs off to half a minute, which is how long work would then wait for a Redis that is back."""
+        return connection.ensure_connection(
+            interval_start=0.25, interval_step=0.25, interval_max=1, callback=maybe_shutdown
+        )
 
 
 def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
@@ -76,6 +85,7 @@ def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
     worker = app.Worker(
         hostname=f"paretoq@{name}", queues=list(queues), concurrency=slots, pool_cls="prefork", quiet=True,
         without_gossip=True, without_mingle=True, without_heartbeat=True, redirect_stdouts=False,
+        consumer_cls=_PromptConsumer,
     )  # fmt: skip
     worker.start()
     return int(worker.exitcode or 0)

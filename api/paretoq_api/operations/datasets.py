@@ -44,7 +44,7 @@ def _from_npy(body: bytes, limits: Limits) -> Sequence[Column]:
 
 
 def _from_csv(body: bytes, limits: Limits) -> Sequence[Column]:
-    """Commas and plain numbers, under a header if the first row holds no number. Users' own files are the client's job."""
+    """Commas and plain numbers, under a header if the first row holds no number. The client reads looser files."""
     rows: list[list[str]] = []
     try:
         for row in filter(None, csv.reader(io.StringIO(body.decode("utf-8-sig"), newline=""), skipinitialspace=True)):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from functools import cache, partial
 from typing import Any
 
@@ -30,6 +31,12 @@ _ENTRY_SCHEMA = record(
 BATCH_SCHEMA = record(["jobs"], jobs={"type": "array", "minItems": 1, "items": _ENTRY_SCHEMA})
 _JOB, _ENTRY = Schema(JOB_SCHEMA), Schema(_ENTRY_SCHEMA)
 _BATCH = Schema(record(["jobs"], jobs={"type": "array", "minItems": 1}))
+
+
+def effort_of(body: bytes) -> int:
+    """A body's size, unless it may make the check read a whole data set, which can be any size."""
+    reads_table = b'"dataset"' in body and (b'"constraints"' in body or b'"exact"' in body)
+    return sys.maxsize if reads_table else len(body)
 
 
 def submit_job(desk: Desk, owner: str, body: bytes, key: str | None) -> StoredJob:

@@ -9,14 +9,14 @@ from fastapi.responses import StreamingResponse
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of
 from paretoq_api.bodies import JSON, JSON_LINES, answer, idempotency_key, media_type, read_body, takes
-from paretoq_api.operations.submissions import BATCH_SCHEMA, submit_batch
+from paretoq_api.operations.submissions import BATCH_SCHEMA, effort_of, submit_batch
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
 from paretoq_specs.models import Batch, BatchPage
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
 
-_BODY = takes(BATCH_SCHEMA, idempotent=True, **{JSON_LINES[0]: {"type": "string", "description": "One job a line."}})
+_BODY = takes(BATCH_SCHEMA, {JSON_LINES[0]: {"type": "string", "description": "One job a line."}}, idempotent=True)
 
 
 @router.post("", status_code=202, response_model=Batch, openapi_extra=_BODY)
@@ -24,7 +24,7 @@ async def submit_jobs(request: Request) -> Response:
     """All the jobs are accepted, or none."""
     backend, key, as_lines = backend_of(request), idempotency_key(request), media_type(request) in JSON_LINES
     body = await read_body(request, backend.settings.max_body_bytes, (JSON, *JSON_LINES))
-    batch = await backend.operate(len(body), submit_batch, owner_of(request), body, key, as_lines)
+    batch = await backend.operate(effort_of(body), submit_batch, owner_of(request), body, key, as_lines)
     log.info("batch of %d jobs accepted", batch["total"], extra={"batch_id": batch["id"]})
     return answer(batch, 202, {"Location": f"/v1/batches/{batch['id']}"})
 

@@ -11,7 +11,7 @@ from paretoq_specs.models import Dataset
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
 
-_BODY = takes({}, **{NPY: {"type": "string", "format": "binary"}, CSV: {"type": "string"}})
+_BODY = takes({}, {NPY: {"type": "string", "format": "binary"}, CSV: {"type": "string"}})
 
 
 @router.post("", status_code=201, response_model=Dataset, openapi_extra=_BODY)

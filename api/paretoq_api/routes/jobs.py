@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from paretoq_api.access import owner_of
 from paretoq_api.backend import Backend, backend_of
 from paretoq_api.bodies import JSON, answer, idempotency_key, read_body, takes
-from paretoq_api.operations.submissions import JOB_SCHEMA, submit_job
+from paretoq_api.operations.submissions import JOB_SCHEMA, effort_of, submit_job
 from paretoq_api.problems import problem
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
 from paretoq_ledger.jobs import StoredJob
@@ -26,7 +26,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 async def submit(request: Request) -> Response:
     backend, key = backend_of(request), idempotency_key(request)
     body = await read_body(request, backend.settings.max_body_bytes)
-    return accepted(await backend.operate(len(body), submit_job, owner_of(request), body, key))
+    return accepted(await backend.operate(effort_of(body), submit_job, owner_of(request), body, key))
 
 
 @router.get("/{id}", response_model=Job)

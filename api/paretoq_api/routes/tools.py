@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of
 from paretoq_api.bodies import answer, idempotency_key, read_body, takes
-from paretoq_api.operations.submissions import submit_input
+from paretoq_api.operations.submissions import effort_of, submit_input
 from paretoq_api.routes.jobs import accepted, await_job, result_of
 from paretoq_ledger.jobs import StoredJob
 from paretoq_ledger.keys import new_id
@@ -29,7 +29,7 @@ async def execute(request: Request, id: str, version: str) -> Response:
 
     async def submit() -> StoredJob:
         nonlocal job
-        job = await backend.operate(len(body), submit_input, owner, id, version, body, key, job_id)
+        job = await backend.operate(effort_of(body), submit_input, owner, id, version, body, key, job_id)
         return job
 
     def settled(state: StoredJob) -> bool:

@@ -79,7 +79,6 @@ def _absence(url: str) -> str | None:
 
 def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
     import secrets
-    import tempfile
 
     from pydantic import SecretStr
 
@@ -90,6 +89,5 @@ def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
     key = secrets.token_hex(16)
     private = {"host": "127.0.0.1", "port": 0, "redis_url": None, "api_keys": SecretStr(f"local:{key}")}
     settings = settings.model_copy(update={**private, "precompile": False, "long_slots": 1, "log_level": "error"})
-    log = cleanup.enter_context(tempfile.TemporaryFile())
-    supervisor, settings = cleanup.enter_context(whole_service(settings, durable=False, patience_s=0, output=log))
+    supervisor, settings = cleanup.enter_context(whole_service(settings, durable=False, patience_s=0, quiet=True))
     return Service(cleanup.enter_context(Client(settings.local_url, key)), supervisor.tend)

@@ -14,7 +14,8 @@ def listen(settings: Settings) -> socket.socket:
         family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
         if not (settings.api_keys or settings.no_auth or ip_address(address[0]).is_loopback):
             raise SetupError(
-                f"{quote(settings.host)} is open to other machines; set PARETOQ_API_KEYS, or pass --no-auth to let anyone in"
+                f"{quote(settings.host)} is open to other machines; "
+                "set PARETOQ_API_KEYS, or pass --no-auth to let anyone in"
             )
         return socket.create_server(address, family=family, backlog=4096)
     except (OSError, UnicodeError) as error:

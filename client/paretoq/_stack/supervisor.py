@@ -5,11 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, Self
+from typing import Self
 
 import psutil
 
@@ -54,16 +55,19 @@ def worker_roles(settings: Settings, queues: Sequence[str], slots: int | None = 
 class Supervisor:
     """Use it from the main thread: on Linux a child dies with the thread that started it."""
 
-    def __init__(self, patience_s: float, output: IO[bytes] | None = None) -> None:
-        self._patience_s, self._output = patience_s, output
+    def __init__(self, patience_s: float, quiet: bool = False) -> None:
+        self._patience_s, self._output = patience_s, subprocess.DEVNULL if quiet else None
         self._children: list[Child] = []
+        # The children's temporary files go with the supervisor, even if they are killed.
+        self._scratch = tempfile.TemporaryDirectory(prefix="paretoq-", ignore_cleanup_errors=True)
 
     def start(self, child: Child) -> None:
         if child.process is None:
             self._children.append(child)
         child.started_at = time.monotonic()
+        own = {PARENT_VARIABLE: str(os.getpid()), "TMPDIR": self._scratch.name}
         child.process = subprocess.Popen(
-            child.command, env={**child.settings.as_environment(), PARENT_VARIABLE: str(os.getpid())},
+            child.command, env=child.settings.as_environment() | own,
             stdin=subprocess.DEVNULL, stdout=self._output, stderr=self._output, pass_fds=child.fds,
             start_new_session=child.apart, preexec_fn=signal_on_parent_death,
         )  # fmt: skip
@@ -97,6 +101,7 @@ class Supervisor:
         """Those that are apart stop last: the others need Redis to hand their jobs back."""
         for apart in (False, True):
             self._stop([child for child in self._children if child.apart == apart])
+        self._scratch.cleanup()
 
     def _stop(self, children: list[Child]) -> None:
         running = [(child, child.process) for child in children if child.process and child.process.poll() is None]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO
 
 from pydantic import SecretStr
 
@@ -14,10 +13,10 @@ from paretoq_specs.settings import Settings
 
 @contextmanager
 def whole_service(
-    settings: Settings, *, durable: bool, patience_s: float, output: IO[bytes] | None = None
+    settings: Settings, *, durable: bool, patience_s: float, quiet: bool = False
 ) -> Iterator[tuple[Supervisor, Settings]]:
     """The supervisor holds the API's socket, so requests wait out the API's start instead of being refused."""
-    with ExitStack() as cleanup, Supervisor(patience_s, output) as supervisor:
+    with ExitStack() as cleanup, Supervisor(patience_s, quiet) as supervisor:
         listener = cleanup.enter_context(listen(settings))
         url = settings.redis_url or SecretStr(start_redis(settings, durable, supervisor, cleanup))
         settings = settings.model_copy(update={"redis_url": url, "port": listener.getsockname()[1]})

@@ -4,7 +4,8 @@ local found = {}
 for _, status in ipairs(statuses) do
   for _, tool in ipairs(tools) do
     for _, id in ipairs(call('ZREVRANGEBYSCORE', index(owner, status, tool), before, '-inf', 'LIMIT', 0, limit)) do
-      found[#found + 1] = {tonumber(call('HGET', P .. 'job:' .. id, 'place')), id}
+      local place = call('HGET', P .. 'job:' .. id, 'place')
+      if place then found[#found + 1] = {tonumber(place), id} end
     end
   end
 end

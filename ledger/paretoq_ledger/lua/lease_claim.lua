@@ -5,8 +5,10 @@ if #ids == 0 then
   local has_suspect = call('HEXISTS', P .. 'suspects', worker) == 1
   for _, id in ipairs(call('ZRANGE', P .. 'waiting:' .. queue, 0, most + (has_suspect and 200 or 0) - 1)) do
     local job = load(id)
-    local alone, suspect = job.strikes + job.pardons > 0, job.pardons >= MAX_PARDONS
-    if not (suspect and has_suspect) then
+    local alone, suspect = job and job.strikes + job.pardons > 0, job and job.pardons >= MAX_PARDONS
+    if not job then -- evicted by a Redis that should not evict; it must not block those behind it
+      call('ZREM', P .. 'waiting:' .. queue, id)
+    elseif not (suspect and has_suspect) then
       if alone and #ids > 0 then break end
       call('ZREM', P .. 'waiting:' .. queue, id)
       move(job, 'running', 'token', token)

@@ -4,7 +4,7 @@ for _, queue in ipairs(QUEUES) do
   local key, oldest = P .. 'waiting:' .. queue, NOW
   for _, from in ipairs({0, BEHIND_SINGLE_JOBS}) do
     local id = call('ZRANGEBYSCORE', key, from, '+inf', 'LIMIT', 0, 1)[1]
-    if id then oldest = math.min(oldest, tonumber(call('HGET', P .. 'job:' .. id, 'created'))) end
+    if id then oldest = math.min(oldest, tonumber(call('HGET', P .. 'job:' .. id, 'created') or NOW)) end
   end
   queues[#queues + 1] = {queue, call('ZCARD', key), NOW - oldest}
 end

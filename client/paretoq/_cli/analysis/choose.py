@@ -4,7 +4,6 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
-from paretoq._cli.terminal import Json, Url, print_table, say
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import Problem, Reading, assignments, given, load
@@ -25,6 +24,7 @@ from paretoq._cli.analysis.options import (
     directions,
 )
 from paretoq._cli.analysis.saving import check_output, save_rows
+from paretoq._cli.terminal import Json, Url, print_table, say
 
 _TRADES_SHOWN = 30
 

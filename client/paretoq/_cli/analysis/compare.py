@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import typer
-from paretoq._cli.terminal import Json, Url, print_json, print_table, say
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import Problem, Reading, given, load, number_of
@@ -23,6 +22,7 @@ from paretoq._cli.analysis.options import (
     directions,
 )
 from paretoq._cli.analysis.saving import check_output, save
+from paretoq._cli.terminal import Json, Url, print_json, print_table, say
 from paretoq_specs.errors import InvalidInput, quote
 
 _INDICATORS = {

@@ -9,7 +9,6 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from paretoq._cli.terminal import note, print_json, print_table, say
-
 from paretoq_specs.errors import printable
 
 if TYPE_CHECKING:

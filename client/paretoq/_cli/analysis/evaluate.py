@@ -4,12 +4,12 @@ import math
 from typing import Annotated
 
 import typer
-from paretoq._cli.terminal import Json, Url, print_json
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import assignments, given
 from paretoq._cli.analysis.options import Output
 from paretoq._cli.analysis.saving import check_output, save
+from paretoq._cli.terminal import Json, Url, print_json
 from paretoq_specs.errors import InvalidInput, quote
 
 

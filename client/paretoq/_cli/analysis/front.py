@@ -5,7 +5,6 @@ from operator import itemgetter
 from typing import Annotated, Any
 
 import typer
-from paretoq._cli.terminal import Json, Url, print_json, say
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import Problem, Reading, given, load
@@ -25,6 +24,7 @@ from paretoq._cli.analysis.options import (
     directions,
 )
 from paretoq._cli.analysis.saving import Row, check_output, save_rows
+from paretoq._cli.terminal import Json, Url, print_json, say
 from paretoq_specs.errors import InvalidInput, printable, quote
 
 Answers = list[tuple[str | None, Problem, dict[str, Any]]]

@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 import typer
-from paretoq._cli.terminal import Json, Url, say
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import Problem, Reading, given, load, number_of
@@ -25,6 +24,7 @@ from paretoq._cli.analysis.options import (
     directions,
 )
 from paretoq._cli.analysis.saving import Row, check_output, save, save_rows
+from paretoq._cli.terminal import Json, Url, say
 from paretoq_specs.errors import InvalidInput
 
 

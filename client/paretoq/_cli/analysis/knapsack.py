@@ -3,12 +3,12 @@
 from typing import Annotated
 
 import typer
-from paretoq._cli.terminal import Json, Url, print_json, say
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import Reading, number_of
 from paretoq._cli.analysis.options import Decimal, Encoding, File, Format, Id, Output, SheetName, Strict, Where
 from paretoq._cli.analysis.saving import check_output, save_rows
+from paretoq._cli.terminal import Json, Url, print_json, say
 from paretoq_specs.errors import InvalidInput, printable, quote
 
 
@@ -32,9 +32,8 @@ def knapsack(
     encoding: Encoding = None,
 ) -> None:
     """Take the rows of most value whose weights fit a capacity."""
-    from paretoq._cli.service import connect
-
     from paretoq._cli.analysis.whole_numbers import scaled_knapsack
+    from paretoq._cli.service import connect
     from paretoq_specs.numbers import as_cell, exact
 
     check_output(output, file)

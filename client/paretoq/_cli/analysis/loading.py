@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from paretoq._cli.terminal import note, progress
-
 from paretoq._cli.analysis.options import Mark
+from paretoq._cli.terminal import note, progress
 from paretoq_specs.errors import InvalidInput, printable, quote
 
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from paretoq._cli.terminal import note
-
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 import typer
-from paretoq._cli.terminal import Json, Url
 
 from paretoq._cli.analysis import display
 from paretoq._cli.analysis.loading import Problem, Reading, load
@@ -23,6 +22,7 @@ from paretoq._cli.analysis.options import (
     directions,
 )
 from paretoq._cli.analysis.saving import check_output, save_rows
+from paretoq._cli.terminal import Json, Url
 
 
 def sort(

@@ -51,9 +51,8 @@ def add(
             note(f"Skipped row {row['index']}: {row['reason']}")
         added = service.client.frontiers.add(name, candidates, cost_per_1k_tokens=price)
         if not json:
-            say(
-                f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(skipped):,}; {added.candidate_count:,} in all."
-            )
+            counts = f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(skipped):,}"
+            say(f"{counts}; {added.candidate_count:,} in all.")
         if then_recompute:
             _recompute(service, name, json)
         elif json:
