@@ -37,13 +37,6 @@ def answer(paretoq):
     return lambda *arguments, **options: json.loads(paretoq(*arguments, "--json", **options).stdout)
 
 
-@pytest.fixture
-def public():
-    if not os.environ.get("PARETOQ_PUBLIC_DATA"):
-        pytest.skip("PARETOQ_PUBLIC_DATA names no folder of public data")
-    return Path(os.environ["PARETOQ_PUBLIC_DATA"])
-
-
 def test_front_counts_the_files_rows_skipped_ones_included(answer):
     assert answer("front", "-", *CRITERIA, stdin=SMALL) == {
         "front": [
@@ -194,8 +187,8 @@ def test_evaluate_reads_promptfoo(answer, paretoq):
     assert "step-by-step [large]" in paretoq("evaluate", "examples/promptfoo.json", "--weights", "accuracy=1").stdout
 
 
-def test_the_aider_leaderboard(paretoq, answer, public):
-    board = public / "aider_polyglot_leaderboard.yml"
+def test_the_aider_leaderboard(paretoq, answer, public_data):
+    board = public_data / "aider_polyglot_leaderboard.yml"
     done = paretoq("front", board, *AIDER, "--json")
     found = json.loads(done.stdout)
     assert (len(found["front"]), len(found["skipped"])) == (5, 1)
@@ -213,16 +206,16 @@ def test_the_aider_leaderboard(paretoq, answer, public):
     )
 
 
-def test_the_timm_results(answer, public):
+def test_the_timm_results(answer, public_data):
     found = answer(
-        "front", public / "timm_results_imagenet.csv", "--max", "top1", "--min", "param_count", "--id", "model"
+        "front", public_data / "timm_results_imagenet.csv", "--max", "top1", "--min", "param_count", "--id", "model"
     )
     assert len(found["front"]) == 34
 
 
 @pytest.mark.parametrize(("name", "column"), [("", "values_0"), ("_named", "values_accuracy"), ("_single", "value")])
-def test_the_optuna_files(answer, public, name, column):
-    path = public / f"optuna_trials{name}.csv"
+def test_the_optuna_files(answer, public_data, name, column):
+    path = public_data / f"optuna_trials{name}.csv"
     with path.open(newline="") as file:
         trials = list(csv.DictReader(file))
     found = answer("front", path, "--min", column)
@@ -234,11 +227,13 @@ def test_the_optuna_files(answer, public, name, column):
     )
 
 
-def test_the_published_hypervolumes(answer, public):
-    with (public / "hypervolume/expected.tsv").open() as file:
+def test_the_published_hypervolumes(answer, public_data):
+    with (public_data / "hypervolume/expected.tsv").open() as file:
         cases = list(csv.DictReader(file, delimiter="\t"))
     for case in cases:
         union = ["--union"] if case["sets"] == "union" else []
-        found = answer("hypervolume", public / "hypervolume" / case["file"], "--reference", case["reference"], *union)
+        found = answer(
+            "hypervolume", public_data / "hypervolume" / case["file"], "--reference", case["reference"], *union
+        )
         volumes = [group["hypervolume"] for group in found.get("groups", [found])]
         assert volumes == pytest.approx([float(case["hypervolume"])] * len(volumes), rel=1e-9)

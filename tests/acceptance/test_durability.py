@@ -1,0 +1,123 @@
+"""What is stored outlasts the processes, the server and the release that stored it."""
+
+import json
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from tests import workloads
+from tests.stack import Stack, eventually
+from tests.stored_formats import load_dump
+
+pytestmark = pytest.mark.real_redis
+
+CRITERIA = [{"name": "score", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]
+CANDIDATES = [{"id": f"c{n}", "values": {"score": n, "cost": n * n}} for n in range(5)]
+FORMATS = Path(__file__).parent.parent / "stored_formats"
+
+
+@pytest.fixture(scope="module")
+def stack():
+    with Stack(precompile=False) as stack:
+        yield stack.start()
+
+
+def make_frontier(stack, name):
+    frontiers = stack.client.frontiers
+    frontiers.put(name, CRITERIA, schedule={"cron": "0 2 1 1 *", "timezone": "Europe/Paris"})
+    for count in (3, 5):
+        frontiers.add(name, CANDIDATES[:count])
+        stack.client.wait(frontiers.recompute(name))
+    return frontiers.get(name), frontiers.export(name)
+
+
+def test_frontiers_are_whole_after_sigkill_of_everything(stack):
+    before = make_frontier(stack, "killed")
+    stack.kill(*stack.processes)
+    stack.start()
+    assert (stack.client.frontiers.get("killed"), stack.client.frontiers.export("killed")) == before
+    assert stack.redis.zscore("paretoq:schedules", "local:killed") == before[0].next_run_at.timestamp() * 1000
+
+
+def test_two_schedulers_make_one_generation_when_one_dies_at_the_due_time(stack):
+    stack.start("scheduler-2")
+    eventually(lambda: stack.client.service_status().schedulers >= 2)
+    stack.client.frontiers.put("raced", CRITERIA, schedule={"cron": "0 2 1 1 *"})
+    due_ms = stack.ledger().store.now_ms() + 1000  # brought forward, since cron counts in minutes
+    stack.redis.hset("paretoq:frontier:local:raced", "next_run", due_ms)
+    stack.redis.zadd("paretoq:schedules", {"local:raced": due_ms})
+    time.sleep(1.1)
+    stack.kill("scheduler")
+    eventually(lambda: stack.client.frontiers.get("raced").latest)
+    stack.start("scheduler")
+    eventually(lambda: stack.ledger().store.now_ms() > due_ms + 3000)
+    assert [each.trigger for each in stack.client.frontiers.history("raced")] == ["schedule"]
+    assert stack.client.frontiers.get("raced").next_run_at.month == 1
+
+
+def test_a_backup_restores_frontiers_and_waiting_jobs(stack):
+    """The steps of docs/operations.md."""
+    before = make_frontier(stack, "backed up")
+    stack.signal("short", signal.SIGSTOP)
+    waiting = stack.client.submit(**workloads.tiny())
+    stack.redis.save()
+    stack.signal("short", signal.SIGCONT)
+    with Stack(precompile=False, redis_options=["--appendonly", "no"]) as restored:
+        shutil.copy(stack.folder / "dump.rdb", restored.folder)
+        restored.start("redis")
+        restored.redis.config_set("appendonly", "yes")
+        eventually(
+            lambda: not any(restored.redis.info()[f"aof_rewrite_{state}"] for state in ("in_progress", "scheduled"))
+        )
+        restored.kill("redis")
+        restored.commands["redis"] += ["--appendonly", "yes"]
+        restored.start("redis", "api", "short", "scheduler")
+        assert (restored.client.frontiers.get("backed up"), restored.client.frontiers.export("backed up")) == before
+        assert restored.client.wait(waiting, 60).result == workloads.TINY_ANSWER
+
+
+def test_a_store_of_format_1_opens_whole():
+    fixture = json.loads((FORMATS / "format-1.json").read_text())
+    with Stack(precompile=False) as stack:
+        stack.start("redis", "api")
+        load_dump(stack.redis, fixture["keys"])
+        for path, expected in fixture["answers"].items():
+            assert holds([json.loads(line) for line in stack.http.get(path).text.splitlines()], expected), path
+        stack.start("short", "long")
+        stack.ledger().leases.reissue_tickets()
+        assert stack.client.wait(fixture["waiting_job"], 60).result["ranks"] == [1, 1, 2]
+        generation = stack.client.wait(stack.client.frontiers.recompute("prompts"), 60).result
+        assert (generation["generation"], generation["improvement"], generation["entered"]) == (3, 0, [])
+        [export] = fixture["answers"]["/v1/frontiers/prompts/export"]
+        assert stack.client.frontiers.restore("imported", json.dumps(export).encode()).latest.generation == 2
+
+        stack.redis.set("paretoq:format", 99)
+        assert "format version 99" in stack.http.get("/readyz").json()["detail"]
+        refusal = stack.run("scheduler", redis_url=stack.settings["redis_url"])
+        assert (refusal.returncode > 0, "upgrade paretoq" in refusal.stderr) == (True, True)
+
+
+def holds(found, expected):
+    """A later release may add fields, and nothing else."""
+    if isinstance(expected, dict):
+        return all(name in found and holds(found[name], value) for name, value in expected.items())
+    if isinstance(expected, list):
+        return len(found) == len(expected) and all(map(holds, found, expected))
+    return found == expected
+
+
+def test_a_redis_that_could_lose_jobs_is_named_and_a_full_one_refuses_work():
+    options = ["--appendfsync", "everysec", "--maxmemory-policy", "allkeys-lru", "--maxmemory", "8mb"]
+    with Stack(redis_options=options, precompile=False) as stack:
+        stack.start("redis", "api")
+        ready = stack.http.get("/readyz").json()
+        assert (ready["durable"], ready["workers"]) == (False, 0)
+        for words in ("appendfsync is everysec", "may evict"):
+            assert words in " ".join(ready["warnings"])
+            assert words in stack.log("api")
+        answers = [stack.http.post("/v1/batches", json={"jobs": [workloads.tiny()] * 500}) for _ in range(30)]
+        assert (answers[0].status_code, answers[-1].status_code, answers[-1].json()["code"]) == (202, 429, "queue_full")
+        assert stack.redis.info()["evicted_keys"] == 0

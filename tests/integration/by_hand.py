@@ -1,0 +1,64 @@
+"""A worker's steps, taken one at a time."""
+
+from paretoq_ledger.jobs import NewJob
+from paretoq_ledger.keys import new_id
+from paretoq_specs import jsontext
+from paretoq_specs.frontiers.candidates import checked_candidates
+from paretoq_specs.frontiers.settings import checked_settings
+from paretoq_specs.settings import Limits
+from paretoq_worker.execution import execute
+from paretoq_worker.tools import Effort
+from tests.workloads import TINY
+
+OWNER = "local"
+
+
+def new_job(short=True, **fields):
+    return NewJob("knapsack-01-solve", "1.0.0", jsontext.dumps(TINY), short, **fields)
+
+
+def claim(ledger, queue="short", worker="w", most=1):
+    token = new_id()
+    return token, ledger.leases.claim(token, worker, queue, most)
+
+
+def work(ledger, queue, most=100):
+    token, jobs = claim(ledger, queue, most=most)
+    outcomes = [(job.id, execute(job, ledger, Effort())) for job in jobs]
+    ledger.leases.finish(token, outcomes)
+    return [job.id for job in jobs]
+
+
+def expire(ledger, *tokens):
+    """As if these leases had run out, long after any outage."""
+    ledger.store.call("HSET", "sweep", "last", ledger.store.now_ms(), "grace", 0)
+    for token in tokens:
+        ledger.store.call("ZADD", "leases", 0, token)
+    return ledger.leases.sweep(outage_s=60)
+
+
+def fields(ledger, id):
+    return ledger.jobs.get(OWNER, id).fields
+
+
+def keys(ledger):
+    prefix = ledger.store.prefix
+    return {key.decode().removeprefix(prefix) for key in ledger.store.redis.keys(prefix + "*")}
+
+
+def put(ledger, name, now_ms=None, **settings):
+    ledger.frontiers.put(OWNER, name, checked_settings(settings, Limits()), now_ms)
+
+
+def add(ledger, name, candidates):
+    frontier = ledger.frontiers.read(OWNER, name)
+    checked = checked_candidates({"candidates": candidates}, frontier.settings, Limits(), frontier.now_ms)
+    return ledger.frontiers.add(frontier, checked, 10**6, False)
+
+
+def recompute(ledger, name):
+    job = ledger.frontiers.recompute(OWNER, name)
+    assert work(ledger, "long", 1) == [job.id]
+    done = ledger.jobs.get(OWNER, job.id)
+    assert done.fields["status"] == "succeeded", done.fields
+    return jsontext.loads(done.result)

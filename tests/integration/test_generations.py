@@ -1,0 +1,172 @@
+import math
+from itertools import product
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from paretoq_specs.frontiers.models import Generation
+from paretoq_specs.times import stamp
+from paretoq_worker.execution import execute
+from paretoq_worker.tools import Effort
+from tests.integration.by_hand import OWNER, add, claim, fields, put, recompute, work
+
+CRITERIA = [
+    {"name": "a", "direction": "maximize"},
+    {"name": "b", "direction": "minimize"},
+    {"name": "c", "direction": "maximize"},
+]
+SIDE = 5
+IDS = st.sampled_from("pqrstuvwxyz")
+REFERENCE = {"a": 0, "b": SIDE, "c": 0}
+
+
+def candidate(id, gains, **more):
+    return {"id": id, "values": {"a": gains[0], "b": SIDE - gains[1], "c": gains[2]}, **more}
+
+
+def cubes(points):
+    """The hypervolume, by counting unit cubes."""
+    return len({cube for point in points for cube in product(*map(range, point))})
+
+
+def ids(generation):
+    return sorted(solution["id"] for solution in generation["solutions"])
+
+
+def test_any_history_agrees_with_brute_force(new_ledger):
+    class History(RuleBasedStateMachine):
+        @initialize(size=st.sampled_from([3, 4, 100]), trim_by=st.sampled_from(["crowding", "hypervolume"]))
+        def create(self, size, trim_by):
+            self.ledger, self.size, self.points = new_ledger(), size, {}
+            self.last, self.only_added, self.ever = None, True, {}
+            put(self.ledger, "f", criteria=CRITERIA, reference=REFERENCE, max_size=size, trim_by=trim_by)
+
+        @rule(points=st.dictionaries(IDS, st.tuples(*[st.integers(0, SIDE)] * 2), min_size=1), bump=st.integers(0, 2))
+        def add_or_replace(self, points, bump):
+            points = {id: (a, b, max(0, min(SIDE, 6 - a - b + bump))) for id, (a, b) in points.items()}
+            self.only_added &= not points.keys() & self.points.keys()
+            self.points |= points
+            add(self.ledger, "f", [candidate(id, gains) for id, gains in points.items()])
+
+        @rule(id=IDS)
+        def remove(self, id):
+            removed = self.ledger.frontiers.remove(self.ledger.frontiers.read(OWNER, "f"), id)
+            assert removed == (self.points.pop(id, None) is not None)
+            self.only_added &= not removed
+
+        @rule()
+        def compute(self):
+            new, last, points = recompute(self.ledger, "f"), self.last, self.points
+            Generation(**new)
+            beaten = {
+                id for id, p in points.items() for q in points.values() if q != p and min(map(int.__sub__, q, p)) >= 0
+            }
+            front = points.keys() - beaten
+            assert sorted(ids(new) + new["trimmed"]) == sorted(front)
+            assert len(ids(new)) == min(len(front), self.size)
+            assert new["hypervolume"] == cubes(points.values())
+            for solution in new["solutions"]:
+                rest = [point for id, point in points.items() if id != solution["id"]]
+                assert solution["contribution"] == new["hypervolume"] - cubes(rest)
+                self.ever[solution["id"]] = solution["values"]
+            for d in range(3 if points else 0):
+                assert max(points[id][d] for id in ids(new)) == max(point[d] for point in points.values())
+            before = set(ids(last)) if last else set()
+            assert (new["entered"], new["left"]) == (sorted(set(ids(new)) - before), sorted(before - set(ids(new))))
+            assert new["generation"] == (last["generation"] + 1 if last else 1)
+            if last:
+                gain = new["hypervolume"] - last["hypervolume"]
+                assert gain >= 0 or not self.only_added
+                assert new["improvement"] == (gain / last["hypervolume"] if last["hypervolume"] else None)
+                assert new["stalled_for"] == (0 if gain > 0 else last["stalled_for"] + 1)
+            archive = self.ledger.frontiers.read(OWNER, "f", "archive").part("archive")
+            assert {each["id"]: each["values"] for each in archive} == self.ever
+            self.last, self.only_added = new, True
+
+    options = settings(max_examples=40, stateful_step_count=20, deadline=None, derandomize=True, database=None)
+    run_state_machine_as_test(History, settings=options)
+
+
+def test_an_older_snapshot_never_lands_after_a_newer_one(ledger):
+    put(ledger, "f", criteria=CRITERIA, reference=REFERENCE)
+    add(ledger, "f", [candidate("old", (1, 1, 1))])
+    slow = ledger.frontiers.recompute(OWNER, "f").id
+    token, [job] = claim(ledger, "long")
+    stale = execute(job, ledger, Effort())
+    add(ledger, "f", [candidate("new", (2, 2, 2))])
+    assert ids(recompute(ledger, "f")) == ["new"]
+    assert ledger.leases.finish(token, [(slow, stale)]) == 0
+    assert work(ledger, "long", 1) == [slow]
+    frontier = ledger.frontiers.read(OWNER, "f", "generations")
+    assert (frontier.generation, ids(frontier.part("generations")), fields(ledger, slow)["attempts"]) == (2, ["new"], 1)
+
+
+def test_a_replayed_finish_makes_no_second_generation(ledger):
+    put(ledger, "f", criteria=CRITERIA)
+    ledger.frontiers.recompute(OWNER, "f")
+    token, [job] = claim(ledger, "long")
+    outcome = [(job.id, execute(job, ledger, Effort()))]
+    assert [ledger.leases.finish(token, outcome) for _ in range(2)] == [1, 0]
+    assert ledger.frontiers.read(OWNER, "f").generation == 1
+
+
+def test_a_job_for_a_deleted_frontier_leaves_its_namesake_alone(ledger):
+    put(ledger, "f", criteria=CRITERIA)
+    id = ledger.frontiers.recompute(OWNER, "f").id
+    ledger.frontiers.delete(OWNER, "f")
+    put(ledger, "f", criteria=CRITERIA)
+    work(ledger, "long", 1)
+    frontier = ledger.frontiers.read(OWNER, "f")
+    assert (fields(ledger, id)["status"], frontier.generation, frontier.last_run) == ("failed", 0, None)
+
+
+def test_the_first_generation_with_candidates_pins_the_reference(ledger):
+    put(ledger, "f", criteria=CRITERIA)
+    assert recompute(ledger, "f")["reference"] is None
+    add(ledger, "f", [candidate("p", (1, 3, 1)), candidate("q", (3, 1, 3))])
+    first = recompute(ledger, "f")
+    assert (first["reference"], first["improvement"]) == ({"a": 0.8, "b": 4.2, "c": 0.8}, None)
+    add(ledger, "f", [candidate("far", (5, 0, 5))])
+    second = recompute(ledger, "f")
+    assert (second["reference"], second["outside_reference"]) == (first["reference"], ["far"])
+    assert (second["improvement"], second["stalled_for"]) == (0, 1)
+
+
+def test_old_candidates_age_out_but_stay_stored(ledger):
+    put(ledger, "f", criteria=CRITERIA, max_age_days=7)
+    days_ago = {days: stamp(ledger.store.now_ms() - days * 86_400_000) for days in (6, 8)}
+    add(ledger, "f", [candidate(f"{days} days", (days,) * 3, measured_at=when) for days, when in days_ago.items()])
+    assert ids(recompute(ledger, "f")) == ["6 days"]
+    assert ledger.frontiers.read(OWNER, "f").candidate_count == 2
+
+
+def test_an_epsilon_cycle_leaves_a_front(ledger):
+    put(ledger, "f", criteria=CRITERIA, epsilon=1)
+    add(ledger, "f", [candidate("p", (3, 2, 1)), candidate("q", (1, 3, 2)), candidate("r", (2, 1, 3))])
+    generation = recompute(ledger, "f")
+    assert generation["front_size"] == 3
+    assert 0 < len(ids(generation)) < 3
+
+
+def test_a_full_archive_keeps_the_fittest(ledger):
+    put(ledger, "f", criteria=CRITERIA, archive_size=2)
+    for level in (1, 2, 3):
+        add(ledger, "f", [candidate(f"level {level}", (level,) * 3)])
+        recompute(ledger, "f")
+    assert [each["id"] for each in ledger.frontiers.read(OWNER, "f", "archive").part("archive")] == [
+        "level 2",
+        "level 3",
+    ]
+
+
+@pytest.mark.parametrize(("trim_by", "gone"), [("crowding", "2"), ("hypervolume", "1")])
+def test_trimming_drops_the_least_by_its_measure(ledger, trim_by, gone):
+    rows = [(1, 100), (40, 61), (50, 60), (60, 50), (100, 1)]
+    criteria = [{"name": name, "direction": "maximize"} for name in "xy"]
+    put(ledger, "f", criteria=criteria, reference={"x": 0, "y": 0}, max_size=4, trim_by=trim_by)
+    add(ledger, "f", [{"id": str(at), "values": {"x": x, "y": y}} for at, (x, y) in enumerate(rows)])
+    generation = recompute(ledger, "f")
+    assert generation["trimmed"] == [gone]
+    assert math.isclose(generation["hypervolume"], 100 + 39 * 61 + 600 + 500 + 40)
