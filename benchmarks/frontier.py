@@ -1,0 +1,64 @@
+"""The time that a recomputation takes, and the room that a generation needs."""
+
+import numpy as np
+
+from benchmarks.measuring import header, median_of, row, timed
+from paretoq_specs.frontiers.candidates import checked_candidates
+from paretoq_specs.frontiers.settings import checked_settings
+from paretoq_specs.settings import Limits
+from paretoq_worker.frontiers.generation import Past, compute
+from paretoq_worker.solvers.effort import Effort
+from tests.stack import Stack
+from tests.workloads import sphere
+
+NAMES = ["error", "latency", "cost", "spread"]
+CRITERIA = [{"name": name, "direction": "minimize"} for name in NAMES]
+
+
+def candidates(points, prefix="candidate"):
+    return [
+        {"id": f"{prefix}-{at}", "values": dict(zip(NAMES, cells, strict=True))}
+        for at, cells in enumerate(points.tolist())
+    ]
+
+
+def main():
+    leaders = sphere(100, 4)
+    small = np.vstack([leaders + 0.1 * step for step in range(5)])
+    settings = checked_settings({"criteria": CRITERIA}, Limits())
+    archive = checked_candidates({"candidates": candidates(sphere(500, 4, 1) + 0.01, "past")}, settings, Limits(), 0)
+    header("candidates x 4", "front", "solver s", "whole job s", "bytes a generation")
+    with Stack() as stack:
+        client = stack.start().client
+        for name, points in (
+            ("500", small),
+            ("100,000, uniform", np.random.default_rng(0).random((100_000, 4))),
+            ("100,000, all on the front", sphere(100_000, 4)),
+        ):
+            sent, runs = candidates(points), 9 if len(points) < 1000 else 1
+            stored = checked_candidates({"candidates": sent}, settings, Limits(), 0)
+            solver_s, _ = median_of(
+                lambda stored=stored: compute(settings, stored, Past(None, {}, archive), Effort(2)), runs
+            )
+            client.frontiers.put(name, CRITERIA)
+            client.frontiers.add(name, sent)
+            client.wait(client.frontiers.recompute(name))
+            job_s, job = median_of(lambda name=name: client.wait(client.frontiers.recompute(name)), runs)
+            uid = stack.ledger().frontiers.read("local", name).uid
+            size = sum(stack.redis.hstrlen(f"paretoq:{part}:{uid}", 2) for part in ("generations", "summaries"))
+            row(name, f"{client.result(job)['front_size']:,}", solver_s, job_s, f"{size:,}")
+        while client.wait(client.frontiers.recompute("500")).result["generation"] < 365:
+            pass
+        uid = stack.ledger().frontiers.read("local", "500").uid
+        used = sum(
+            stack.redis.memory_usage(f"paretoq:{part}:{uid}", samples=0) for part in ("generations", "summaries")
+        )
+        history_s, _ = timed(lambda: list(client.frontiers.history("500")))
+        print(
+            f"\n365 generations of 100 solutions take {used / 2**20:.1f} MiB of Redis; "
+            f"their history reads in {history_s:.3f} s."
+        )
+
+
+if __name__ == "__main__":
+    main()
