@@ -1,4 +1,4 @@
-"""knapsack-01-solve 2.0.0 against three solvers of OR-Tools, both sides in process and starting from Python lists.
+"""knapsack-01-solve 2.0.0 against the four integer solvers of OR-Tools, both sides in process and starting from Python lists.
 
 The folder holds kplib's .kp files and an expected.tsv of their optima. A peer's time-out counts as 10 s.
 """
@@ -19,8 +19,9 @@ from paretoq_worker.solvers.knapsack import any_optimum
 LIMIT_S = 10.0
 PEERS = {
     "branch and bound": "KNAPSACK_MULTIDIMENSION_BRANCH_AND_BOUND_SOLVER",
-    "divide and conquer": "KNAPSACK_DIVIDE_AND_CONQUER_SOLVER",
     "CP-SAT": "KNAPSACK_MULTIDIMENSION_CP_SAT_SOLVER",
+    "divide and conquer": "KNAPSACK_DIVIDE_AND_CONQUER_SOLVER",
+    "dynamic programming": "KNAPSACK_DYNAMIC_PROGRAMMING_SOLVER",
 }
 
 
@@ -42,7 +43,7 @@ def run_peer(pipe, peer, weights, values, capacity):
 def best_peer(weights, values, capacity):
     """A peer is stopped once it is behind the best so far."""
     best, context = (LIMIT_S, "none in time", None), multiprocessing.get_context("spawn")
-    for peer in ("divide and conquer", "CP-SAT", "branch and bound"):
+    for peer in PEERS if len(weights) > 1000 else reversed(PEERS):  # likely winners first, to cut the others short
         ours, theirs = context.Pipe()
         process = context.Process(target=run_peer, args=(theirs, peer, weights, values, capacity))
         process.start()

@@ -19,7 +19,14 @@ def bare(stack):
     )
     nothing.delay().get(timeout=60)
     trip_s, _ = median_of(lambda: nothing.delay().get(timeout=60), TRIPS)
-    all_s, _ = timed(lambda: [result.get(timeout=60) for result in [nothing.delay() for _ in range(JOBS)]])
+
+    def many():
+        """Only the last task stores a result, which is as fast as Celery gets."""
+        for _ in range(JOBS - 1):
+            nothing.apply_async(ignore_result=True)
+        nothing.delay().get(timeout=120)
+
+    all_s, _ = timed(many)
     stack.kill("bare")
     return JOBS / all_s, trip_s * 1000
 

@@ -1,7 +1,18 @@
 """The tools in this process, with no service."""
 
-import os
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from paretoq_specs.settings import Settings
+
+
+@cache
+def _settings(threads: int | None) -> "Settings":
+    """Reading the environment takes longer than a small problem does, so it is done once."""
+    from paretoq_specs.settings import load_settings
+
+    return load_settings(threads=threads)
 
 
 def solve(tool: str, version: str, input: dict[str, Any], *, threads: int | None = None) -> dict[str, Any]:
@@ -12,11 +23,11 @@ def solve(tool: str, version: str, input: dict[str, Any], *, threads: int | None
     import orjson
 
     from paretoq_specs.checks import check
-    from paretoq_specs.settings import load_settings
+    from paretoq_worker.cores import usable_cores
     from paretoq_worker.tools import Context, Effort, run_tool
 
-    settings = load_settings(threads=threads)
+    settings = _settings(threads)
     check(tool, version, input, settings)
-    effort = Effort(settings.threads or os.cpu_count() or 1, memory_bytes=settings.memory_limit_bytes)
+    effort = Effort(settings.threads or usable_cores(), memory_bytes=settings.memory_limit_bytes)
     output: dict[str, Any] = orjson.loads(run_tool(tool, version, input, Context(effort)))
     return output

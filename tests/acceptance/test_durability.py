@@ -96,8 +96,8 @@ def test_a_store_of_format_1_opens_whole():
 
         stack.redis.set("paretoq:format", 99)
         assert "format version 99" in stack.http.get("/readyz").json()["detail"]
-        refusal = stack.run("scheduler", redis_url=stack.settings["redis_url"])
-        assert (refusal.returncode > 0, "upgrade paretoq" in refusal.stderr) == (True, True)
+        refusal = stack.run("serve", "--port", 0, redis_url=stack.settings["redis_url"])
+        assert (refusal.returncode, "upgrade paretoq" in refusal.stderr) == (2, True)
 
 
 def holds(found, expected):

@@ -1,6 +1,7 @@
 import json
 import socket
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -40,6 +41,15 @@ def test_a_long_job_shows_progress_leaves_short_ones_room_and_is_cancelled(servi
     with pytest.raises(JobFailed) as failure:
         client.result(running.id)
     assert failure.value.code == "cancelled"
+
+
+def test_execute_raises_when_its_job_ends_without_a_result(service):
+    with ThreadPoolExecutor(1) as thread:
+        waiting = thread.submit(service.client.execute, **endless())
+        [job] = eventually(lambda: list(service.client.jobs(status="running", tool="hypervolume-compute")))
+        service.client.cancel(job)
+        with pytest.raises(JobFailed, match=f"{job.id} was cancelled"):
+            waiting.result()
 
 
 def test_a_time_limit_stops_native_code_and_fails_only_its_job(service):

@@ -8,7 +8,7 @@ import typer
 
 from paretoq._cli import analysis, batches, frontiers, jobs, report, roles
 from paretoq._cli.terminal import note, say
-from paretoq_specs.errors import BadInput, ParetoqError
+from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -28,7 +28,7 @@ for _commands in (analysis, report, jobs, batches, frontiers, roles):
 
 
 def main() -> None:
-    """Exit 0 on success, 1 for a failed job or no service, and 2 for bad input."""
+    """Exit 0 on success, 1 for a failed job or no service, and 2 for bad input or a set-up that cannot work."""
     # Nothing here calls BLAS, and its idle threads would cost every process of the service time and cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
@@ -37,4 +37,4 @@ def main() -> None:
         note(f"error: {error.detail}")
         for fault in error.errors[1:]:
             note(f"error: {type(error).of([fault]).detail}")
-        sys.exit(2 if isinstance(error, BadInput) else 1)
+        sys.exit(2 if isinstance(error, BadInput | NewerFormat) else 1)

@@ -83,6 +83,7 @@ def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
     from pydantic import SecretStr
 
     from paretoq._client import Client
+    from paretoq._stack.supervisor import Child
     from paretoq._stack.whole import whole_service
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
@@ -90,4 +91,7 @@ def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
     private = {"host": "127.0.0.1", "port": 0, "redis_url": None, "api_keys": SecretStr(f"local:{key}")}
     settings = settings.model_copy(update={**private, "precompile": False, "long_slots": 1, "log_level": "error"})
     supervisor, settings = cleanup.enter_context(whole_service(settings, durable=False, patience_s=0, quiet=True))
+    # Most commands need no kernel and must not wait for one. For a large file, they compile while it is being read.
+    compiler = [sys.executable, "-P", "-m", "paretoq_worker.solvers.compiled.warmup"]
+    supervisor.start(Child("compiler", compiler, settings, spare=True))
     return Service(cleanup.enter_context(Client(settings.local_url, key)), supervisor.tend)

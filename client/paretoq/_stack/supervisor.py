@@ -26,13 +26,17 @@ _BAD_SETUP = 2
 
 @dataclass
 class Child:
-    """`apart` gives it a session of its own, which a terminal's Ctrl-C does not reach."""
+    """`apart` gives it a session of its own, which a terminal's Ctrl-C does not reach.
+
+    A `spare` child runs once, on whatever processor time the others leave.
+    """
 
     name: str
     command: Sequence[str]
     settings: Settings
     fds: Sequence[int] = ()
     apart: bool = False
+    spare: bool = False
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0
     pause_s: float = 0
@@ -71,14 +75,16 @@ class Supervisor:
             stdin=subprocess.DEVNULL, stdout=self._output, stderr=self._output, pass_fds=child.fds,
             start_new_session=child.apart, preexec_fn=signal_on_parent_death,
         )  # fmt: skip
+        if child.spare:
+            os.setpriority(os.PRIO_PROCESS, child.process.pid, 19)
 
     def tend(self) -> None:
         """Restart whatever has died, more slowly if it keeps dying."""
         for child in self._children:
-            if child.process is None or (status := child.process.poll()) is None:
+            if child.spare or child.process is None or (status := child.process.poll()) is None:
                 continue
             if status == _BAD_SETUP:
-                raise SetupError(f"the {child.name} cannot start with these settings")
+                raise SetupError(f"the {child.name} cannot start as things are set up")
             if (age_s := time.monotonic() - child.started_at) >= child.pause_s:
                 log.warning("the %s ended with status %d; starting it again", child.name, status)
                 child.pause_s = 0 if age_s > _HEALTHY_AFTER_S else min(2 * child.pause_s + 0.25, 4)
