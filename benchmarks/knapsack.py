@@ -1,4 +1,4 @@
-"""knapsack-01-solve 2.0.0 against the four integer solvers of OR-Tools, both sides in process and starting from Python lists.
+"""knapsack-01-solve 2.0.0 against the four integer solvers of OR-Tools, all in process and from Python lists.
 
 The folder holds kplib's .kp files and an expected.tsv of their optima. A peer's time-out counts as 10 s.
 """

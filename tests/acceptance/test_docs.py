@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -37,8 +38,8 @@ def test_a_pages_examples_run_in_order(service, tmp_path, page, language):
 
 
 def test_the_readme_shows_what_its_command_prints(service):
-    command, *shown = blocks(PAGES[0], "console")[0].splitlines()
-    printed = service.run(*command.split()[2:]).stdout.splitlines()
+    command, *shown = blocks(PAGES[0], "console")[0].removesuffix("...\n").splitlines()
+    printed = service.run(*shlex.split(command)[2:]).stdout.splitlines()
     assert [line.rstrip() for line in printed[: len(shown)]] == shown
 
 
