@@ -74,6 +74,15 @@ def test_with_no_service_a_command_brings_its_own_and_leaves_nothing(dead_port, 
     assert (marked(mark), list(scratch.iterdir())) == ([], [])
 
 
+def test_a_throw_away_service_that_cannot_work_says_why_and_ends(dead_port, tmp_path):
+    (tmp_path / "celery.py").write_text("raise ImportError('a broken install')")
+    env = environment(port=dead_port) | {"PYTHONPATH": str(tmp_path)}
+    command = [*PARETOQ, "front", "examples/prompts.csv", "--max", "accuracy"]
+    failure = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert failure.returncode == 1
+    assert "worker keeps ending with status 1: ImportError: a broken install" in failure.stderr
+
+
 def test_serve_without_redis_names_the_mend(service, tmp_path):
     command = [*PARETOQ, "serve", "--port", "0", "--data-dir", tmp_path]
     refusal = subprocess.run(command, env=environment() | {"PATH": ""}, capture_output=True, text=True, timeout=60)

@@ -75,4 +75,4 @@ def _await(supervisor: Supervisor, child: Child, family: int, address: str | tup
             if probe.connect_ex(address) == 0:
                 return
         time.sleep(0.01)
-    raise SetupError(f"{child.name} did not start; its own message says why")
+    raise SetupError(f"{child.name} did not start: {supervisor.last_words(child)}")

@@ -8,13 +8,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import psutil
 
-from paretoq_specs.errors import SetupError
+from paretoq_specs.errors import NoService, SetupError, printable
 from paretoq_specs.lifeline import PARENT_VARIABLE, signal_on_parent_death
 from paretoq_specs.settings import Settings
 
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _HEALTHY_AFTER_S = 10
 _BAD_SETUP = 2
+_QUIET_RESTARTS = 2
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Child:
     spare: bool = False
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0
-    pause_s: float = 0
+    early_deaths: int = 0
 
 
 def role(name: str, settings: Settings, *arguments: str, fds: Sequence[int] = ()) -> Child:
@@ -57,10 +59,13 @@ def worker_roles(settings: Settings, queues: Sequence[str], slots: int | None = 
 
 
 class Supervisor:
-    """Use it from the main thread: on Linux a child dies with the thread that started it."""
+    """Use it from the main thread: on Linux a child dies with the thread that started it.
+
+    A `quiet` one hides its children's output. Since nobody could then see why one keeps dying, it gives up and says.
+    """
 
     def __init__(self, patience_s: float, quiet: bool = False) -> None:
-        self._patience_s, self._output = patience_s, subprocess.DEVNULL if quiet else None
+        self._patience_s, self._quiet = patience_s, quiet
         self._children: list[Child] = []
         # The children's temporary files go with the supervisor, even if they are killed.
         self._scratch = tempfile.TemporaryDirectory(prefix="paretoq-", ignore_cleanup_errors=True)
@@ -70,11 +75,12 @@ class Supervisor:
             self._children.append(child)
         child.started_at = time.monotonic()
         own = {PARENT_VARIABLE: str(os.getpid()), "TMPDIR": self._scratch.name}
-        child.process = subprocess.Popen(
-            child.command, env=child.settings.as_environment() | own,
-            stdin=subprocess.DEVNULL, stdout=self._output, stderr=self._output, pass_fds=child.fds,
-            start_new_session=child.apart, preexec_fn=signal_on_parent_death,
-        )  # fmt: skip
+        with self._hidden_output(child).open("wb") if self._quiet else nullcontext() as output:
+            child.process = subprocess.Popen(
+                child.command, env=child.settings.as_environment() | own,
+                stdin=subprocess.DEVNULL, stdout=output, stderr=output, pass_fds=child.fds,
+                start_new_session=child.apart, preexec_fn=signal_on_parent_death,
+            )  # fmt: skip
         if child.spare:
             os.setpriority(os.PRIO_PROCESS, child.process.pid, 19)
 
@@ -84,11 +90,22 @@ class Supervisor:
             if child.spare or child.process is None or (status := child.process.poll()) is None:
                 continue
             if status == _BAD_SETUP:
-                raise SetupError(f"the {child.name} cannot start as things are set up")
-            if (age_s := time.monotonic() - child.started_at) >= child.pause_s:
+                raise SetupError(f"the {child.name} cannot start as things are set up: {self.last_words(child)}")
+            if self._quiet and child.early_deaths == _QUIET_RESTARTS:
+                raise NoService(f"the {child.name} keeps ending with status {status}: {self.last_words(child)}")
+            if (age_s := time.monotonic() - child.started_at) >= (2 ** min(child.early_deaths, 4) - 1) / 4:
                 log.warning("the %s ended with status %d; starting it again", child.name, status)
-                child.pause_s = 0 if age_s > _HEALTHY_AFTER_S else min(2 * child.pause_s + 0.25, 4)
+                child.early_deaths = 0 if age_s > _HEALTHY_AFTER_S else child.early_deaths + 1
                 self.start(child)
+
+    def last_words(self, child: Child) -> str:
+        if not self._quiet:
+            return "its own message says why"
+        last_line = self._hidden_output(child).read_text(errors="replace").strip().rpartition("\n")[2]
+        return printable(last_line[-500:]) or "it printed nothing"
+
+    def _hidden_output(self, child: Child) -> Path:
+        return Path(self._scratch.name, f"{child.name}.log")
 
     def run_until_signalled(self, each_turn: Callable[[], None] = lambda: None) -> None:
         signals: list[int] = []
