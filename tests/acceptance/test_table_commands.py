@@ -56,6 +56,13 @@ def test_front_says_who_wins_and_by_how_much_and_keeps_names_as_text(paretoq):
     assert "line 2 (gap): cost is empty" in done.stderr
 
 
+def test_names_survive_a_terminal_that_knows_only_ascii(paretoq, answer, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    table = SMALL.replace("best", "Zoë😀")
+    assert answer("front", "-", *CRITERIA, stdin=table)["front"][0]["id"] == "Zoë😀"
+    assert "Zo\\xeb\\U0001f600" in paretoq("front", "-", *CRITERIA, stdin=table).stdout
+
+
 def test_where_applies_before_dominance_and_groups_have_their_own_fronts(answer):
     found = answer("front", "-", *CRITERIA, "--where", "name != best", "--group-by", "kind", stdin=SMALL)
     assert [(row["group"], row["id"]) for row in found["front"]] == [("x", "weak"), ("y", "cheap")]

@@ -1,5 +1,6 @@
 """The `paretoq` command. Its modules import anything heavy only when a command runs."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -31,6 +32,8 @@ def main() -> None:
     """Exit 0 on success, 1 for a failed job or no service, and 2 for bad input or a set-up that cannot work."""
     # Nothing here calls BLAS, and its idle threads would cost every process of the service time and cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks is spelled out
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="paretoq")
     except ParetoqError as error:

@@ -1,5 +1,6 @@
 """All that the commands print. A user's text is shown, and never acted on by the terminal."""
 
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 _NUMBER = re.compile(r"[-+]?[0-9.][-+0-9.,/e%]*|Infinity|-?")
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BEYOND_ASCII = re.compile("[^\x00-\x7e]")
 
 
 def say(text: str) -> None:
@@ -32,7 +34,8 @@ def print_json(value: object) -> None:
 
     dump = getattr(value, "model_dump", None)
     text = jsontext.dumps(dump(mode="json", exclude_unset=True) if dump else value).decode()
-    print(text if text.isascii() and "\x7f" not in text else _UNSAFE_IN_JSON.sub(lambda m: f"\\u{ord(m[0]):04x}", text))
+    escaped = _UNSAFE_IN_JSON if sys.stdout.encoding == "utf-8" else _BEYOND_ASCII
+    print(text if text.isascii() and "\x7f" not in text else escaped.sub(lambda m: json.dumps(m[0])[1:-1], text))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], title: str | None = None) -> None:
