@@ -29,10 +29,10 @@ _BOUNDS = {
 }
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[object]) -> str:
     """The tail of a message about an unknown name: the nearest known one, or a list of them."""
     names = list(known)
-    if close := get_close_matches(word[:100], names, 1):
+    if close := get_close_matches(word[:100], [name for name in names if isinstance(name, str)], 1):
         return f"did you mean {quote(close[0])}?"
     return "choose from " + ", ".join(map(quote, names[:30])) + (", ..." if len(names) > 30 else "")
 

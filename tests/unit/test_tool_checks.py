@@ -1,6 +1,5 @@
 """Manifests, known answers, refusals, and what `check` promises about the input it accepts."""
 
-import copy
 import json
 import math
 import subprocess
@@ -16,8 +15,9 @@ from paretoq_specs import catalog, jsontext
 from paretoq_specs.checks import check
 from paretoq_specs.errors import InvalidInput, NotFound
 from paretoq_specs.settings import Limits
+from tests.mutants import mutants
 from tests.refusals import CANDIDATE, PEAK, REFUSALS, RUN, SET, TABLE
-from tests.unit.tool_inputs import minimised, seeded, solved
+from tests.unit.tool_inputs import minimised, solved
 
 KNOWN = json.loads((Path(__file__).parents[1] / "known_answers.json").read_text())
 EXAMPLES = [(*key, example) for key, manifest in catalog.manifests().items() for example in manifest["examples"]]
@@ -73,44 +73,6 @@ def test_values_that_only_python_can_send(cell):
             check("objectives-evaluate", "1.0.0", document, Limits())
 
 
-ODD = [
-    *(
-        None,
-        True,
-        False,
-        0,
-        1,
-        2,
-        -1,
-        2.0,
-        -0.0,
-        0.5,
-        5e-324,
-        1e22,
-        1.7e308,
-        -1.7e308,
-        2**53 + 1,
-        2**63,
-        2**64,
-        10**127,
-    ),
-    *(
-        "",
-        "0",
-        "1/3",
-        "1e400",
-        "-1e400",
-        "1e-400",
-        "cost",
-        "maximize",
-        "estimate",
-        "hypervolume",
-        "metrics",
-        "success",
-        "\0é~/",
-    ),
-    *([], [[]], [0], [1, 2], ["1e400", "1e-400"], {}, {"cost": 1}, {"0": None}, {"rows": [], "sets": [{"rows": 1}]}),
-]
 RICH = [
     ("pareto-front-find", "2.0.0", TABLE | {"epsilon": {"cost": 1}, "witnesses": True}),
     ("hypervolume-compute", "1.0.0", TABLE | {"method": "estimate", "seed": 1, "relative_error": 0.1, "margin": 1}),
@@ -123,32 +85,11 @@ RICH = [
 STARTS = [(tool, version, example["input"]) for tool, version, example in EXAMPLES] + RICH
 
 
-def mutants(tool, version, document, count):
-    """The document with a value or two swapped, dropped or added, anywhere in it."""
-    fields = list(catalog.manifest(tool, version)["input_schema"]["properties"])
-    for rng in seeded(count):
-        holder = [json.loads(json.dumps(document))]
-        for _ in range(rng.choice([1, 1, 2])):
-            places, pending = [], [holder]
-            for node in pending:
-                keys = list(node) if isinstance(node, dict) else range(len(node))
-                places += [(node, key) for key in keys]
-                pending += [node[key] for key in keys if isinstance(node[key], dict | list)]
-            (node, key), odd, roll = rng.choice(places), copy.deepcopy(rng.choice(ODD)), rng.random()
-            if roll < 0.1 and node is not holder:
-                del node[key]
-            elif roll < 0.25 and isinstance(holder[0], dict):
-                holder[0][rng.choice(fields)] = odd
-            else:
-                node[key] = odd
-        yield holder[0]
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("tool", "version", "document"), STARTS)
 def test_any_json_is_refused_with_a_pointer_or_solved(tool, version, document):
     accepted = 0
-    for mutant in mutants(tool, version, document, 300):
+    for mutant in mutants(document, catalog.manifest(tool, version)["input_schema"], 300):
         try:
             check(tool, version, mutant, Limits())
         except InvalidInput as refusal:
@@ -166,7 +107,7 @@ def test_both_schema_validators_agree(tool, version, document):
     plain, fast = jsonschema.Draft202012Validator(schema), jsonschema_rs.Draft202012Validator(schema)
     # Python's `$` also matches before a final newline, which JSON Schema's does not.
     refused = [case[2] for case in REFUSALS if case[:2] == (tool, version) and case[2].get("rows") != [["1\n"]]]
-    for mutant in [document, *refused, *mutants(tool, version, document, 150)]:
+    for mutant in [document, *refused, *mutants(document, schema, 150)]:
         assert plain.is_valid(mutant) == fast.is_valid(mutant), mutant
 
 

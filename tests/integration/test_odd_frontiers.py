@@ -1,0 +1,82 @@
+"""Whatever is sent to a frontier is refused with a pointer, or leaves one that can be read and recomputed."""
+
+import json
+
+import pytest
+
+from paretoq_api.operations import Desk, frontiers
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.frontiers.candidates import CANDIDATES_SCHEMA
+from paretoq_specs.frontiers.export import EXPORT_SCHEMA
+from paretoq_specs.frontiers.models import CandidateDetail, Generation, RankedList
+from paretoq_specs.frontiers.settings import SETTINGS_SCHEMA
+from paretoq_specs.settings import Settings
+from tests.integration.by_hand import OWNER, recompute, work
+from tests.mutants import mutants
+from tests.refusals import RUN
+
+SETTINGS = {
+    "criteria": [{"name": "accuracy", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}],
+    "reference": {"accuracy": 0, "cost": 9}, "weights": {"cost": 1}, "epsilon": {"cost": 0.1}, "max_size": 2,
+    "archive_size": 1, "trim_by": "hypervolume", "max_age_days": 90_000, "cost_per_1k_tokens": 1,
+    "schedule": {"cron": "0 2 * * *", "timezone": "UTC"},
+}  # fmt: skip
+CANDIDATES = {
+    "candidates": [
+        {"id": "a", "values": {"accuracy": 0.2, "cost": 0}, "metadata": {"x": 1}, "measured_at": "2026-01-01"},
+        {"id": "b", "values": {"accuracy": 0.5, "cost": "1/100"}},
+        {"id": "c", "runs": [RUN]},
+    ]
+}
+
+
+def body(document):
+    return json.dumps(document).encode()
+
+
+def built(desk, name, settings=SETTINGS, candidates=CANDIDATES):
+    frontiers.put(desk, OWNER, name, body(settings))
+    frontiers.add(desk, OWNER, name, body(candidates), False)
+
+
+def use(desk, name):
+    for ranked in RankedList.model_validate_json(frontiers.standing(desk, OWNER, name, 9)).candidates:
+        if desk.ledger.frontiers.candidate(desk.ledger.frontiers.read(OWNER, name), ranked.id):
+            CandidateDetail.model_validate_json(frontiers.candidate(desk, OWNER, name, ranked.id))
+    job = desk.ledger.frontiers.recompute(OWNER, name)
+    work(desk.ledger, "long")
+    done = desk.ledger.jobs.get(OWNER, job.id)
+    if error := done.fields["error"]:  # the one limit that no single request shows, since it is on the whole set
+        assert "has a volume outside 1e-300 to 1e300" in error["message"]
+    else:
+        Generation.model_validate_json(done.result)
+    frontiers.import_whole(desk, OWNER, f"copy of {name}", frontiers.export_whole(desk, OWNER, name))
+
+
+def test_an_export_of_no_known_version_is_refused(ledger):
+    built(desk := Desk(Settings(), ledger), "f")
+    export = json.loads(frontiers.export_whole(desk, OWNER, "f"))
+    with pytest.raises(InvalidInput, match="/version: 0 is not allowed; choose from 1"):
+        frontiers.import_whole(desk, OWNER, "copy", body(export | {"version": 0}))
+
+
+@pytest.mark.parametrize("part", ["settings", "candidates", "export"])
+def test_any_json_is_refused_or_works(ledger, part):
+    desk, accepted = Desk(Settings(), ledger), 0
+    built(desk, "start")
+    recompute(ledger, "start")
+    export = json.loads(frontiers.export_whole(desk, OWNER, "start"))
+    document, schema, send = {
+        "settings": (SETTINGS, SETTINGS_SCHEMA, lambda name, odd: built(desk, name, settings=odd)),
+        "candidates": (CANDIDATES, CANDIDATES_SCHEMA, lambda name, odd: built(desk, name, candidates=odd)),
+        "export": (export, EXPORT_SCHEMA, lambda name, odd: frontiers.import_whole(desk, OWNER, name, body(odd))),
+    }[part]
+    for number, mutant in enumerate(mutants(document, schema, 500)):
+        try:
+            send(str(number), mutant)
+        except InvalidInput as refusal:
+            assert refusal.errors, mutant
+        else:
+            accepted += 1
+            use(desk, str(number))
+    assert accepted
