@@ -170,3 +170,17 @@ def test_trimming_drops_the_least_by_its_measure(ledger, trim_by, gone):
     generation = recompute(ledger, "f")
     assert generation["trimmed"] == [gone]
     assert math.isclose(generation["hypervolume"], 100 + 39 * 61 + 600 + 500 + 40)
+
+
+def test_a_far_reference_does_not_blur_which_solution_contributes_least(ledger):
+    points = {"a": (0, 10), "b": (1, 9.9), "knee": (2, 2), "d": (10, 0), "penalty": (1e18, 1e18)}
+    criteria = [{"name": name, "direction": "minimize"} for name in "xy"]
+    put(ledger, "f", criteria=criteria, max_size=3, trim_by="hypervolume")
+    add(ledger, "f", [{"id": id, "values": {"x": x, "y": y}} for id, (x, y) in points.items()])
+    assert recompute(ledger, "f")["trimmed"] == ["b"]
+
+
+def test_a_solution_may_go_if_another_ties_its_best(ledger):
+    put(ledger, "f", criteria=CRITERIA, max_size=2)
+    add(ledger, "f", [candidate("p", (5, 0, 0)), candidate("q", (4, 5, 1)), candidate("r", (0, 5, 5))])
+    assert recompute(ledger, "f")["trimmed"] == ["q"]

@@ -162,3 +162,21 @@ def test_estimates_of_awkward_tables():
         assert abs(Fraction(output["hypervolume"]) - volume) <= volume / 20, document
         if len(oracles.front(points)) == 1:  # every sample hits, so only rounding could put the volume outside
             assert low <= volume <= high, document
+
+
+@pytest.mark.parametrize("far", [10**12, 10**18, 10**100])
+@pytest.mark.parametrize("outlier", [False, True])
+def test_contributions_keep_their_digits_under_a_far_reference(far, outlier):
+    rows = [[at, 300 - at] for at in range(301)] + [[far // 2, -1]] * outlier + [[far - 1, far - 1]]
+    document = {"criteria": minimised(2), "rows": rows, "reference": [far, far], "contributions": True}
+    ends = [far // 2 - 300, far // 2] if outlier else [far - 300]
+    expected = [far - 300, *[1] * 299, *ends, 0]
+    assert solved(*TOOL, document)["contributions"] == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_contributions_of_rows_that_hug_the_reference():
+    far = 10**18
+    rows = [[at, far + 300 - at] for at in range(300)] + [[far + 300, 0]]
+    document = {"criteria": minimised(2), "rows": rows, "reference": [far + 305] * 2, "contributions": True}
+    expected, output = [5, *[1] * 298, far + 1, 5 * (far + 1)], solved(*TOOL, document)
+    assert output["contributions"] == pytest.approx(expected, rel=0, abs=1e-9 * output["hypervolume"])

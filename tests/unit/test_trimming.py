@@ -18,14 +18,15 @@ def random_front(rng, most):
     heads = {tuple(rng.randrange(20) for _ in range(width - 1)) for _ in range(rng.randint(3, most))}
     points = [(*head, 60 - sum(head)) for head in sorted(heads)]
     rows = rng.sample(range(100), len(points))
-    return points, rows, rng.randint(0, len(points)), set(rng.sample(range(len(points)), rng.randint(0, 1)))
+    bests = [set(rng.choices(range(len(points)), k=rng.randint(1, 3))) for _ in range(rng.randint(0, 2))]
+    return points, rows, rng.randint(0, len(points)), bests
 
 
-def naive(measure, points, rows, keep, protected):
+def naive(measure, points, rows, keep, bests):
     left, gone = list(range(len(points))), []
-    while len(left) > keep and set(left) - protected:
+    while len(left) > keep and (free := [at for at in left if all(each & set(left) - {at} for each in bests)]):
         worth = dict(zip(left, measure([points[at] for at in left]), strict=True))
-        gone.append(min(set(left) - protected, key=lambda at: (worth[at], -rows[at])))
+        gone.append(min(free, key=lambda at: (worth[at], -rows[at])))
         left.remove(gone[-1])
     return gone
 
@@ -34,7 +35,7 @@ def test_by_contribution():
     for rng in seeded(40):
         points, *choice = random_front(rng, 24 if rng.random() < 0.2 else 9)
         reference = (*[18] * (len(points[0]) - 1), 61)
-        worth = trimming.Contribution(np.maximum(np.array(reference) - points, 0).T / 61)
+        worth = trimming.Contribution(np.maximum(np.array(reference) - points, 0).T / 61, np.zeros(len(reference)))
         expected = naive(lambda left, reference=reference: oracles.contributions(left, reference), points, *choice)
         assert trimming.trim(worth, *choice, lambda _: None) == expected, points
 

@@ -25,10 +25,10 @@ def trimmed_rows(front: Table, settings: Document, reference: Sequence[Fraction]
     distinct = front.take(points.first_row)
     worth: trimming.Worth
     if settings["trim_by"] == "hypervolume":
-        boxes, gains = Boxes(distinct, reference), np.zeros(points.grid.shape)
+        boxes, tops, floor = Boxes(distinct, reference), np.full(points.grid.shape, -np.inf), np.zeros(len(reference))
         if len(boxes.inside):
-            gains[:, boxes.inside] = boxes.gains[0]
-        worth = trimming.Contribution(gains)
+            tops[:, boxes.inside], floor, _ = boxes.around(np.arange(len(boxes.inside)))
+        worth = trimming.Contribution(tops, floor)
     else:
         varying = [(at, low, high) for at, (low, high) in enumerate(distinct.bounds()) if low < high]
         positions = [
@@ -36,6 +36,6 @@ def trimmed_rows(front: Table, settings: Document, reference: Sequence[Fraction]
             for at, low, high in varying
         ]
         worth = trimming.Crowding([points.grid[at] for at, _, _ in varying], positions)
-    best = set(points.grid.argmin(axis=1).tolist())
-    gone = trimming.trim(worth, points.first_row.tolist(), settings["max_size"], best, effort.report)
+    bests = [set(np.flatnonzero(costs == costs.min()).tolist()) for costs in distinct.costs()]
+    gone = trimming.trim(worth, points.first_row.tolist(), settings["max_size"], bests, effort.report)
     return np.union1d(copies, points.first_row[gone])

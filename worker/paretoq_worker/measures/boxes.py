@@ -11,13 +11,14 @@ from paretoq_specs import sizes
 from paretoq_specs.criteria import reach
 from paretoq_specs.tables import Table
 from paretoq_worker.solvers import dominance, rational_volume, volume
-from paretoq_worker.solvers.effort import Doubles, Effort
+from paretoq_worker.solvers.effort import Doubles, Effort, Ints
 from paretoq_worker.solvers.points import points_of
 from paretoq_worker.solvers.rational_volume import Corner
 
 _LONGEST_SCALE_BITS = 14_000
 _THINNEST = 1e-200
 _ROUNDING = 1e-9
+_MOST_CANCELLED = 1000
 
 
 class Boxes:
@@ -56,6 +57,23 @@ class Boxes:
             gains[at] = column.scaled(self._reference[at], -table.signs[at] * units[at])
         return gains, float(math.prod(units))
 
+    def around(self, leaders: Ints) -> tuple[Doubles, Doubles, float]:
+        """The boxes' tops, their floor and the unit of volume, measured from among the `leaders` of the inside rows.
+
+        Contributions are made of the gaps between leaders, which distances from a far reference would round away.
+        """
+        table = self._table
+        units = reach(self._reference, table.signs, table.bounds())
+        tops, floor = np.empty(self._size[::-1]), np.empty(len(units))
+        for at, (column, costs, point) in enumerate(zip(table.columns, table.costs(), self._reference, strict=True)):
+            order, unit = leaders[np.argsort(costs[leaders])], -table.signs[at] * units[at]
+            middle, worst = column.exact(order[len(order) // 2]), column.exact(order[-1])
+            # From the middle, unless that would round away the gap between the worst leader and the reference.
+            origin = middle if abs(point - middle) <= _MOST_CANCELLED * abs(point - worst) else worst
+            floor[at] = (point - origin) / unit
+            tops[at] = np.maximum(column.scaled(origin, unit), floor[at])
+        return tops, floor, float(math.prod(units))
+
     def _needs_rationals(self) -> bool:
         """Whether every box is so thin beside their envelope that doubles could lose the whole volume."""
         gains, _ = self.gains
@@ -93,6 +111,6 @@ class Boxes:
 
         # Rounding could leave a dominated row a sliver, so the exact front decides who has a share at all.
         front = dominance.on_front(points_of(self._table.costs(), effort), effort.part(0, 0.1))
-        gains, size = self.gains
-        shares[self.inside] = exclusive.contributions(gains, effort.part(0.1, 1)) * size * front
+        tops, floor, size = self.around(np.flatnonzero(front))
+        shares[self.inside] = exclusive.contributions(tops, floor, effort.part(0.1, 1)) * size * front
         return shares

@@ -3,7 +3,7 @@ queue of stale values is enough: the head is measured again, and goes if it is s
 
 import heapq
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -22,10 +22,11 @@ class Worth(Protocol):
 
 
 def trim(
-    worth: Worth, rows: Sequence[int], keep: int, protected: Collection[int], report: Callable[[float], None]
+    worth: Worth, rows: Sequence[int], keep: int, bests: Sequence[set[int]], report: Callable[[float], None]
 ) -> list[int]:
-    """The points that go. Of equals, the one with the later row goes first."""
-    queue = [(_coarse(worth.of(point)), -row, point) for point, row in enumerate(rows) if point not in protected]
+    """The points that go. Of equals, the one with the later row goes first. The last point of each of `bests` stays."""
+    queue = [(_coarse(worth.of(point)), -row, point) for point, row in enumerate(rows)]
+    bests = [set(holders) for holders in bests]
     heapq.heapify(queue)
     gone: list[int] = []
     while queue and len(rows) - len(gone) > keep:
@@ -34,6 +35,10 @@ def trim(
             heapq.heapreplace(queue, (fresh, row, point))
             continue
         heapq.heappop(queue)
+        if {point} in bests:
+            continue
+        for holders in bests:
+            holders.discard(point)
         worth.remove(point)
         gone.append(point)
         report(len(gone) / (len(rows) - keep))
@@ -73,19 +78,20 @@ class Crowding:
 
 
 class Contribution:
-    """Exclusive hypervolume among the points still there. A point with a gain of 0 is outside, and worth nothing."""
+    """Exclusive hypervolume among the points still there. A point on the floor is outside, and worth nothing."""
 
-    def __init__(self, gains: Doubles) -> None:
+    def __init__(self, tops: Doubles, floor: Doubles) -> None:
         from paretoq_worker.solvers.compiled.exclusive import share
 
-        self._share, self._gains, self._present = share, gains, np.asarray((gains > 0).all(axis=0))
+        self._share, self._tops, self._floor = share, tops, floor
+        self._present = np.asarray((floor < tops.T).all(axis=1))
         self._rebuild()
 
     def _rebuild(self) -> None:
         members = np.flatnonzero(self._present)
         self._places: dict[int, int] = {}
         if len(members):
-            self._tree = BoxTree.of(self._gains[:, members])
+            self._tree = BoxTree.of(self._tops[:, members], self._floor)
             self._places = {point: place for place, point in enumerate(members[self._tree.order].tolist())}
 
     def of(self, point: int) -> float:
@@ -94,6 +100,6 @@ class Contribution:
     def remove(self, point: int) -> None:
         if point in self._places:
             self._present[point] = False
-            self._tree.points[self._places.pop(point)] = 0
+            self._tree.points[self._places.pop(point)] = self._floor
             if 2 * len(self._places) < len(self._tree.order):
                 self._rebuild()

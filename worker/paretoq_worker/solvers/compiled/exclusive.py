@@ -27,29 +27,33 @@ def volume(gains: Doubles, effort: Effort) -> float:
     return math.fsum((_all_shares(BoxTree.of(turns), len(gains) - 1, effort) * gains[-1]).tolist())
 
 
-def contributions(gains: Doubles, effort: Effort) -> Doubles:
-    return _all_shares(BoxTree.of(gains), len(gains), effort)
+def contributions(tops: Doubles, floor: Doubles, effort: Effort) -> Doubles:
+    """Each box reaches from `floor` up to a column of `tops`."""
+    return _all_shares(BoxTree.of(tops, floor), len(tops), effort)
 
 
 def share(tree: BoxTree, place: int) -> float:
-    """The contribution of the point at `place` in the tree. A point set to zeros counts as removed."""
-    return float(_shares(tree.points, tree.corners, tree.points.shape[1], place, place + 1)[0])
+    """The contribution of the point at `place` in the tree. A point set to the floor counts as removed."""
+    return float(_shares(tree.points, tree.corners, tree.floor, len(tree.floor), place, place + 1)[0])
 
 
 def _all_shares(tree: BoxTree, width: int, effort: Effort) -> Doubles:
-    parts = effort.map(lambda span: _shares(tree.points, tree.corners, width, *span), spans(len(tree.order), 200))
+    pieces = spans(len(tree.order), 200)
+    parts = effort.map(lambda span: _shares(tree.points, tree.corners, tree.floor, width, *span), pieces)
     shares = np.empty(len(tree.order))
     shares[tree.order] = np.concatenate(parts)
     return shares
 
 
 @kernel
-def _shares(points: Doubles, corners: Doubles, width: int, first: int, last: int) -> Doubles:
+def _shares(points: Doubles, corners: Doubles, floor: Doubles, width: int, first: int, last: int) -> Doubles:
     """In the first `width` dimensions. A further one ranks the points, and only higher ones then count."""
     shares = np.empty(last - first)
     low, others, pending = np.empty(points.shape[1]), np.empty(len(points), np.int64), np.empty(64, np.int64)
     boxes, frames = np.empty((64, 3, width)), np.empty((64, width + 3), np.int64)
     for place in range(first, last):
+        for d in range(len(low)):
+            low[d] = floor[d] if d < width else points[place, d]
         count = _neighbours(points, corners, width, place, low, others, pending)
         shares[place - first] = 0.0
         while count >= 0:
@@ -67,8 +71,6 @@ def _neighbours(
     points: Doubles, corners: Doubles, width: int, place: int, low: Doubles, others: Ints, pending: Ints
 ) -> int:
     """Raise `low` as far as others cover whole slabs, and list those that still reach in. -1 if one covers it all."""
-    for d in range(len(low)):
-        low[d] = 0.0 if d < width else points[place, d]
     leaves = len(corners) // 2
     node, top, count = leaves + place // LEAF, 0, 0
     pending[0] = node
