@@ -71,6 +71,9 @@ class Leases:
             return int(self._store.run("generation_finish", token, *generation, *arguments))
         return int(self._store.run("lease_finish", token, *arguments))
 
+    def promote(self, token: str, id: str) -> None:
+        self._store.run("lease_promote", token, id)
+
     def crashed(self, token: str, cause: str) -> None:
         self._store.run("lease_crash", token, cause)
 

@@ -19,11 +19,14 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def dumps(value: object) -> bytes:
-    """Compact JSON. NumPy arrays are written as lists."""
+    """Compact JSON that is one line by any reader's rules. NumPy arrays are written as lists."""
     try:
-        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+        text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
     except TypeError:  # orjson stops at 64-bit integers
         return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_as_list).encode()
+    for char in "" if text.isascii() else "\x85\u2028\u2029":
+        text = text.replace(char.encode(), b"\\u%04x" % ord(char))
+    return text
 
 
 def _as_list(value: Any) -> Any:

@@ -1,4 +1,5 @@
 import json
+import random
 import socket
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from paretoq import InvalidInput, JobFailed, NotFound, ResultNotReady
+from paretoq_specs.checks import check
+from paretoq_specs.settings import Limits
 from tests import workloads
 from tests.stack import alive, eventually
 from tests.workloads import TINY_ANSWER, endless, tiny
@@ -50,6 +53,26 @@ def test_execute_raises_when_its_job_ends_without_a_result(service):
         service.client.cancel(job)
         with pytest.raises(JobFailed, match=f"{job.id} was cancelled"):
             waiting.result()
+
+
+def test_a_short_job_that_is_not_short_moves_to_the_long_queue_where_limits_hold(service):
+    chance = random.Random(1)
+    rows = [[chance.random() * (1e300 if row == column else 1e-300) for column in range(30)] for row in range(540)]
+    input = {"criteria": workloads.minimised(30), "rows": rows}
+    assert check("candidates-choose", "1.0.0", input, Limits()).short
+    slow = {"tool": "candidates-choose", "version": "1.0.0", "input": input, "time_limit_s": 0.2}
+    job = service.client.wait(service.client.submit(**slow))
+    assert (job.error.code, job.attempts) == ("timed_out", 1)
+    assert f'"attempt started", "job_id": "{job.id}"' in service.log("long")
+    batch = service.client.wait_batch(service.client.submit_batch([tiny(), slow, tiny()]))
+    assert [line.status for line in service.client.batch_results(batch)] == ["succeeded", "failed", "succeeded"]
+
+
+def test_results_are_one_line_each_for_any_reader(service):
+    ids = ["a\u2028b", "c\x85\u2029"]
+    batch = service.client.wait_batch(service.client.submit_batch([tiny(custom_id=id) for id in ids]))
+    lines = service.http.get(f"/v1/batches/{batch.id}/results").text.splitlines()
+    assert [json.loads(line)["custom_id"] for line in lines] == ids
 
 
 def test_a_time_limit_stops_native_code_and_fails_only_its_job(service):

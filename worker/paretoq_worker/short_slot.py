@@ -1,6 +1,11 @@
 """Short jobs, run in the pool process itself. A batch's are taken in chunks, so that Redis syncs once for many."""
 
+import logging
+import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from paretoq_ledger.keys import new_id
 from paretoq_ledger.leases import Claimed, Outcome
@@ -8,9 +13,30 @@ from paretoq_worker.execution import execute, timed_out
 from paretoq_worker.slot import Slot
 from paretoq_worker.tools import Effort
 
+log = logging.getLogger(__name__)
+
 # A single job waits for one chunk at most, so chunks are sized to take about this long.
 _CHUNK_S = 0.05
 _LARGEST_CHUNK = 200
+# An input's size does not always show its cost. A job that needs more processor time than this is made a long one.
+_BUDGET_S = 0.5
+
+
+class _NotShort(BaseException):
+    """Not an Exception, which would be taken for the solver's failure."""
+
+
+@contextmanager
+def _within_budget() -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise _NotShort
+
+    signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _BUDGET_S)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 class ShortSlot(Slot):
@@ -24,7 +50,14 @@ class ShortSlot(Slot):
         started, done = time.monotonic(), list[tuple[Claimed, Outcome]]()
         try:
             for job in claimed:
-                outcome, limit = execute(job, self.ledger, effort), job.time_limit_s or self.settings.time_limit_s
+                try:
+                    with _within_budget():
+                        outcome = execute(job, self.ledger, effort)
+                except _NotShort:
+                    log.info("moved to the long queue", extra={"job_id": job.id, "tool": job.tool})
+                    self.persistently(partial(self.ledger.leases.promote, token, job.id))
+                    break
+                limit = job.time_limit_s or self.settings.time_limit_s
                 done.append((job, timed_out(limit) if outcome.seconds > limit else outcome))
                 if time.monotonic() - started > 2 * _CHUNK_S:
                     break

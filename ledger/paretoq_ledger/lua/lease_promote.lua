@@ -1,0 +1,4 @@
+-- Marks a job of this attempt as long. It moves to that queue when the attempt hands it back.
+local token = arg()
+local job = held(arg(), token)
+if job then call('HSET', job.key, 'queue', 'long') end
