@@ -9,8 +9,8 @@ from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from paretoq_api.problems import problem
-from paretoq_specs.errors import Forbidden, SetupError, Unauthorized, quote
-from paretoq_specs.settings import Settings
+from paretoq_specs.errors import Forbidden, Unauthorized, quote
+from paretoq_specs.settings import Settings, owners_by_key
 
 LOCAL_OWNER = "local"
 
@@ -22,18 +22,6 @@ _HEADERS = [
 ]
 
 
-def owners_by_key(settings: Settings) -> dict[bytes, str]:
-    """Keys are looked up by digest, so the time that takes says nothing about them."""
-    owners: dict[bytes, str] = {}
-    for at, entry in enumerate(settings.api_keys.get_secret_value().split(",") if settings.api_keys else ()):
-        owner, _, key = (part.strip() for part in entry.partition(":"))
-        if not owner or not key:
-            raise SetupError(f"entry {at + 1} of PARETOQ_API_KEYS is not of the form owner:key")
-        if owners.setdefault(hashlib.sha256(key.encode()).digest(), owner) != owner:
-            raise SetupError(f"entry {at + 1} of PARETOQ_API_KEYS repeats another owner's key")
-    return owners
-
-
 def owner_of(request: Request) -> str:
     owner: str = request.scope["owner"]
     return owner
@@ -41,7 +29,11 @@ def owner_of(request: Request) -> str:
 
 class Access:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app, self._owners = app, owners_by_key(settings)
+        self._app = app
+        # Keys are looked up by digest, so the time that takes says nothing about them.
+        self._owners = {
+            hashlib.sha256(key.encode()).digest(): owner for key, owner in owners_by_key(settings.api_keys).items()
+        }
         self._hosts = {"localhost", *(host.strip().lower() for host in settings.allowed_hosts.split(","))} - {""}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -72,7 +64,8 @@ class Access:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
         owner = self._owners.get(hashlib.sha256(key.strip()).digest()) if scheme.lower() == b"bearer" else None
         if owner is None:
-            raise Unauthorized("send a known key as `Authorization: Bearer KEY`; the commands read PARETOQ_API_KEY")
+            cause = "that is not a known key" if scheme else "this service needs a key"
+            raise Unauthorized(f"{cause}; send it as `Authorization: Bearer KEY`. The commands read PARETOQ_API_KEY")
         return owner
 
     def _check_site(self, host: str, origin: bytes | None) -> None:

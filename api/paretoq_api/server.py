@@ -10,7 +10,6 @@ from contextlib import suppress
 
 import uvicorn
 
-from paretoq_api.access import owners_by_key
 from paretoq_api.app import create_app
 from paretoq_api.backend import Backend
 from paretoq_specs.logs import configure_logging
@@ -21,7 +20,6 @@ log = logging.getLogger(__name__)
 
 def run_api(settings: Settings, listener: socket.socket) -> None:
     configure_logging("api", settings)
-    owners_by_key(settings)
     with suppress(ValueError, OSError):  # each waiting poller is a socket, and the usual soft limit is 1,024
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     backend = Backend(settings)

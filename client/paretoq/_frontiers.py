@@ -15,6 +15,7 @@ from paretoq_specs.frontiers.models import (
     GenerationSummary,
     RankedCandidate,
 )
+from paretoq_specs.frontiers.names import check_name
 from paretoq_specs.models import Job
 
 
@@ -83,5 +84,6 @@ class Frontiers:
         return Frontier(**self._http.json("POST", _path(name, "import"), body=export))
 
 
-def _path(*steps: str) -> str:
-    return "/v1/frontiers/" + "/".join(map(segment, steps))
+def _path(name: str, *steps: str) -> str:
+    check_name(name)  # here too, because a name with a / would lead to another route
+    return "/v1/frontiers/" + "/".join(map(segment, (name, *steps)))

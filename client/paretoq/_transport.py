@@ -17,7 +17,7 @@ _TRY_AGAIN = (429, 502, 503, 504)
 
 def segment(text: str) -> str:
     """Any text as one step of a path. Dots are escaped too, or `..` would be a step back."""
-    return quote(text, safe="").replace(".", "%2E")
+    return quote(text, safe="", errors="backslashreplace").replace(".", "%2E")
 
 
 def as_json(value: object) -> bytes:
@@ -75,7 +75,10 @@ class Transport:
         content = body if body is None or isinstance(body, bytes) else as_json(body)
         headers = ({"Content-Type": media_type} if body is not None else {}) | ({"Idempotency-Key": key} if key else {})
         query = {name: value for name, value in (params or {}).items() if value is not None}
-        request = self._http.build_request(method, path, content=content, headers=headers, params=query)
+        try:
+            request = self._http.build_request(method, path, content=content, headers=headers, params=query)
+        except UnicodeError as failure:
+            raise InvalidInput(f"a parameter or an idempotency key cannot be sent: {failure}") from None
         deadline, pause_s = None, 0.1
         while True:
             asked_s = 0.0

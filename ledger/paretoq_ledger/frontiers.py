@@ -1,6 +1,7 @@
 """Stored frontiers: settings, candidates and generations."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -70,6 +71,10 @@ def _missing(name: str) -> NotFound:
     return NotFound(f"there is no frontier {quote(name)}")
 
 
+def _fixed(name: str) -> Conflict:
+    return Conflict(f"frontier {quote(name)} has candidates, so its criteria cannot change; make a new frontier")
+
+
 class Frontiers:
     def __init__(self, store: Store, admission: Admission) -> None:
         self._store, self._admission = store, admission
@@ -77,6 +82,11 @@ class Frontiers:
     def put(self, owner: str, name: str, settings: Document, now_ms: int | None = None) -> bool:
         """Whether the frontier is new."""
         self._admission.require_memory(0)
+        with suppress(NotFound):  # the script sees stored candidates, but not those that came from a source
+            old = self.read(owner, name, "summaries")
+            sourced = "source" in old.settings and (old.part("summaries") or {}).get("candidate_count")
+            if sourced and old.settings["criteria"] != settings["criteria"]:
+                raise _fixed(name)
         return self._put(owner, name, new_id(), settings, now_ms, None) == b"created"
 
     def restore(self, owner: str, name: str, export: Document) -> None:
@@ -115,7 +125,7 @@ class Frontiers:
         if verdict == b"exists":
             raise Conflict(f"there is already a frontier {quote(name)}; delete it, or import under another name")
         if verdict == b"has_candidates":
-            raise Conflict(f"frontier {quote(name)} has candidates, so its criteria cannot change; make a new frontier")
+            raise _fixed(name)
         return verdict
 
     def read(self, owner: str, name: str, *parts: Part) -> Snapshot:

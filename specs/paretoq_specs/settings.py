@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from paretoq_specs.errors import SetupError
@@ -33,6 +33,17 @@ ACCEPTED = Limits(max_rows=2**31 - 1, max_cells=2**62, max_criteria=60, max_numb
 
 def _default_data_dir() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "paretoq"
+
+
+def owners_by_key(keys: SecretStr | None) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for at, entry in enumerate(keys.get_secret_value().split(",") if keys else ()):
+        owner, _, key = (part.strip() for part in entry.partition(":"))
+        if not owner or not key:
+            raise ValueError(f"entry {at + 1} is not of the form owner:key")
+        if owners.setdefault(key, owner) != owner:
+            raise ValueError(f"entry {at + 1} repeats another owner's key")
+    return owners
 
 
 class Settings(BaseSettings, Limits):
@@ -68,6 +79,21 @@ class Settings(BaseSettings, Limits):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] | None = None
 
+    @field_validator("api_key")
+    @classmethod
+    def _sendable(cls, key: SecretStr | None) -> SecretStr | None:
+        """A key read from a file often ends in a line break, and HTTP's own complaint would print it."""
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("a key may hold only printable ASCII")
+        return SecretStr(text) if text else None
+
+    @field_validator("api_keys")
+    @classmethod
+    def _well_formed(cls, keys: SecretStr | None) -> SecretStr | None:
+        owners_by_key(keys)
+        return keys
+
     @property
     def local_url(self) -> str:
         """Where a service started with these settings answers on this machine."""
@@ -89,5 +115,8 @@ def load_settings(**flags: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
-        faults = [f"PARETOQ_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors()]
+        faults = [
+            f"PARETOQ_{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        ]
         raise SetupError("; ".join(faults)) from None

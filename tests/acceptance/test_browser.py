@@ -276,7 +276,8 @@ def write_report(service, folder, rows, *flags):
     with (folder / "rows.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["name", *CRITERIA, "secret"], *([*row, "not-for-sending"] for row in rows)])
     criteria = [word for name, direction in CRITERIA.items() for word in (f"--{direction[:3]}", name)]
-    return service.run("report", folder / "rows.csv", *criteria, "--output", folder / "report.html", *flags)
+    output = [] if "--output" in flags else ["--output", folder / "report.html"]
+    return service.run("report", folder / "rows.csv", *criteria, *output, *flags)
 
 
 def test_a_report_stands_alone_and_shows_names_as_text(page, service, tmp_path):

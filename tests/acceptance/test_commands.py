@@ -36,6 +36,22 @@ def test_exit_codes(service, dead_port):
     assert (absent.returncode, "paretoq serve" in absent.stderr) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "settings", "says"),
+    [
+        (("status", "a\udcff"), {}, "there is no job"),
+        (("jobs", "--tool", "a\udcff"), {}, "cannot be sent"),
+        (("frontier", "delete", "f/candidates/a"), {}, "cannot name a frontier"),
+        (("submit", "front-sort", "-", "--time-limit", "nan"), {}, "give a finite number"),
+        (("jobs",), {"api_key": "hidden\nkey"}, "PARETOQ_API_KEY: a key may hold only printable ASCII"),
+        (("serve",), {"api_keys": "hidden"}, "PARETOQ_API_KEYS: entry 1 is not of the form owner:key"),
+    ],
+)
+def test_odd_arguments_and_keys_are_bad_input(service, arguments, settings, says):
+    refusal = service.run(*arguments, **settings)
+    assert (refusal.returncode, says in refusal.stderr, "hidden" in refusal.stderr) == (2, True, False), refusal.stderr
+
+
 def test_a_batch_is_picked_up_again_by_its_id(service):
     lines = "".join(json.dumps(tiny(custom_id=name)) + "\n" for name in "abc")
     id = service.run("batch", "-", "--no-wait", input=lines).stdout.strip()

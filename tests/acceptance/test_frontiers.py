@@ -95,6 +95,7 @@ def test_an_id_may_be_any_text(frontiers, name, id):
         ({"values": {"accuracy": 1, "cost": "cheap"}}, "/values/cost"),
         ({"values": {"accuracy": 1, "cost": 1, "costs": 1}}, "/values/costs"),
         ({"values": {"accuracy": 1, "cost": 1}, "measured_at": "yesterday"}, "/measured_at"),
+        ({"values": {"accuracy": 1e200, "cost": 1e250}}, "/values/cost"),
         ({"runs": []}, "/runs"),
         ({}, ""),
     ],
@@ -115,6 +116,8 @@ def test_one_bad_candidate_refuses_all(frontiers, name, bad, pointer):
         ({"schedule": {"cron": "0 2 * * *", "timezone": "../Mars"}}, "/schedule/timezone"),
         ({"source": {"pattern": "../*.csv"}}, "/source/pattern"),
         ({"source": {"pattern": "/x.csv"}}, "/source/pattern"),
+        ({"source": {"pattern": "evals/**.csv"}}, "/source/pattern"),
+        ({"source": {"pattern": "x.csv", "where": ["cost > 0", "cost >>> 1"]}}, "/source/where/1"),
         ({"reference": {"accuracy": 0}}, "/reference"),
         ({"max_size": 0}, "/max_size"),
     ],
@@ -148,7 +151,11 @@ def test_a_source_is_read_at_each_run_and_its_failure_leaves_the_last_generation
     assert (ids(first), len(first["skipped"])) == (["a", "b"], 1)
     (folder / "friday.csv").write_text("model;accuracy;usd\nb;0,95;1\n")
     assert recompute()["left"] == ["a"]
-    assert frontiers.candidate(name, "a").dominated_by == ["b"]
+    with pytest.raises(Conflict):
+        frontiers.put(name, STANDARD)
+    frontiers.add(name, [{"id": "a", "values": {"accuracy": 1, "cost": 0}}])
+    overlaid = frontiers.candidate(name, "a")
+    assert (overlaid.values, overlaid.dominated_by) == ({"accuracy": 0.9, "cost": 2}, ["b"])
 
     (tmp_path / "private.csv").write_text("model,accuracy,usd\nz,1,0\n")
     (folder / "link.csv").symlink_to(tmp_path / "private.csv")
@@ -179,6 +186,14 @@ def test_an_export_comes_back_whole_and_carries_on(frontiers, name, recompute):
     for change, says in (({"version": 2}, "upgrade paretoq"), ({"generations": [last]}, "should be 1")):
         with pytest.raises(InvalidInput, match=says):
             frontiers.restore("refused", json.dumps(json.loads(export) | change).encode())
+
+
+def test_an_export_comes_back_with_a_reference_longer_than_any_input(frontiers, name, recompute):
+    frontiers.put(name, TWO)
+    frontiers.add(name, [{"id": str(cost), "values": {"accuracy": cost, "cost": cost}} for cost in (1e-150, 0.5)])
+    reference = recompute()["reference"]
+    assert len(reference["cost"]) > 128
+    assert frontiers.restore(f"{name} copy", frontiers.export(name)).latest.reference == reference
 
 
 def test_the_commands(service, name, tmp_path):

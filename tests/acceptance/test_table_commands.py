@@ -82,6 +82,9 @@ def test_a_table_with_no_rows_left_has_an_empty_front(answer):
     [
         (("--max", "acuracy"), 'did you mean "accuracy"'),
         ((), "--max COL"),
+        (("--max", "accuracy,cost"), "one at a time"),
+        ((*CRITERIA, "--epsilon", "accuracy=1", "--epsilon", "cost=1"), "--epsilon is given twice"),
+        ((*CRITERIA, "--epsilon", "0,02"), "write decimals with a point"),
         ((*CRITERIA, "--strict"), 'line 2, column "cost"'),
         ((*CRITERIA, "--output", "front.pdf"), ".xlsx"),
     ],
@@ -174,6 +177,13 @@ def test_choose_by_weights_order_and_bounds(answer, paretoq):
     assert answer("choose", "-", *CRITERIA, "--weights", "accuracy=3,cost=1", stdin=SMALL)["selected_indices"] == [2]
     assert "gives up" in paretoq("choose", "-", *CRITERIA, "--order", "cost", stdin=SMALL).stdout
     assert "accuracy 0.05" in paretoq("choose", "-", *CRITERIA, "--at-least", "accuracy=95%", stdin=SMALL).stdout
+
+
+def test_choose_shows_what_where_tested_and_names_a_tie(paretoq):
+    table = "name,score,cost\na,35.6,0\nb,74.2,1\nc,80,1\n"
+    lines = paretoq("choose", "-", "--min", "cost", "--where", "score >= 70", stdin=table).stdout.splitlines()
+    assert lines[3].split() == ["b", "1", "74.2"]
+    assert lines[4] == "b is the first of 2 rows that tie on every criterion"
 
 
 def test_knapsack_scales_decimals_exactly(answer):

@@ -114,6 +114,7 @@ def test_a_data_set_keeps_what_doubles_cannot(service, table):
         ((b"\x93NUMPY\x01\x00junk",), 400, "not a .npy"),
         ((b"1,2\n3,x\n", "text/csv"), 422, "row 1, column 1"),
         ((b"1,2\n3\n", "text/csv"), 422, "row 1"),
+        ((b"1\t2\n", "text/csv"), 422, "part cells with commas"),
         ((b"1,2", "text/plain"), 415, "text/csv"),
     ],
 )

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import pytest
+
 from paretoq_specs.models import RECOMPUTE_TOOL, STATUSES
 from paretoq_specs.times import milliseconds_of, stamp
 from paretoq_worker.chores import schedules
@@ -38,6 +40,20 @@ def test_a_time_that_spring_skips_runs_just_after_the_change(ledger):
 def test_a_time_that_autumn_repeats_runs_once(ledger):
     schedule(ledger, "2027-10-30T12:00Z", "30 2 * * *", "Europe/Berlin")
     assert firings(ledger, "2027-10-30T12:00Z", "2027-11-01T12:00Z") == ["2027-10-31T00:30", "2027-11-01T01:30"]
+
+
+@pytest.mark.parametrize(
+    ("cron", "day", "times"),
+    [
+        ("*/30 2 * * *", "2027-03-28", ["01:00"]),
+        ("0 */2 * * *", "2027-03-28", ["01:00", "02:00"]),
+        ("*/30 2 * * *", "2027-10-31", ["00:00", "00:30"]),
+        ("0 * * * *", "2027-10-31", ["00:00", "01:00", "02:00"]),
+    ],
+)
+def test_wildcards_follow_the_clock_unless_every_hour_is_due(ledger, cron, day, times):
+    schedule(ledger, f"{day}T00:45+01:00", cron, "Europe/Berlin")
+    assert firings(ledger, f"{day}T00:00Z", f"{day}T02:30Z") == [f"{day}T{time}" for time in times]
 
 
 def test_a_catch_up_inside_the_repeated_hour_runs_once(ledger):

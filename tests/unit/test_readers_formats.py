@@ -111,6 +111,23 @@ def test_a_workbook_is_read_from_its_first_table(tmp_path):
         read_sheet(path, sheet="date")
 
 
+def test_a_merged_cell_counts_in_each_row_and_a_formula_without_a_value_is_pointed_out(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["x", "y", "family"], [1, "=1+2", "gpt"], [2, 5], [3, 6]):
+        book.active.append(row)
+    book.active.merge_cells("C2:C3")
+    book.save(tmp_path / "merged.xlsx")
+    sheet = read_sheet(tmp_path / "merged.xlsx")
+    assert sheet.columns[1:] == [["", "5", "6"], ["gpt", "gpt", ""]]
+    assert "formulas with no saved value" in sheet.notes[0]
+
+
+def test_a_list_that_is_passed_over_is_named(tmp_path):
+    (tmp_path / "two.json").write_text(json.dumps({"baseline": RECORDS[:1], "results": RECORDS}))
+    assert table(tmp_path / "two.json") == EXPECTED
+    assert '"results" was read, and not "baseline"' in read_sheet(tmp_path / "two.json").notes[0]
+
+
 def test_frames_and_parquet(tmp_path):
     pd.DataFrame(RECORDS).to_parquet(tmp_path / "a.parquet")
     narrow = pd.DataFrame(RECORDS).astype({"accuracy": "float32"}).set_index("name")

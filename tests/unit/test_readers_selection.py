@@ -8,7 +8,7 @@ import pytest
 
 from paretoq_specs.catalog import input_schema
 from paretoq_specs.errors import InvalidInput
-from paretoq_specs.readers import promptfoo_runs, read_candidates, read_sheet, select, zero_warnings
+from paretoq_specs.readers import read_candidates, read_evaluation, read_sheet, select, zero_warnings
 
 PROMPTFOO = Path(__file__).parents[2] / "examples/promptfoo.json"
 MODELS = """name,family,accuracy,cost,date
@@ -151,6 +151,35 @@ def test_where_takes_only_comparisons(file, where):
         select(read_sheet(file(MODELS)), ["accuracy"], where=[where])
 
 
+def test_a_percentage_is_not_held_against_a_column_of_bare_percentages(file):
+    with pytest.raises(InvalidInput, match=r"write 70 or 0\.7"):
+        select(read_sheet(file("x\n35.6\n80\n")), ["x"], where=["x >= 70%"])
+    for text in ("x\n0.356\n0.8\n", "x\n35%\n120%\n"):
+        assert select(read_sheet(file(text)), ["x"], where=["x >= 70%"]).indices.tolist() == [1]
+
+
+def test_text_that_no_row_has_is_pointed_out(file):
+    def doubts(where):
+        return select(read_sheet(file(MODELS)), ["accuracy"], where=[where]).doubts
+
+    assert doubts("family != lama") == ['no row has "lama" in "family"; did you mean "llama"?']
+    assert len(doubts("family ~ ll*")) == len(doubts("family = 'gpt or llama'")) == 1
+    assert doubts("family != gpt") == doubts("family !~ ama") == []
+    with pytest.raises(InvalidInput, match='There is no "or"'):
+        doubts("family != gpt or llama")
+
+
+def test_totals_are_skipped_above_a_footnote_and_averages_pointed_out(file):
+    rows = select(read_sheet(file("name,x\na,1\nb,3\nTotal,4\nAverage,2\nSource: made up,\n")), ["x"])
+    assert rows.indices.tolist() == [0, 1, 3]
+    assert rows.doubts == ["line 5 may sum up the others. If so, leave it out with --where 'name != Average'"]
+
+
+def test_an_id_may_join_columns(file):
+    candidates, _ = read_candidates(file("model,size,x\na,224,1\na,384,2\n"), {"x": "x"}, id_column="model,size")
+    assert [candidate["id"] for candidate in candidates] == ["a 224", "a 384"]
+
+
 def test_zeros_are_pointed_out_only_when_minimised_and_on_the_front(file):
     rows = select(read_sheet(file(MODELS)), ["cost"])
     assert "--where 'cost > 0'" in zero_warnings(rows, [1], [1])[0]
@@ -190,25 +219,23 @@ def test_promptfoo_totals_become_means_with_or_without_the_summary(file):
 
 
 def test_promptfoo_tests_become_runs(file):
-    document = promptfoo_runs(PROMPTFOO)
+    document = read_evaluation(PROMPTFOO)
     input_schema("objectives-evaluate", "1.0.0").check(document)
     assert [run["success"] for run in document["candidates"][0]["runs"]] == [True, True, False, False]
     assert document["candidates"][0]["cost_per_1k_tokens"] == pytest.approx(0.0004)
-    with pytest.raises(InvalidInput, match="not promptfoo's output"):
-        promptfoo_runs(file(MODELS))
+    with pytest.raises(InvalidInput, match="holds no runs"):
+        read_evaluation(file(MODELS))
 
 
 def test_candidates_from_a_table(file):
-    candidates, skipped = read_candidates(
-        file(MODELS), {"quality": "accuracy", "cost": "cost"}, measured_at_column="date"
-    )
+    candidates, rows = read_candidates(file(MODELS), {"quality": "accuracy", "cost": "cost"}, measured_at_column="date")
     assert candidates[1] == {
         "id": "b",
         "values": {"quality": "0.89999999999999999999", "cost": 0},
         "metadata": {"family": "llama", "date": "2025-02-01"},
         "measured_at": "2025-02-01T00:00:00Z",
     }
-    assert skipped == [{"index": 2, "reason": "cost is empty"}]
+    assert rows.skipped == [{"index": 2, "reason": "cost is empty"}]
 
 
 @pytest.mark.parametrize(
@@ -216,6 +243,7 @@ def test_candidates_from_a_table(file):
     [
         ("name,x,at\na,1,\nb,2,\na,3,\n", r"line 4.*already on line 2"),
         ("x,at\n1,\n", "--id"),
+        ("run,model,x,at\nfirst,a,1,\nsecond,a,2,\n", 'such as "run", with --id'),
         ("name,x,at\na,1,01/02/2025\n", "day or the month"),
     ],
 )
@@ -231,7 +259,7 @@ def test_a_file_of_candidates_passes_through(file):
         ("a.jsonl", "\n".join(map(json.dumps, held))),
         ("a.yaml", json.dumps(held)),
     ):
-        assert read_candidates(file(text, name), {"x": "x"}) == (held, [])
+        assert read_candidates(file(text, name), {"x": "x"}) == (held, None)
 
 
 @pytest.mark.parametrize("odd", ["1e-05", "3", "0.12345678901234567891", "18446744073709551617", ".5", "1e-399"])

@@ -56,6 +56,8 @@ def _from_csv(body: bytes, limits: Limits) -> Sequence[Column]:
     if not rows:
         raise InvalidInput.at("", "the CSV is empty; send a row of numbers a line")
     has_header = not any(map(_is_numeric, rows[0]))
+    if has_header and len(rows) == 1:
+        raise InvalidInput.at("", f"the only row, {quote(','.join(rows[0]))}, holds no number; part cells with commas")
     return columns_of(rows[has_header:], len(rows[0]), limits)
 
 

@@ -6,8 +6,9 @@ from paretoq_api.operations import Desk
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, StoreUnavailable, quote
 from paretoq_specs.frontiers import export
-from paretoq_specs.frontiers.candidates import checked_candidates
-from paretoq_specs.frontiers.settings import Document, check_name, checked_settings
+from paretoq_specs.frontiers.candidates import check_reach, checked_candidates
+from paretoq_specs.frontiers.names import check_name
+from paretoq_specs.frontiers.settings import Document, checked_settings
 from paretoq_specs.frontiers.standing import Standing
 
 
@@ -21,6 +22,7 @@ def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool) -> Docu
     for _ in range(3):
         frontier = frontiers.read(owner, name)
         candidates = checked_candidates(document, frontier.settings, settings, frontier.now_ms)
+        check_reach(candidates, frontier.settings, frontier.carry)
         most = min(settings.max_rows, settings.max_cells // len(frontier.settings["criteria"]))
         if (added := frontiers.add(frontier, candidates, most, recompute)) is not None:
             return added
@@ -37,11 +39,11 @@ def candidate(desk: Desk, owner: str, name: str, id: str) -> bytes:
     frontier = desk.ledger.frontiers.read(owner, name, "standing")
     stored = desk.ledger.frontiers.candidate(frontier, id)
     ranked = Standing.of(frontier.part("standing")).detail(id, frontier.settings)
-    if not stored and not (ranked and "source" in frontier.settings):
+    if ranked and "source" in frontier.settings:  # a row of the source lies over the stored one
+        return jsontext.dumps(ranked)
+    if not stored:
         raise no_candidate(name, id)
-    return jsontext.dumps(
-        (ranked or {"rank": None, "crowding": None, "dominated_by": [], "dominates": []}) | (stored or {})
-    )
+    return jsontext.dumps((ranked or {"rank": None, "crowding": None, "dominated_by": [], "dominates": []}) | stored)
 
 
 def front(desk: Desk, owner: str, name: str, rank: int) -> bytes:
@@ -85,4 +87,4 @@ def import_whole(desk: Desk, owner: str, name: str, body: bytes) -> None:
 
 
 def no_candidate(name: str, id: str) -> NotFound:
-    return NotFound(f"frontier {quote(name)} has no candidate {quote(id)}")
+    return NotFound(f"frontier {quote(name)} has no stored candidate {quote(id)}")

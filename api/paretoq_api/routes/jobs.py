@@ -51,7 +51,7 @@ async def cancel_job(request: Request, id: str) -> Response:
 
 @router.get("", response_model=JobPage)
 async def list_jobs(
-    request: Request, status: Status | Literal[""] = "", tool: str = "", limit: Limit = 50, cursor: Cursor = ""
+    request: Request, status: Literal[Status, ""] = "", tool: str = "", limit: Limit = 50, cursor: Cursor = ""
 ) -> Response:
     """Newest first, without results."""
     backend = backend_of(request)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from paretoq._cli.command import Command
 from paretoq._cli.service import Service, connect
 from paretoq._cli.terminal import Json, Url, note, print_json, progress, read_bytes, say
 from paretoq_specs.errors import InvalidInput
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Jobs")(batch)
+    app.command(cls=Command, rich_help_panel="Jobs")(batch)
 
 
 def batch(
@@ -41,7 +42,7 @@ def batch(
             print_json(state) if json else say(state.id)
             return
         if not service.temporary:
-            note(f"Batch {state.id}: {state.total:,} jobs. Pick it up again with `paretoq batch --resume {state.id}`.")
+            note(f"Batch {state.id}: {state.total:,} jobs. It outlives Ctrl-C: `paretoq batch --resume {state.id}`.")
         state = _follow(service, state)
         _write_results(service, state, output)
     note(", ".join(f"{count:,} {status}" for status, count in state.counts.items() if count))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from paretoq._cli.command import Command
 from paretoq._cli.service import connect
 from paretoq._cli.terminal import Json, Url, note, print_json, print_table, read_bytes, say
 
@@ -18,7 +19,7 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait until the job is final.
 
 def register(app: typer.Typer) -> None:
     for command in (submit, status, result, cancel, jobs, tools):
-        app.command(rich_help_panel="Jobs")(command)
+        app.command(cls=Command, rich_help_panel="Jobs")(command)
 
 
 def submit(
@@ -32,12 +33,15 @@ def submit(
 ) -> None:
     """Queue a job and print its id."""
     from paretoq_specs import catalog, jsontext
-    from paretoq_specs.errors import InvalidInput
+    from paretoq_specs.errors import InvalidInput, MalformedRequest
     from paretoq_specs.settings import load_settings
 
     tool, _, suffix = tool.partition("@")
     version = version or suffix or catalog.versions(tool)[-1]
-    document = jsontext.parse(read_bytes(file), load_settings())
+    try:
+        document = jsontext.parse(read_bytes(file), load_settings())
+    except MalformedRequest as error:
+        raise InvalidInput(f"{file}: {error.detail}") from None
     if not isinstance(document, dict):
         raise InvalidInput(f"{file} must hold one JSON object: the tool's input")
     with connect(url) as service:

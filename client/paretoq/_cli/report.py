@@ -7,7 +7,6 @@ import typer
 
 from paretoq._cli.analysis.loading import Problem, Reading, load
 from paretoq._cli.analysis.options import (
-    CriteriaCommand,
     Decimal,
     Encoding,
     File,
@@ -20,6 +19,7 @@ from paretoq._cli.analysis.options import (
     Where,
     directions,
 )
+from paretoq._cli.command import Command
 from paretoq._cli.terminal import Url, note, say, write_bytes
 from paretoq_specs.errors import InvalidInput
 
@@ -27,7 +27,7 @@ _MOST_FRONT, _MOST_DOMINATED, _MOST_SKIPPED = 10_000, 3000, 200
 
 
 def register(app: typer.Typer) -> None:
-    app.command(cls=CriteriaCommand, rich_help_panel="From a file to an answer")(report)
+    app.command(cls=Command, rich_help_panel="From a file to an answer")(report)
 
 
 def report(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from paretoq._cli.command import Command
 from paretoq._cli.terminal import Json, Url, note, print_json, say
 from paretoq_specs.errors import ParetoqError, SetupError, quote
 
@@ -26,7 +27,7 @@ _STOPPING_S = 10
 
 def register(app: typer.Typer) -> None:
     for command in (serve, api, worker, scheduler, doctor, alive):
-        app.command(rich_help_panel="Running a service")(command)
+        app.command(cls=Command, rich_help_panel="Running a service")(command)
 
 
 def _begin(role: str, **flags: Any) -> Settings:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from paretoq._cli.terminal import progress
+from paretoq._cli.terminal import note, progress
 from paretoq_specs.errors import NoService, ParetoqError
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Service:
             if not self.temporary:
                 with suppress(ParetoqError):
                     self.client.cancel(job)
+                    note(f"Cancelled job {job.id}.")
             raise
 
     def wait(self, job: Job) -> Job:

@@ -15,6 +15,7 @@ from paretoq_specs.errors import InvalidInput, printable
 Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="The service to use. By default, PARETOQ_URL.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
+_LONGEST_UNBROKEN = 32
 _NUMBER = re.compile(r"[-+]?[0-9.][-+0-9.,/e%]*|Infinity|-?")
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BEYOND_ASCII = re.compile("[^\x00-\x7e]")
@@ -49,7 +50,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], title: st
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for at, header in enumerate(headers):
         numeric = all(_NUMBER.fullmatch(row[at]) for row in cells)
-        table.add_column(Text(printable(header)), justify="right" if numeric else "left", overflow="fold")
+        # The first column names the rows, and a name that is broken over two lines cannot be copied.
+        whole = at == 0 and max((len(row[0]) for row in cells), default=0) <= _LONGEST_UNBROKEN
+        table.add_column(
+            Text(printable(header)), justify="right" if numeric else "left", overflow="fold", no_wrap=whole
+        )
     for row in cells:
         table.add_row(*map(Text, row))
     if title:

@@ -130,10 +130,12 @@ class Supervisor:
         running = [(child, child.process) for child in children if child.process and child.process.poll() is None]
         descendants = []
         for child, process in running:
-            with suppress(psutil.Error):
-                descendants += psutil.Process(process.pid).children(recursive=True)
             # Even in a hurry the API gets to stop by itself, because it has semaphores to remove.
-            process.terminate() if self._patience_s or child.name == "API" else process.kill()
+            gently = bool(self._patience_s) or child.name == "API"
+            with suppress(psutil.Error):
+                top = psutil.Process(process.pid)
+                descendants += top.children(recursive=True) if gently else _frozen_tree(top)
+            process.terminate() if gently else process.kill()
         deadline = time.monotonic() + (self._patience_s or 2)
         for _, process in running:
             with suppress(subprocess.TimeoutExpired):
@@ -145,6 +147,14 @@ class Supervisor:
                 descendant.kill()
         while any(map(_is_alive, descendants)) and time.monotonic() < deadline + 2:
             time.sleep(0.01)
+
+
+def _frozen_tree(process: psutil.Process) -> list[psutil.Process]:
+    """Each is stopped before its children are listed, so that none can start one that the list misses."""
+    with suppress(psutil.Error):
+        process.suspend()
+        return [process, *(each for child in process.children() for each in _frozen_tree(child))]
+    return []
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -14,7 +14,7 @@ from paretoq_specs.tables import Bounds, Outline, check_size, columns_of, outlin
 
 Datasets = Callable[[str], Outline | None]
 
-_LARGEST_VOLUME = Fraction(10) ** 300
+LARGEST_VOLUME = Fraction(10) ** 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,6 @@ class Submission:
 
 
 def check_volume_fits(sides: list[Fraction]) -> None:
-    if min(sides) > 0 and not 1 / _LARGEST_VOLUME <= math.prod(sides) <= _LARGEST_VOLUME:
+    if min(sides) > 0 and not 1 / LARGEST_VOLUME <= math.prod(sides) <= LARGEST_VOLUME:
         message = "the box from the best values to the reference has a volume outside 1e-300 to 1e300; change the units"
         raise LimitExceeded.at("/reference", message)

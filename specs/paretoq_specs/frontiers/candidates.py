@@ -1,19 +1,22 @@
 """Candidates as they are sent, checked and brought into their stored form: id, values, metadata, measured_at."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
 from paretoq_specs import objectives
+from paretoq_specs.checks.submission import LARGEST_VOLUME
 from paretoq_specs.columns import BadCell, Column, column_of
-from paretoq_specs.criteria import check_unique, per_criterion
-from paretoq_specs.errors import InvalidInput, pointer_to, quote
-from paretoq_specs.frontiers.settings import BY_NAME, PRICE, RUNS, Document
+from paretoq_specs.criteria import check_unique, per_criterion, reach
+from paretoq_specs.errors import InvalidInput, LimitExceeded, pointer_to, quote
+from paretoq_specs.frontiers.settings import BY_NAME, PRICE, RUNS, Document, frontier_reference
 from paretoq_specs.numbers import Cell, as_cell
 from paretoq_specs.schemas import Schema
-from paretoq_specs.settings import Limits
+from paretoq_specs.settings import ACCEPTED, Limits
 from paretoq_specs.shapes import record
+from paretoq_specs.tables import bounds_of, signs_of
 from paretoq_specs.times import milliseconds_of, stamp
 
 _CANDIDATE = record(
@@ -49,6 +52,23 @@ def checked_candidates(document: Any, settings: Document, limits: Limits, now_ms
         )
     columns_by_name(stored, names, limits)
     return stored
+
+
+def check_reach(candidates: Sequence[Document], settings: Document, carry: Document) -> None:
+    """Refuse candidates that by themselves make the volume too large for a double. More of them only add to it."""
+    if not candidates:
+        return
+    columns = columns_by_name(candidates, [criterion["name"] for criterion in settings["criteria"]], ACCEPTED)
+    signs, bounds = signs_of(settings["criteria"]), bounds_of(columns)
+    sides = reach(frontier_reference(settings, carry, bounds) or [], signs, bounds)
+    if min(sides) > 0 and math.prod(sides) > LARGEST_VOLUME:
+        at = sides.index(max(sides))
+        row, name = int(abs(columns[at].doubles).argmax()), settings["criteria"][at]["name"]
+        raise LimitExceeded.at(
+            pointer_to("candidates", row, "values", name),
+            f"with {quote(candidates[row]['values'][name])}, the box from the best values to the reference has a "
+            "volume above 1e300; change the units or the reference",
+        )
 
 
 def columns_by_name(candidates: Sequence[Document], names: Sequence[str], limits: Limits) -> list[Column]:

@@ -13,7 +13,7 @@ from paretoq_specs.frontiers.candidates import checked_candidates
 from paretoq_specs.frontiers.models import Generation
 from paretoq_specs.frontiers.settings import BY_NAME, Document, checked_settings
 from paretoq_specs.schemas import Schema
-from paretoq_specs.settings import Limits
+from paretoq_specs.settings import ACCEPTED, Limits
 from paretoq_specs.shapes import record
 
 FORMAT, VERSION = "paretoq-frontier", 1
@@ -62,7 +62,8 @@ def checked_export(document: Any, limits: Limits, now_ms: int) -> Document:
             if len(set(map(len, standing.values()))) > 1:
                 raise InvalidInput.at("", "there must be a rank and a crowding distance for each candidate")
     if "reference" in document["carry"]:
-        per_criterion(document["carry"]["reference"], settings["criteria"], limits, "/carry/reference")
+        # A pinned reference is computed exactly, and may have more digits than any value that it came from.
+        per_criterion(document["carry"]["reference"], settings["criteria"], ACCEPTED, "/carry/reference")
     for at, generation in enumerate(document["generations"]):
         try:
             number = Generation.model_validate_json(jsontext.dumps(generation), strict=True).generation

@@ -29,6 +29,10 @@ def check_schedule(cron: str, timezone: str) -> None:
 def next_due_ms(cron: str, timezone: str, after_ms: int) -> int:
     """The first due time after an instant. A skipped time falls just after the change, and a repeated one once."""
     after = moment(after_ms)
+    minute, hour, *days = cron.split()
+    if len(CronSim(cron, after).hours) < 24:  # with a leading *, cronsim would keep to elapsed time, not to the clock
+        minute, hour = minute.replace("*", "0-59"), hour.replace("*", "0-23")
+    times = CronSim(" ".join([minute, hour, *days]), after.astimezone(ZoneInfo(timezone)))
     # Inside a repeated hour cronsim may offer the first pass, which is already over.
-    later = (due for due in CronSim(cron, after.astimezone(ZoneInfo(timezone))) if due.astimezone(UTC) > after)
+    later = (due for due in times if due.astimezone(UTC) > after)
     return milliseconds_of(next(later, after + timedelta(days=36500)))

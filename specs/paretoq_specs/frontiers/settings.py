@@ -1,16 +1,17 @@
 """A frontier's settings: their schema, and the rules beyond it."""
 
+from fractions import Fraction
 from pathlib import PurePosixPath
 from typing import Any
 
 from paretoq_specs import catalog, objectives
-from paretoq_specs.criteria import check_unique, epsilon_of, per_criterion, position, weights_of
+from paretoq_specs.criteria import check_unique, epsilon_of, per_criterion, position, reference_of, weights_of
 from paretoq_specs.errors import InvalidInput, pointer_to, quote
 from paretoq_specs.frontiers.schedule import check_schedule
 from paretoq_specs.schemas import Schema
-from paretoq_specs.settings import Limits
+from paretoq_specs.settings import ACCEPTED, Limits
 from paretoq_specs.shapes import record
-from paretoq_specs.tables import check_size
+from paretoq_specs.tables import Bounds, check_size, signs_of
 
 Document = dict[str, Any]
 
@@ -51,13 +52,6 @@ SETTINGS_SCHEMA = record(
 _SCHEMA = Schema(SETTINGS_SCHEMA, [10_000, 100_000])
 
 
-def check_name(name: str) -> None:
-    if not 0 < len(name) <= 200 or not name.isprintable() or "/" in name or not name.strip(". "):
-        raise InvalidInput.at(
-            "/name", f"{quote(name)} cannot name a frontier; use up to 200 printable characters and no /"
-        )
-
-
 def checked_settings(document: Any, limits: Limits) -> Document:
     """The settings with their defaults. A null stands for a setting left out."""
     if isinstance(document, dict):
@@ -77,10 +71,25 @@ def checked_settings(document: Any, limits: Limits) -> Document:
         settings["schedule"] = {"timezone": "UTC", **settings["schedule"]}
         check_schedule(settings["schedule"]["cron"], settings["schedule"]["timezone"])
     if source := settings.get("source"):
+        from paretoq_specs.readers.conditions import comparisons
+
         path = PurePosixPath(source["pattern"])
         if path.is_absolute() or ".." in path.parts or not path.parts or not source["pattern"].isprintable():
             message = f'{quote(source["pattern"])} must be a path inside PARETOQ_SOURCE_DIR, such as "evals/*.csv"'
             raise InvalidInput.at("/source/pattern", message)
+        if any("**" in part and part != "**" for part in path.parts):
+            raise InvalidInput.at("/source/pattern", '** must stand alone between slashes, as in "evals/**/*.csv"')
+        for at, test in enumerate(source.get("where", ())):
+            try:
+                comparisons(test, limits, source.get("decimal"))
+            except InvalidInput as error:
+                raise InvalidInput.at(f"/source/where/{at}", error.detail) from None
         for name in source.get("columns", {}):
             position(criteria, name, pointer_to("source", "columns", name))
     return settings
+
+
+def frontier_reference(settings: Document, carry: Document, bounds: Bounds) -> list[Fraction] | None:
+    """The one given, or else the one pinned, or else one for these bounds."""
+    given = {"criteria": settings["criteria"], "reference": settings.get("reference") or carry.get("reference")}
+    return reference_of(given, signs_of(settings["criteria"]), bounds, ACCEPTED)

@@ -6,7 +6,6 @@
 from paretoq_specs.readers.candidates import read_candidates, read_evaluation
 from paretoq_specs.readers.formats import read_sheet
 from paretoq_specs.readers.numerals import DecimalMark
-from paretoq_specs.readers.promptfoo import promptfoo_runs
 from paretoq_specs.readers.selection import Selection, select
 from paretoq_specs.readers.sheet import Sheet
 from paretoq_specs.readers.trees import FORMATS
@@ -17,7 +16,6 @@ __all__ = [
     "DecimalMark",
     "Selection",
     "Sheet",
-    "promptfoo_runs",
     "read_candidates",
     "read_evaluation",
     "read_sheet",

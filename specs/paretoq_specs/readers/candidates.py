@@ -1,7 +1,6 @@
 """Candidates for a frontier or for objectives-evaluate, from a table or from a file that holds them already."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,28 +31,28 @@ def read_candidates(
     sheet: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
-) -> tuple[list[Object], list[Object]]:
-    """The candidates and the skipped rows. `columns` maps each criterion's name to its column."""
+) -> tuple[list[Object], Selection | None]:
+    """The candidates, and the rows that they came from if from a table. `columns` maps criteria to columns."""
     if is_file(source):
         opened = open_source(source, encoding)
         if (held := _held(tree_of(opened, format))) is not None:
             if where:
                 raise InvalidInput(f"{opened.label} holds candidates, which are taken as they are; leave out --where")
-            return [_as_written(candidate, opened) for candidate in held], []
+            return [_as_written(candidate, opened) for candidate in held], None
         table = sheet_of_source(opened, format, sheet)
     else:
         table = read_sheet(source)
     rows = select(table, list(columns.values()), id_column=id_column, where=where, strict=strict, decimal=decimal)
-    id_name, indices = _id_column(rows, given=id_column is not None), rows.indices.tolist()
+    _check_ids(rows)
+    indices = rows.indices.tolist()
     dated = None if measured_at_column is None else table.find(measured_at_column)
     moments = [None] * len(rows) if dated is None else read_moments(table, dated, indices)
-    named = replace(rows, id_column=id_name)
     candidates = []
-    for position, (name, moment) in enumerate(zip(named.ids_at(indices), moments, strict=True)):
-        metadata = {key: value for key, value in named.other(position).items() if value is not None}
+    for position, (name, moment) in enumerate(zip(rows.ids_at(indices), moments, strict=True)):
+        metadata = {key: value for key, value in rows.other(position).items() if value is not None}
         candidate = {"id": name, "values": dict(zip(columns, rows.cells(position), strict=True)), "metadata": metadata}
         candidates.append(candidate | ({"measured_at": moment} if moment else {}))
-    return candidates, [dict(skipped) for skipped in rows.skipped]
+    return candidates, rows
 
 
 def read_evaluation(source: str | Path) -> Object:
@@ -93,27 +92,23 @@ def _as_written(candidate: Object, source: Source) -> Object:
     return plain
 
 
-def _id_column(rows: Selection, given: bool) -> str:
-    """The column given, or else the likeliest one that tells all rows apart."""
+def _check_ids(rows: Selection) -> None:
+    """Falling back on a column that happens to differ would give one candidate two ids in two files."""
     sheet = rows.sheet
     if rows.id_column is None:
         raise InvalidInput(f"{sheet.label} has no column that names its rows; add one, or pick one with --id")
-    choices = [sheet.find(rows.id_column)] if given else natural_ids(sheet, list(map(sheet.find, rows.names)))
-    faults = []
-    for at in choices:
-        if (fault := _id_fault(rows, at)) is None:
-            return sheet.names[at]
-        faults.append(fault)
-    raise faults[0]
+    if fault := _id_fault(rows, at := sheet.find(rows.id_column)):
+        distinct = (at for at in natural_ids(sheet, list(map(sheet.find, rows.names))) if not _id_fault(rows, at))
+        example = next((f", such as {quote(sheet.names[at])}," for at in distinct), "")
+        mend = f"pick another column{example} with --id, or join several as in --id a,b"
+        raise sheet.fault(fault[0], at, f"{fault[1]}; {mend}")
 
 
-def _id_fault(rows: Selection, at: int) -> InvalidInput | None:
+def _id_fault(rows: Selection, at: int) -> tuple[int, str] | None:
     sheet, seen = rows.sheet, dict[str, int]()
     for index in rows.indices.tolist():
-        name = tidy(sheet.columns[at][index])
-        if not name:
-            return sheet.fault(index, at, "the id is empty; fill it in, or pick another column with --id")
+        if not (name := tidy(sheet.columns[at][index])):
+            return index, "the id is empty"
         if (first := seen.setdefault(name, index)) != index:
-            message = f"the id {quote(name)} is already on {sheet.place(first)}"
-            return sheet.fault(index, at, f"{message}; make the ids differ, or pick another column with --id")
+            return index, f"the id {quote(name)} is already on {sheet.place(first)}"
     return None

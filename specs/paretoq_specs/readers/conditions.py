@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from paretoq_specs.numbers import check_text, exact
 from paretoq_specs.readers.number_columns import Mask, read_numbers
 from paretoq_specs.readers.numerals import DecimalMark, absence, read_numeral
 from paretoq_specs.readers.sheet import Sheet, tidy
+from paretoq_specs.schemas import suggestion
 from paretoq_specs.settings import Limits
 
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
@@ -22,6 +24,7 @@ _COMPARISON = re.compile(
     rf"(?P<value>{_QUOTED}|[^<>=!~\"'`\s][^<>=!~]*?)\s*(?:$|\s(?:and|&&?)\s+(?=\S))",
     re.IGNORECASE,
 )
+_OR = re.compile(r"\sor\s|\|\|", re.IGNORECASE)
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -34,6 +37,7 @@ _TESTS: dict[str, Callable[[Any, Any], Any]] = {
     "~": operator.contains,
     "!~": lambda cell, part: part not in cell,
 }
+_Test = tuple[str, str, Fraction | None]
 
 
 @dataclass(frozen=True)
@@ -53,16 +57,32 @@ class Condition:
         if self.number is not None:
             try:
                 numbers = read_numbers(sheet, self.column, wanted, decimal)
-                return holds(numbers.column.compare(self.number), 0), numbers.absent
             except InvalidInput:
                 # `version = 3` is a fair question about a column that also holds "beta".
                 if self.orders or all(read_numeral(cell) or absence(cell) for cell in cells):
                     raise
+            else:
+                if "%" in self.text and numbers.column.doubles.max(initial=0) > 1 and not any("%" in c for c in cells):
+                    raise InvalidInput(
+                        f"--where: {self.text} means {float(self.number):g}, but {quote(sheet.names[self.column])} has "
+                        f"values above 1 and no % signs; write {float(self.number * 100):g} or {float(self.number):g}"
+                    )
+                return holds(numbers.column.compare(self.number), 0), numbers.absent
         if self.orders:
             return self._test_dates(sheet, wanted)
         text = tidy(self.text).casefold()
         verdicts = {cell: holds(tidy(cell).casefold(), text) for cell in set(cells)}
         return np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells)), {}
+
+    def doubt(self, sheet: Sheet) -> str | None:
+        """Text that no row has is more likely a slip than a test."""
+        if self.number is not None or self.orders:
+            return None
+        text, values = tidy(self.text).casefold(), dict.fromkeys(map(tidy, sheet.columns[self.column]))
+        if not values or any(_TESTS[self.sign.lstrip("!")](value.casefold(), text) for value in values):
+            return None
+        known = suggestion(self.text, islice(values, 1000))
+        return f"no row has {quote(self.text)} in {quote(sheet.names[self.column])}; {known}"
 
     def _test_dates(self, sheet: Sheet, wanted: Mask) -> tuple[Mask, dict[int, str]]:
         passed, absent = np.zeros(len(sheet), np.bool_), {}
@@ -79,23 +99,28 @@ class Condition:
 
 
 def parse_conditions(text: str, sheet: Sheet, decimal: DecimalMark | None) -> list[Condition]:
-    conditions, at = list[Condition](), 0
+    return [Condition(sheet.find(name), *test) for name, test in comparisons(text, sheet.limits, decimal)]
+
+
+def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[tuple[str, _Test]]:
+    """Each column's name and its test. This much can be checked without the file."""
+    conditions, at = list[tuple[str, _Test]](), 0
     while at < len(text) or not conditions:
         match = _COMPARISON.match(text, at) if len(text) <= 2000 else None
-        if not match:
+        if not match or (match["value"] == _unquoted(match["value"]) and _OR.search(match["value"])):
             raise InvalidInput(
                 f"--where {quote(text)} is not a comparison; write COLUMN SIGN VALUE, such as 'accuracy >= 0.9', "
-                'with one of < <= > >= = != ~ !~, and join several with "and"'
+                'with one of < <= > >= = != ~ !~, and join several with "and". '
+                'There is no "or"; quote a value that has it'
             )
         sign, value, at = match["sign"], match["value"], match.end()
         bare = value == _unquoted(value)
-        number = typed_number(value, sheet.limits, decimal) if bare and "~" not in sign else None
-        condition = Condition(sheet.find(_unquoted(match["column"])), sign, _unquoted(value), number)
-        if condition.orders and number is None and not _DATE.match(condition.text):
+        number = typed_number(value, limits, decimal) if bare and "~" not in sign else None
+        if sign[0] in "<>" and number is None and not _DATE.match(_unquoted(value)):
             raise InvalidInput(
                 f"--where {quote(text)}: {sign} needs a number, or a date like 2025-01-31, without quotes"
             )
-        conditions.append(condition)
+        conditions.append((_unquoted(match["column"]), (sign, _unquoted(value), number)))
     return conditions
 
 

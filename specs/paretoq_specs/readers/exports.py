@@ -34,7 +34,6 @@ _EXPORTS = (
     # The runs table of Weights & Biases
     Export("run", "state", "finished", ("Name", "ID"), r"runtime|sweep|created"),
 )
-_TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 
 
 def export_of(sheet: Sheet) -> Export | None:
@@ -51,15 +50,11 @@ def export_of(sheet: Sheet) -> Export | None:
 
 
 def rows_that_do_not_count(sheet: Sheet, filtered_by: set[int]) -> dict[int, str]:
-    """Unfinished runs, infeasible trials and a closing total, each with the reason.
+    """Unfinished runs and infeasible trials, each with the reason.
 
     A user who filters on the state column has said which states count.
     """
     reasons: dict[int, str] = {}
-    if len(sheet) > 1:
-        first = next((cells[-1].strip() for cells in sheet.columns if cells[-1].strip()), "")
-        if _TOTAL.fullmatch(first):
-            reasons[len(sheet) - 1] = "it is the table's total"
     export = export_of(sheet)
     if export is None:
         return reasons

@@ -11,7 +11,9 @@ def read_parquet(source: Source) -> Sheet:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InvalidInput(f"{source.label} is Parquet, which needs an extra: pip install 'paretoq[parquet]'") from None
+        raise InvalidInput(
+            f"{source.label} is Parquet, which needs the extra paretoq[parquet]: pip install pyarrow"
+        ) from None
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
         check_extent(source.label, file.metadata.num_rows, file.metadata.num_columns, source.limits)

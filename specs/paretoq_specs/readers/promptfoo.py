@@ -3,26 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput, printable
 from paretoq_specs.readers.documents import as_json
-from paretoq_specs.readers.sources import Source, open_source
-from paretoq_specs.readers.trees import tree_of
+from paretoq_specs.readers.sources import Source
 
 Object = dict[str, Any]
 
 _LONGEST_LABEL = 80
-
-
-def promptfoo_runs(source: str | Path) -> Object:
-    """An input for objectives-evaluate: one candidate for each prompt and provider, one run for each test."""
-    opened = open_source(source)
-    tree = tree_of(opened)
-    if not is_promptfoo(tree):
-        raise InvalidInput(f"{opened.label} is not promptfoo's output; write it with promptfoo eval --output FILE.json")
-    return evaluation_of(tree, opened)
 
 
 def is_promptfoo(tree: Any) -> bool:

@@ -51,6 +51,9 @@ def _rows_of(document: Any, source: Source, depth: int = 0) -> list[Any]:
         usual = [key for key in tables if key.lower() in _USUAL_KEYS] or tables
         if len(usual) > 1:
             raise InvalidInput(f"{source.label} holds several lists ({', '.join(map(quote, usual[:10]))}); keep one")
+        if len(tables) > 1:
+            others = ", ".join(quote(key) for key in tables[:10] if key != usual[0])
+            source.notes.append(f"{source.label} holds several lists; {quote(usual[0])} was read, and not {others}")
         return list(document[usual[0]])
     values = list(document.values())
     if _is_list_of(values, list):

@@ -1,6 +1,7 @@
 """The rows of a sheet that count, with their criteria as exact numbers."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
@@ -16,6 +17,7 @@ from paretoq_specs.readers.exports import export_of, rows_that_do_not_count
 from paretoq_specs.readers.number_columns import read_numbers
 from paretoq_specs.readers.numerals import DecimalMark, absence, read_numeral
 from paretoq_specs.readers.sheet import Numeral, Scalar, Sheet, tidy
+from paretoq_specs.readers.summaries import STATISTIC, TOTAL, foot_rows
 
 _ID_NAMES = ("id", "name", "run_name", "run_id", "candidate", "label", "variant", "item", "prompt", "model", "trial")
 # Stricter than a criterion: 007 and 1e5 are more likely names than numbers.
@@ -39,6 +41,9 @@ class Selection:
     skipped: list[Skipped]
     # How many rows `where` turned away.
     filtered: int
+    # The columns that `where` looked at, and what the user should look at again.
+    tested: list[int]
+    doubts: list[str]
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -97,10 +102,12 @@ def select(
     names = [sheet.names[at] for at in places]
     if repeated := [name for at, name in enumerate(names) if name in names[:at]]:
         raise InvalidInput(f"the column {quote(repeated[0])} is named twice; give each criterion once")
-    ids = [sheet.find(id_column)] if id_column is not None else natural_ids(sheet, places)
+    ids = [sheet.find_or_join(id_column)] if id_column is not None else natural_ids(sheet, places)
     conditions = [condition for text in where for condition in parse_conditions(text, sheet, decimal)]
 
-    reasons = rows_that_do_not_count(sheet, {condition.column for condition in conditions})
+    tested = list(dict.fromkeys(condition.column for condition in conditions))
+    reasons = rows_that_do_not_count(sheet, set(tested))
+    reasons |= dict.fromkeys(foot_rows(sheet, TOTAL), "it is the table's total")
     wanted = np.ones(len(sheet), np.bool_)
     wanted[list(reasons)] = False
     gaps: dict[int, tuple[int, str]] = {}
@@ -122,6 +129,11 @@ def select(
             reasons[row], wanted[row] = f"{sheet.names[at]} is {why}", False
 
     indices = np.flatnonzero(wanted)
+    doubts = [doubt for condition in conditions if (doubt := condition.doubt(sheet))]
+    for row, at in foot_rows(sheet, STATISTIC).items():
+        if wanted[row]:
+            mend = shlex.quote(f"{sheet.names[at]} != {sheet.columns[at][row].strip()}")
+            doubts.append(f"{sheet.place(row)} may sum up the others. If so, leave it out with --where {mend}")
     return Selection(
         sheet,
         names,
@@ -130,6 +142,8 @@ def select(
         sheet.names[ids[0]] if ids else None,
         [Skipped(index=row, reason=reason) for row, reason in sorted(reasons.items())],
         filtered,
+        tested,
+        doubts,
     )
 
 

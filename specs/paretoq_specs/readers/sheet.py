@@ -94,12 +94,23 @@ class Sheet:
         if not found and any(fold(repeated) == key for repeated in self._repeated):
             found = [at for at, known in enumerate(folded) if known.rpartition("(")[0] == key]
         found = found or [at for at, known in enumerate(self.names) if key in map(fold, _short_names(known))]
+        if not found and "," in name and all(fold(part) in folded for part in name.split(",")):
+            raise InvalidInput(f"{quote(name)} names several columns of {self.label}; give one at a time")
         if not found:
             raise InvalidInput(f"{self.label} has no column {quote(name)}; {suggestion(name, self.names)}")
         if len(found) > 1:
             choices = " or ".join(quote(self.names[at]) for at in found[:10])
             raise InvalidInput(f"{self.label} has several columns like {quote(name)}; write {choices}")
         return found[0]
+
+    def find_or_join(self, name: str) -> int:
+        """As `find`, but `a,b` makes a column of that name, which holds the cells of both."""
+        if "," not in name or self.having(name) is not None:
+            return self.find(name)
+        parts = [self.columns[self.find(part.strip())] for part in name.split(",")]
+        self.names.append(name)
+        self.columns.append([" ".join(map(tidy, cells)) for cells in zip(*parts, strict=True)])
+        return len(self.names) - 1
 
     def having(self, *names: str) -> int | None:
         """The first of these columns that exists."""

@@ -1,14 +1,17 @@
 """xlsx workbooks. openpyxl parses with defusedxml, which refuses entities; the sizes are bounded here."""
 
 import io
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, ParetoqError, printable, quote
 from paretoq_specs.readers.grid import Row, blocks_of, sheet_of_grid
@@ -21,6 +24,11 @@ from paretoq_specs.settings import MIB
 _LAST_ROW = 1_048_576
 # Real workbooks shrink about tenfold.
 _MOST_EXPANSION = 100
+# A merge is copied into every row below it, so one far to the right could make a small file a huge table.
+_MERGED_COLUMNS = 100
+# Two things that openpyxl does not tell when it streams a sheet's values.
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
 def read_workbook(source: Source, name: str | None, progress: Progress) -> Sheet:
@@ -31,7 +39,14 @@ def read_workbook(source: Source, name: str | None, progress: Progress) -> Sheet
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
             with closing(book):
                 page = _page(book.worksheets, name, source)
-                return sheet_of_grid(blocks_of(_rows(page, source, progress)), source, "row")
+                with page._get_source() as member:
+                    xml = member.read()
+                if _UNCOMPUTED.search(xml):
+                    source.notes.append(
+                        f"{source.label} has formulas with no saved value, which read as empty; "
+                        "open it in a spreadsheet and save it"
+                    )
+                return sheet_of_grid(blocks_of(_unmerged(_rows(page, source, progress), xml)), source, "row")
     except ParetoqError:
         raise
     except Exception as error:  # openpyxl passes on whatever zip, XML or its own parsing raises
@@ -78,3 +93,18 @@ def _rows(page: Any, source: Source, progress: Progress) -> Iterator[tuple[int, 
             progress(min(number / expected, 1))
         if values.count(None) < len(values):
             yield number, list(map(text_of, values))
+
+
+def _unmerged(rows: Iterator[tuple[int, Row]], xml: bytes) -> Iterator[tuple[int, Row]]:
+    """A cell that is merged downwards counts in each row of data that it covers."""
+    starts = defaultdict(list)
+    for letters, first, last in _MERGE.findall(xml):
+        starts[int(first)].append((column_index_from_string(letters.decode()) - 1, int(last)))
+    covering: dict[int, tuple[int, str]] = {}
+    for number, row in rows:
+        covering = {at: merge for at, merge in covering.items() if merge[0] >= number}
+        if covering and any(map(read_numeral, row)):
+            row = [*row, *[""] * (max(covering) + 1 - len(row))]
+            row = [covering[at][1] if at in covering else cell for at, cell in enumerate(row)]
+        covering |= {at: (last, row[at]) for at, last in starts.get(number, ()) if at < min(len(row), _MERGED_COLUMNS)}
+        yield number, row

@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from paretoq_specs.checks.submission import check_volume_fits
-from paretoq_specs.criteria import epsilon_of, reach, reference_of, weights_of
-from paretoq_specs.frontiers.settings import Document
+from paretoq_specs.criteria import epsilon_of, reach, weights_of
+from paretoq_specs.frontiers.settings import Document, frontier_reference
 from paretoq_specs.frontiers.standing import Standing, table_of
 from paretoq_specs.numbers import as_cell
 from paretoq_specs.settings import ACCEPTED
@@ -49,8 +49,7 @@ def compute(settings: Document, candidates: list[Document], past: Past, effort: 
     standing = Standing(candidates, ranks.tolist(), spelled(Crowding(table, points, point_ranks).distances))
     front = kept = np.flatnonzero(ranks == 1)
 
-    given = {"criteria": settings["criteria"], "reference": settings.get("reference") or past.carry.get("reference")}
-    reference = reference_of(given, table.signs, table.bounds(), ACCEPTED)
+    reference = frontier_reference(settings, past.carry, table.bounds())
     volume, solutions, trimmed, outside = 0.0, list[Document](), np.zeros(0, int), np.zeros(0, int)
     if candidates and reference:
         check_volume_fits(reach(reference, table.signs, table.bounds()))

@@ -21,7 +21,7 @@ def read_source(frontier: Document, settings: Settings) -> tuple[list[Document],
     try:
         for modified_ms, name, path in sorted(_matches(root, source["pattern"])):
             try:
-                found, left_out = read_candidates(
+                found, rows = read_candidates(
                     path, columns, id_column=source.get("id"), measured_at_column=source.get("measured_at"),
                     where=source.get("where", ()), strict=source.get("strict", False), decimal=source.get("decimal"),
                     sheet=source.get("sheet"),
@@ -30,7 +30,8 @@ def read_source(frontier: Document, settings: Settings) -> tuple[list[Document],
             except BadInput as error:
                 detail = error.detail.replace(f"{root}/", "")
                 raise _failure(detail if path.name in detail else f"{name}: {detail}") from None
-            skipped += [f"{name}, row {row['index']}: {row['reason']}" for row in left_out]
+            if rows is not None:
+                skipped += [f"{name}, {rows.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped]
     except (OSError, ValueError, RuntimeError) as error:
         reason = str(error).replace(f"{root}/", "")
         raise _failure(f"the files of {quote(source['pattern'])} cannot be read: {reason}") from None

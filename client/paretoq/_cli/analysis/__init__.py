@@ -11,10 +11,10 @@ from paretoq._cli.analysis.evaluate import evaluate
 from paretoq._cli.analysis.front import front
 from paretoq._cli.analysis.hypervolume import hypervolume
 from paretoq._cli.analysis.knapsack import knapsack
-from paretoq._cli.analysis.options import CriteriaCommand
 from paretoq._cli.analysis.sort import sort
+from paretoq._cli.command import Command
 
 
 def register(app: typer.Typer) -> None:
     for command in (front, choose, sort, hypervolume, compare, knapsack, evaluate):
-        app.command(cls=CriteriaCommand, rich_help_panel="From a file to an answer")(command)
+        app.command(cls=Command, rich_help_panel="From a file to an answer")(command)

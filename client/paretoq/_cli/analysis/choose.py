@@ -96,8 +96,10 @@ def choose(
     if as_json:
         display.print_outputs({group: _in_file_terms(parts[group], result) for group, result in results.items()})
     for group, result in results.items():
-        if not as_json:
-            (_print_choices if result["choices"] else _print_misses)(parts[group], result, group_by, group)
+        if not as_json and result["choices"]:
+            _print_choices(parts[group], result, group_by, group, count)
+        elif not as_json:
+            _print_misses(parts[group], result, group_by, group)
         display.warn_of_zeros(parts[group], result["selected_indices"])
     if output:
         answers = (
@@ -114,19 +116,28 @@ def _amounts(part: Problem, entries: list[dict[str, Any]]) -> str:
     return ", ".join(f"{name} {display.amount(entry['by'])}" for name, entry in pairs)
 
 
-def _print_choices(part: Problem, result: dict[str, Any], column: str | None, group: str | None) -> None:
+def _print_choices(part: Problem, result: dict[str, Any], column: str | None, group: str | None, count: int) -> None:
+    import numpy as np
+
     rows = part.rows
     how = result["method"] + ("" if result["exact"] else " (greedily: a better set may exist)")
     feasible = display.counted(result["feasible_count"], "row")
     title = f"Chosen by {how}, from a front of {result['front_size']:,} among {feasible}"
     if result["front_size"] == 1:  # no method had a say
         title = f"The best of {feasible}"
+    sheet = rows.sheet
+    tested = [at for at in rows.tested if sheet.names[at] not in (*rows.names, rows.id_column)]
     display.show(
-        display.headers_of(rows),
+        [*display.headers_of(rows), *(sheet.names[at] for at in tested)],
         result["selected_indices"],
-        lambda at: display.line_of(rows, at),
+        lambda row: [*display.line_of(rows, row), *(sheet.columns[at][rows.indices[row]].strip() for at in tested)],
         display.titled(title, column, group),
     )
+    first = result["selected_indices"][0]
+    if (equals := int(np.all([each.keys == each.keys[first] for each in rows.columns], axis=0).sum())) > 1:
+        say(f"{display.name_of(rows, first)} is the first of {equals:,} rows that tie on every criterion")
+    if len(result["selected_indices"]) < count:
+        say("The front has no more to choose from; `paretoq sort --select` goes on to the rows behind it")
 
     def trade(pair: tuple[int, dict[str, Any]]) -> list[str]:
         chosen, neighbour = pair

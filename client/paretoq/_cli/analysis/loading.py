@@ -52,7 +52,7 @@ class Reading:
         rows = select(
             sheet, columns, id_column=self.id_column, where=self.where or (), strict=self.strict, decimal=self.mark
         )
-        _report_skips(rows)
+        report_on(rows)
         return rows
 
 
@@ -95,7 +95,8 @@ class Problem:
         """The place of a criterion that a flag names, spelled as loosely as for --max and --min."""
         column = self.rows.sheet.names[self.rows.sheet.find(name.strip())]
         if column not in self.rows.names:
-            raise InvalidInput(f"{flag}: {quote(column)} is not a criterion; name it with --max or --min too")
+            mend = "test it with --where" if flag.startswith("--at-") else "name it with --max or --min too"
+            raise InvalidInput(f"{flag}: {quote(column)} is not a criterion; {mend}")
         return self.rows.names.index(column)
 
     def per_criterion(self, text: str | None, flag: str, *, rest: Cell | None = None) -> list[Cell] | None:
@@ -103,6 +104,8 @@ class Problem:
         if text is None:
             return None
         names = self.rows.names
+        if re.search(r"[0-9],0[0-9]", text):
+            raise InvalidInput(f"{flag}: commas part the values in {quote(text)}; write decimals with a point")
         if "=" not in text:
             values = [number_of(part, flag) for part in re.split(r"[,;\s]+", text.strip())]
             if len(values) not in (1, len(names)):
@@ -148,7 +151,7 @@ def number_of(text: str, flag: str) -> Cell:
 def assignments(text: str, flag: str) -> list[tuple[str, Cell]]:
     """The names and numbers of `cost=1,latency=2`."""
     pairs = [part.rpartition("=") for part in text.split(",")]
-    if not all(name.strip() for name, _, _ in pairs):
+    if not all(name.strip() and name[-1] not in "<>" for name, _, _ in pairs):
         raise InvalidInput(f"{flag}: write {quote(text)} as NAME=NUMBER, with commas between several")
     return [(name.strip(), number_of(value, flag)) for name, _, value in pairs]
 
@@ -157,7 +160,8 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(quote, names[:30])) + (", ..." if len(names) > 30 else "")
 
 
-def _report_skips(rows: Selection) -> None:
+def report_on(rows: Selection) -> None:
+    """Say on standard error which rows were left out, and what looks like a slip."""
     sheet = rows.sheet
     for skipped in rows.skipped[:_SKIPS_SHOWN]:
         index = skipped["index"]
@@ -167,3 +171,5 @@ def _report_skips(rows: Selection) -> None:
         note(f"Skipped {len(rows.skipped) - _SKIPS_SHOWN:,} more rows; front --json lists them all")
     if rows.filtered:
         note(f"--where left out {rows.filtered:,} of {len(sheet):,} rows")
+    for doubt in rows.doubts:
+        note(f"Warning: {doubt}")

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
-_FLAG_ORDER = "paretoq.criterion_flags"
+from paretoq._cli.command import FLAG_ORDER
 
 
 class Mark(StrEnum):
@@ -28,7 +27,7 @@ Max = Annotated[
 Min = Annotated[
     list[str] | None, typer.Option("--min", metavar="COL", help="A column where less is better. Repeatable.")
 ]
-Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names the rows.")]
+Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names the rows; a,b joins two.")]
 Where = Annotated[
     list[str] | None,
     typer.Option("--where", metavar="TEST", help="Keep only such rows, as in 'accuracy >= 0.9'. Repeatable."),
@@ -56,16 +55,7 @@ SheetName = Annotated[str | None, _reading("--sheet", "NAME", "The sheet of a wo
 Encoding = Annotated[str | None, _reading("--encoding", "NAME", "The code page of a text file, such as cp1251.")]
 
 
-class CriteriaCommand(TyperCommand):
-    """Remembers how --max and --min were interleaved, so that `--reference 1,2` follows the order as typed."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        ctx.meta[_FLAG_ORDER] = [flag for arg in args if (flag := arg.partition("=")[0]) in ("--max", "--min")]
-        return super().parse_args(ctx, args)
-
-
 def directions(ctx: typer.Context, maximize: list[str] | None, minimize: list[str] | None) -> list[tuple[str, int]]:
-    """Each criterion with its sign: 1 to minimise, -1 to maximise. Without CriteriaCommand, maximised ones lead."""
+    """Each criterion with its sign: 1 to minimise, -1 to maximise. They keep the order as typed."""
     left = {"--max": [(name, -1) for name in maximize or ()], "--min": [(name, 1) for name in minimize or ()]}
-    typed = [left[flag].pop(0) for flag in ctx.meta.get(_FLAG_ORDER, ()) if left[flag]]
-    return typed + left["--max"] + left["--min"]
+    return [left[flag].pop(0) for flag in ctx.meta[FLAG_ORDER] if flag in left]

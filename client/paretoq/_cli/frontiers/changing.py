@@ -6,15 +6,13 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli.analysis.loading import Reading
+from paretoq._cli.analysis.loading import Reading, report_on
 from paretoq._cli.analysis.options import Decimal, Encoding, File, Format, Id, SheetName, Strict, Where
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, Recompute, column_mapping
 from paretoq._cli.frontiers.showing import print_generation
 from paretoq._cli.service import Service, connect
 from paretoq._cli.terminal import Json, Url, note, print_json, read_bytes, say, write_bytes
 from paretoq_specs.errors import quote
-
-_SKIPS_SHOWN = 10
 
 
 def add(
@@ -36,19 +34,27 @@ def add(
 ) -> None:
     """Add a file's rows as candidates, replacing those with the same ids."""
     from paretoq_specs.criteria import position
-    from paretoq_specs.readers import read_candidates
+    from paretoq_specs.readers import read_candidates, zero_warnings
+    from paretoq_specs.tables import signs_of
 
     with connect(url, stored=True) as service:
         criteria, renamed = service.client.frontiers.get(name).criteria, column_mapping(columns)
         for criterion in renamed:
             position(criteria, criterion)
-        candidates, skipped = read_candidates(
+        candidates, rows = read_candidates(
             file, {each["name"]: renamed.get(each["name"], each["name"]) for each in criteria}, id_column=id_column,
             measured_at_column=measured_at, where=where or (), strict=strict, decimal=Reading(decimal=decimal).mark,
             sheet=sheet, format=format, encoding=encoding,
         )  # fmt: skip
-        for row in skipped[:_SKIPS_SHOWN]:
-            note(f"Skipped row {row['index']}: {row['reason']}")
+        skipped = [] if rows is None else rows.skipped
+        if rows is not None:
+            for remark in rows.sheet.notes:
+                note(remark)
+            if not id_column:
+                note(f"The ids are those of the column {quote(rows.id_column)}; --id picks another")
+            report_on(rows)
+            for warning in zero_warnings(rows, signs_of(criteria), None):
+                note(f"Warning: {warning}")
         added = service.client.frontiers.add(name, candidates, cost_per_1k_tokens=price)
         if not json:
             counts = f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(skipped):,}"
@@ -124,7 +130,10 @@ def export(
 
     with connect(url, stored=True) as service:
         content = service.client.frontiers.export(name)
-    write_bytes(output, content) if output else print_json(jsontext.loads(content))
+    if output:
+        write_bytes(output, content)
+    if json or not output:
+        print_json({"exported": name} if output else jsontext.loads(content))
 
 
 def import_frontier(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +16,8 @@ from paretoq._cli.terminal import Json, Url, print_json, print_table, say
 if TYPE_CHECKING:
     from paretoq_specs.frontiers.models import Generation
 
-_IDS_SHOWN, _BAR = 10, 24
+_IDS_SHOWN = 10
+_LONGEST_BAR, _BESIDE_BAR = 24, 72
 
 
 def show(
@@ -82,6 +84,7 @@ def history(name: Name, limit: Annotated[int, typer.Option(min=1)] = 30, url: Ur
         print_json({"generations": [each.model_dump(mode="json") for each in found]})
         return
     largest = max((each.hypervolume for each in found), default=0) or 1
+    bar = max(1, min(_LONGEST_BAR, shutil.get_terminal_size((200, 0)).columns - _BESIDE_BAR))
     rows = [
         [
             str(each.generation),
@@ -90,11 +93,11 @@ def history(name: Name, limit: Annotated[int, typer.Option(min=1)] = 30, url: Ur
             f"+{each.entered_count} -{each.left_count}",
             f"{each.hypervolume:.6g}",
             "" if each.improvement is None else f"{each.improvement:+.2%}",
-            "#" * round(_BAR * each.hypervolume / largest),
+            "#" * round(bar * each.hypervolume / largest),
         ]
         for each in reversed(found)
     ]
-    print_table(["generation", "time", "front", "in/out", "hypervolume", "change", ""], rows) if rows else say(
+    print_table(["no.", "time", "front", "in/out", "hypervolume", "change", ""], rows) if rows else say(
         "No generation yet."
     )
 

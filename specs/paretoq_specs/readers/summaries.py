@@ -1,0 +1,21 @@
+"""Rows under a table that sum it up, and are no candidates."""
+
+import re
+
+from paretoq_specs.readers.sheet import Sheet
+
+TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
+# A candidate may well have one of these names, so such a row is only pointed out.
+STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median|min(?:imum)?|max(?:imum)?|overall):?", re.IGNORECASE)
+
+_FOOT_ROWS = 6
+
+
+def foot_rows(sheet: Sheet, label: re.Pattern[str]) -> dict[int, int]:
+    """The last rows whose first cell with anything in it is such a label, each with that cell's column."""
+    found = {}
+    for row in range(max(1, len(sheet) - _FOOT_ROWS), len(sheet)):
+        at = next((at for at, cells in enumerate(sheet.columns) if cells[row].strip()), 0)
+        if label.fullmatch(sheet.columns[at][row].strip()):
+            found[row] = at
+    return found
