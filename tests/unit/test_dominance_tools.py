@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from paretoq import solve
-from paretoq_worker.solvers import dominance
+from paretoq_worker.solvers import dominance, sieve
 from tests import oracles
 from tests.unit.tool_inputs import close, minimised, seeded, solved, table
 
@@ -25,10 +25,12 @@ def random_epsilon(rng, document):
     return steps
 
 
-@pytest.fixture(params=["small", "compiled"])
-def either_algorithm(request, monkeypatch):
-    if request.param == "compiled":
+@pytest.fixture(params=["small", "sieve", "compiled"])
+def each_algorithm(request, monkeypatch):
+    if request.param != "small":
         monkeypatch.setattr(dominance, "_UNCOMPILED_POINTS", 0)
+    if request.param == "compiled":
+        monkeypatch.setattr(sieve, "_MOST_PASSES", 0)
 
 
 def test_front_v1():
@@ -39,7 +41,7 @@ def test_front_v1():
         assert solved("pareto-front-find", "1.0.0", document) == oracles.front_output(points_of(document)), document
 
 
-def test_front_v2(either_algorithm):
+def test_front_v2(each_algorithm):
     for rng in seeded(100):
         document = table(rng)
         expected = oracles.front_output(points_of(document))
@@ -92,7 +94,7 @@ def assert_crowding(found, expected):
     assert all(a == "Infinity" or close(a, b, 1) for a, b in zip(found, expected, strict=True))
 
 
-def test_sort_crowding_and_select(either_algorithm):
+def test_sort_crowding_and_select(each_algorithm):
     for rng in seeded(80):
         document = table(rng, rows=14, width=5) | {"select": rng.randint(0, 15)}
         points, output = points_of(document), solved("front-sort", "1.0.0", document)
@@ -142,16 +144,29 @@ SHAPES = {
 
 @pytest.mark.parametrize("count", [1300, 6200])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_large_tables_at_any_thread_count(shape, count):
+def test_large_tables_at_any_thread_count(shape, count, monkeypatch):
     rows = SHAPES[shape](np.random.default_rng(1), count)
     witnesses, ranks = by_comparing_all_pairs(rows)
     document = {"criteria": minimised(rows.shape[1]), "rows": rows}
     front = {"nondominated_indices": np.flatnonzero(witnesses < 0).tolist()}
     excluded = [{"index": row, "dominated_by": by} for row, by in enumerate(witnesses.tolist()) if by >= 0]
+    assert solve("pareto-front-find", "2.0.0", document) == front | {"excluded": excluded}
+    monkeypatch.setattr(sieve, "_MOST_PASSES", 0)
     for threads in (1, 2, 3):
         assert solve("pareto-front-find", "2.0.0", document, threads=threads) == front | {"excluded": excluded}
         assert solve("pareto-front-find", "2.0.0", document | {"witnesses": False}, threads=threads) == front
         assert solve("front-sort", "1.0.0", document, threads=threads)["ranks"] == ranks.tolist()
+
+
+def test_the_sieve_takes_a_small_front_and_gives_up_on_a_large_one_that_its_sample_hides():
+    rng = np.random.default_rng(3)
+    rows = np.column_stack([rng.permutation(8192) for _ in range(3)])
+    assert sieve.first_dominators(rows.T).tolist() == by_comparing_all_pairs(rows)[0].tolist()
+    steps = np.arange(8192)
+    hidden = np.array([steps, -steps])
+    hidden[:, ::8] = 10_000 + steps[::8]
+    assert sieve.first_dominators(hidden[:, ::8]) is not None
+    assert sieve.first_dominators(hidden) is None
 
 
 def test_a_table_large_enough_to_rank_its_columns_in_threads():

@@ -1,9 +1,10 @@
-"""Witnesses and front ranks of rows. Picks the algorithm by size."""
+"""Witnesses and front ranks of rows. Picks the algorithm by size and shape."""
 
 import numpy as np
 
+from paretoq_worker.solvers import sieve
 from paretoq_worker.solvers.effort import Effort, Flags, Ints
-from paretoq_worker.solvers.points import Points
+from paretoq_worker.solvers.points import Points, stable_order
 
 NO_WITNESS = -1
 _UNCOMPILED_POINTS = 5000
@@ -11,8 +12,8 @@ _UNCOMPILED_POINTS = 5000
 
 def witnesses(points: Points, effort: Effort) -> Ints:
     """For each row, the lowest row that dominates it, or NO_WITNESS."""
-    if len(points) <= _UNCOMPILED_POINTS:
-        return _witnesses_by_masks(points)[points.of_row]
+    if (found := _uncompiled_witnesses(points)) is not None:
+        return found
     from paretoq_worker.solvers.compiled import tiles
 
     last = len(points.of_row) - 1
@@ -22,8 +23,8 @@ def witnesses(points: Points, effort: Effort) -> Ints:
 
 def on_front(points: Points, effort: Effort) -> Flags:
     """For each row, whether nothing dominates it."""
-    if len(points) <= _UNCOMPILED_POINTS:
-        return witnesses(points, effort) < 0
+    if (found := _uncompiled_witnesses(points)) is not None:
+        return found < 0
     from paretoq_worker.solvers.compiled import tiles
 
     return (tiles.best_dominator(points.grid, np.zeros(len(points), np.int32), effort) < 0)[points.of_row]
@@ -42,16 +43,23 @@ def front_ranks(points: Points, effort: Effort) -> Ints:
     return np.asarray(moocore.pareto_rank(points.grid.T.astype(np.float64)), np.int32) + 1
 
 
-def _witnesses_by_masks(points: Points) -> Ints:
+def _uncompiled_witnesses(points: Points) -> Ints | None:
+    by_row = stable_order(points.first_row)
+    search = _first_dominators_by_masks if len(points) <= _UNCOMPILED_POINTS else sieve.first_dominators
+    first = search(points.grid.take(by_row, axis=1))
+    if first is None:
+        return None
+    found = np.empty(len(points), np.int32)
+    found[by_row] = np.where(first < 0, NO_WITNESS, points.first_row[by_row][first])
+    return found[points.of_row]
+
+
+def _first_dominators_by_masks(grid: Ints) -> Ints:
     """Python's integers as bit sets: a point's dominators are those before it in every criterion."""
-    by_row = np.argsort(points.first_row)
-    dominators = [-1] * len(points)
-    for places in points.grid[:, by_row]:
+    dominators = [-1] * grid.shape[1]
+    for places in grid:
         before = 0
         for point in np.argsort(places).tolist():
             dominators[point] &= before
             before |= 1 << point
-    lowest = np.array([(mask & -mask).bit_length() - 1 for mask in dominators], np.int64)
-    found = np.empty(len(points), np.int32)
-    found[by_row] = np.where(lowest < 0, NO_WITNESS, points.first_row[by_row][lowest])
-    return found
+    return np.array([(mask & -mask).bit_length() - 1 for mask in dominators], np.int64)
