@@ -56,6 +56,16 @@ def test_front_says_who_wins_and_by_how_much_and_keeps_names_as_text(paretoq):
     assert "line 2 (gap): cost is empty" in done.stderr
 
 
+def test_the_printed_winners_are_the_tools_witnesses(paretoq, answer):
+    # c and d differ beyond doubles; a and b are copies, so neither beats the other.
+    table = "name,accuracy,cost\na,0.5,3\nb,0.5,3\nc,0.7,2.00000000000000000001\nd,0.7,2\ne,0.4,3\nf,0.1,1\n"
+    printed = paretoq("front", "-", *CRITERIA, stdin=table).stdout.splitlines()
+    pairs = [["a", "c"], ["b", "c"], ["c", "d"], ["e", "a"]]
+    assert [line.split()[:2] for line in printed[-4:]] == pairs
+    excluded = answer("front", "-", *CRITERIA, stdin=table)["excluded"]
+    assert [[entry["id"], "abcdef"[entry["dominated_by"]]] for entry in excluded] == pairs
+
+
 def test_names_survive_a_terminal_that_knows_only_ascii(paretoq, answer, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     table = SMALL.replace("best", "Zoë😀")

@@ -264,6 +264,15 @@ def test_a_file_of_candidates_passes_through(file):
 
 @pytest.mark.parametrize("odd", ["1e-05", "3", "0.12345678901234567891", "18446744073709551617", ".5", "1e-399"])
 def test_one_odd_cell_among_printed_doubles_keeps_its_exact_value(file, odd):
-    cells = [*(repr(1 / n) for n in range(3, 300)), odd]
+    cells = [*(repr(1 / n) for n in range(3, 2500)), odd]
     numbers = select(read_sheet(file("\n".join(["x", *cells]))), ["x"]).columns[0]
     assert [numbers.exact(row) for row in range(len(cells))] == list(map(Fraction, cells))
+
+
+@pytest.mark.parametrize("name", ["plain", '"in quotes"'])
+def test_a_long_file_keeps_every_row_and_its_line(file, name):
+    values = [1 / n for n in range(3, 9000)]
+    text = "name,x\n" + "".join(f"{name},{value!r}\n" for value in values)
+    assert select(read_sheet(file(text)), ["x"]).columns[0].doubles.tolist() == values
+    with pytest.raises(InvalidInput, match=r"line 8999, column .x.: .oops. is not a number"):
+        select(read_sheet(file(f"{text}{name},oops")), ["x"])

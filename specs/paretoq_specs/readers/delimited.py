@@ -15,6 +15,7 @@ from paretoq_specs.readers.sources import Source
 _DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
 _LONGEST_CELL = 16 << 20
+_STRETCH = 1 << 15
 
 
 def find_delimiter(text: str) -> str | None:
@@ -36,12 +37,21 @@ def find_delimiter(text: str) -> str | None:
 def read_delimited(source: Source, text: str, delimiter: str, progress: Progress) -> Sheet:
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
-    lines = text.split("\n")
+    lines, total = chain.from_iterable(_lines(text)), text.count("\n") + 1
     needs_parsing = '"' in text or delimiter + " " in text
-    blocks = _parsed(source, lines, delimiter) if needs_parsing else _split(lines, delimiter)
-    sheet = sheet_of_grid(_reported(blocks, len(lines), progress), source)
+    blocks = _parsed(source, lines, total, delimiter) if needs_parsing else _split(lines, delimiter)
+    sheet = sheet_of_grid(_reported(blocks, total, progress), source)
     sheet.delimiter = delimiter
     return sheet
+
+
+def _lines(text: str) -> Iterator[list[str]]:
+    """A stretch at a time, so that the lines of a large file are never all in memory beside its cells."""
+    start = 0
+    while (end := text.find("\n", start + _STRETCH)) >= 0:
+        yield text[start:end].split("\n")
+        start = end + 1
+    yield text[start:].split("\n")
 
 
 def _reported(blocks: Iterator[Block], total: int, progress: Progress) -> Iterator[Block]:
@@ -51,15 +61,16 @@ def _reported(blocks: Iterator[Block], total: int, progress: Progress) -> Iterat
         yield rows, starts
 
 
-def _split(lines: list[str], delimiter: str) -> Iterator[Block]:
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
     """Without quotes there is nothing to parse, and splitting is over twice as fast."""
-    for start in range(0, len(lines), BLOCK_ROWS):
-        rows = [line.split(delimiter) for line in lines[start : start + BLOCK_ROWS]]
-        yield rows, range(start + 1, start + 1 + len(rows))
+    start = 1
+    while rows := [line.split(delimiter) for line in islice(lines, BLOCK_ROWS)]:
+        yield rows, range(start, start + len(rows))
+        start += len(rows)
 
 
-def _parsed(source: Source, lines: list[str], delimiter: str) -> Iterator[Block]:
-    total, done = len(lines), 0
+def _parsed(source: Source, lines: Iterator[str], total: int, delimiter: str) -> Iterator[Block]:
+    done = 0
     # A line after the last one ends up inside a cell exactly when a quote was left open.
     ended = (line + "\n" for line in chain(lines, [""]))
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)

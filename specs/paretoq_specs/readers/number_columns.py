@@ -19,7 +19,7 @@ from paretoq_specs.settings import Limits
 
 Mask = NDArray[np.bool_]
 
-_SAMPLE = 200
+_SAMPLE, _STRETCH = 200, 1000
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _TWO_COMMAS = re.compile(r",[^\n,]*,")
 
@@ -39,11 +39,7 @@ def read_numbers(sheet: Sheet, at: int, wanted: Mask, decimal: DecimalMark | Non
         finite = np.isfinite(cells.doubles)
         gaps = {row: absence(cells[row]) or "NaN" for row in np.flatnonzero(wanted & ~finite).tolist()}
         return Numbers(Column(np.where(finite, cells.doubles, 0.0)), gaps)
-    if (
-        decimal != "comma"
-        and _of_doubles(cells[:_SAMPLE], sheet.limits)
-        and (column := _of_doubles(cells, sheet.limits))
-    ):
+    if decimal != "comma" and (column := _of_doubles(cells, sheet.limits)):
         return Numbers(column, {})
     texts = _whole(sheet, at, decimal)
     if texts is not None:
@@ -63,16 +59,24 @@ def _of_doubles(cells: Sequence[str], limits: Limits) -> Column | None:
 
     float() is slow on 17 digits and a JSON parser is not. Printing its result again proves that no digit was lost.
     """
-    joined = ",".join(cells).encode(errors="replace")
-    if len(joined) < 16 * len(cells) or joined.translate(None, b"0123456789+-.eE,"):
+    if not cells or sum(map(len, cells[:_SAMPLE])) < 15 * len(cells[:_SAMPLE]):
         return None
+    doubles = np.empty(len(cells))
     try:
-        doubles = np.array(orjson.loads(b"[" + joined + b"]"), np.float64)
-        if len(doubles) != len(cells):
-            return None
-        printed = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
-        respelled = [str(cell) for cell in compress(cells, map(ne, cells, printed))]  # such as 1e-05 for 0.00001
-        return Column(doubles) if column_of(respelled, limits).texts is None else None
+        for start in range(0, len(cells), _STRETCH):
+            stretch = cells[start : start + _STRETCH]
+            joined = b"[%b]" % ",".join(stretch).encode(errors="replace")
+            if joined.translate(None, b"0123456789+-.eE,") != b"[]" or len(read := orjson.loads(joined)) != len(
+                stretch
+            ):
+                return None
+            doubles[start : start + _STRETCH] = read
+            printed = orjson.dumps(doubles[start : start + _STRETCH], option=orjson.OPT_SERIALIZE_NUMPY)
+            if printed != joined:  # such as 1e-05 for 0.00001
+                respelled = compress(stretch, map(ne, stretch, printed[1:-1].decode().split(",")))
+                if column_of(list(map(str, respelled)), limits).texts is not None:
+                    return None
+        return Column(doubles)
     except (orjson.JSONDecodeError, BadCell):
         return None
 

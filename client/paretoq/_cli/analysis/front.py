@@ -1,7 +1,8 @@
 """`paretoq front`: the rows that no other row beats."""
 
-from collections.abc import Iterator
-from operator import itemgetter
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import and_, itemgetter, or_
 from typing import Annotated, Any
 
 import typer
@@ -64,8 +65,10 @@ def front(
         whole = load(file, directions(ctx, maximize, minimize), reading)
         noise = whole.per_criterion(epsilon, "--epsilon", rest=0)
         asked = _indices_named(whole, explain or [])
+        # For a large table, fetching every row's witness takes longer than finding the front.
+        witnesses = bool(as_json or output or asked or noise)
         answers = [
-            (group, part, service.run("pareto-front-find", "2.0.0", part.input(epsilon=noise)))
+            (group, part, service.run("pareto-front-find", "2.0.0", part.input(epsilon=noise, witnesses=witnesses)))
             for group, part in whole.groups(group_by).items()
         ]
     if as_json:
@@ -99,9 +102,9 @@ def _indices_named(whole: Problem, names: list[str]) -> set[int]:
 def _print(part: Problem, found: dict[str, Any], column: str | None, group: str | None, asked: set[int]) -> None:
     import numpy as np
 
-    rows, excluded = part.rows, found["excluded"]
+    rows, costs = part.rows, part.table.costs()
     members = np.array(found["nondominated_indices"], np.intp)
-    best_first = members[np.lexsort([costs[members] for costs in reversed(part.table.costs())])]
+    best_first = members[np.lexsort([cells[members] for cells in reversed(costs)])]
     title = f"{len(members):,} of {display.counted(len(rows), 'row')} on the front"
     display.show(
         display.headers_of(rows),
@@ -109,20 +112,28 @@ def _print(part: Problem, found: dict[str, Any], column: str | None, group: str 
         lambda at: display.line_of(rows, at),
         display.titled(title, column, group),
     )
-    if asked:
-        excluded = [entry for entry in excluded if rows.indices[entry["index"]] in asked]
-        for position in members[np.isin(rows.indices[members], list(asked))].tolist():
-            say(f"{printable(display.name_of(rows, position))} is on the front: no row beats it")
+    losers = np.delete(np.arange(len(rows)), members)
+    shown = np.flatnonzero(np.isin(rows.indices[losers], list(asked))).tolist() if asked else range(len(losers))
+    for position in members[np.isin(rows.indices[members], list(asked))].tolist():
+        say(f"{printable(display.name_of(rows, position))} is on the front: no row beats it")
 
-    def beaten(entry: dict[str, int]) -> list[str]:
-        loser, winner = entry["index"], entry["dominated_by"]
+    def beaten(at: int) -> list[str]:
+        loser = int(losers[at])
+        winner = found["excluded"][at]["dominated_by"] if "excluded" in found else _first_to_beat(costs, loser)
         return [display.name_of(rows, loser), display.name_of(rows, winner), display.lead(rows, winner, loser)]
 
-    if excluded:
+    if shown:
         headers = [rows.id_column or "index", "beaten by", "which has"]
         display.show(
-            headers, excluded, beaten, display.titled("Excluded", column, group), None if asked else _EXCLUDED_SHOWN
+            headers, shown, beaten, display.titled("Excluded", column, group), None if asked else _EXCLUDED_SHOWN
         )
+
+
+def _first_to_beat(costs: Sequence[Any], loser: int) -> int:
+    """The tool's witness for one row: the first that is nowhere worse and somewhere better."""
+    nowhere_worse = reduce(and_, (cells <= cells[loser] for cells in costs))
+    somewhere_better = reduce(or_, (cells < cells[loser] for cells in costs))
+    return int((nowhere_worse & somewhere_better).argmax())
 
 
 def _document(whole: Problem, answers: Answers) -> dict[str, Any]:
