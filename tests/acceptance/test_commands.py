@@ -21,7 +21,10 @@ def test_submit_status_result_and_jobs(service):
     id = service.run("submit", "knapsack-01-solve@1.0.0", "-", input=json.dumps(TINY)).stdout.strip()
     assert json.loads(service.run("result", id, "--wait").stdout) == TINY_ANSWER
     assert json.loads(service.run("status", id, "--json").stdout)["status"] == "succeeded"
-    assert id in service.run("jobs").stdout
+    assert "status    succeeded\nattempts  1\n" in service.run("status", id).stdout
+    [line] = [line for line in service.run("jobs").stdout.splitlines() if id in line]
+    assert line.split()[:3] == [id, "knapsack-01-solve", "succeeded"]
+    assert len(line) <= 80
     assert service.run("alive", redis_url=service.settings["redis_url"]).returncode == 0
 
 

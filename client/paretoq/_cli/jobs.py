@@ -59,7 +59,7 @@ def status(job_id: JobId, wait: Wait = False, url: Url = None, json: Json = Fals
     with connect(url, stored=True) as service:
         job = service.client.status(job_id)
         job = service.wait(job) if wait else job
-    print_json(job) if json else _print_jobs([job])
+    print_json(job) if json else _print_job(job)
     if job.error:
         note(f"{job.error.code}: {job.error.message}")
         raise typer.Exit(1)
@@ -75,7 +75,7 @@ def cancel(job_id: JobId, url: Url = None, json: Json = False) -> None:
     """Cancel a job. One that is already final stays as it is."""
     with connect(url, stored=True) as service:
         job = service.client.cancel(job_id)
-    print_json(job) if json else _print_jobs([job])
+    print_json(job) if json else _print_job(job)
 
 
 def jobs(
@@ -104,16 +104,19 @@ def tools(url: Url = None, json: Json = False) -> None:
         print_table(["tool", "version", "description"], [[t["id"], t["version"], t["description"]] for t in found])
 
 
+def _print_job(job: Job) -> None:
+    say(f"id        {job.id}")
+    say(f"tool      {job.tool} {job.version}")
+    say(f"status    {_state(job)}")
+    say(f"attempts  {job.attempts}")
+    say(f"created   {job.created_at.astimezone():%Y-%m-%d %H:%M:%S %Z}")
+
+
 def _print_jobs(found: list[Job]) -> None:
-    rows = [
-        [
-            job.id,
-            f"{job.tool} {job.version}",
-            f"{job.status} ({job.error.code})" if job.error else job.status,
-            "" if job.progress is None else f"{job.progress:.0%}",
-            str(job.attempts),
-            f"{job.created_at.astimezone():%Y-%m-%d %H:%M:%S}",
-        ]
-        for job in found
-    ]
-    print_table(["id", "tool", "status", "progress", "attempts", "created"], rows)
+    """Few enough columns for a terminal of 80."""
+    rows = [[job.id, job.tool, _state(job), f"{job.created_at.astimezone():%b %d %H:%M}"] for job in found]
+    print_table(["id", "tool", "status", "created"], rows)
+
+
+def _state(job: Job) -> str:
+    return f"running {job.progress:.0%}" if job.status == "running" and job.progress is not None else job.status
