@@ -28,6 +28,12 @@ def test_submit_status_result_and_jobs(service):
     assert service.run("alive", redis_url=service.settings["redis_url"]).returncode == 0
 
 
+def test_the_job_list_says_why_a_job_failed(service):
+    job = service.client.wait(service.client.submit(**workloads.endless(), time_limit_s=0.2))
+    [line] = [line for line in service.run("jobs", "--status", "failed").stdout.splitlines() if job.id in line]
+    assert "failed (timed_out)" in line
+
+
 def test_exit_codes(service, dead_port):
     bad = service.run("submit", "knapsack-01-solve", "-", input='{"items": [], "capacity": -1}')
     assert (bad.returncode, bad.stdout) == (2, "")

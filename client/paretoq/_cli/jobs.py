@@ -119,4 +119,6 @@ def _print_jobs(found: list[Job]) -> None:
 
 
 def _state(job: Job) -> str:
+    if job.error:
+        return f"{job.status} ({job.error.code})"
     return f"running {job.progress:.0%}" if job.status == "running" and job.progress is not None else job.status
