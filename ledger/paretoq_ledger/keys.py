@@ -38,7 +38,6 @@ import secrets
 from urllib.parse import quote
 
 FORMAT_VERSION = 1
-QUEUES = ("short", "batch", "long")
 BROKER = "celery:"
 CHANNEL = "finished"
 

@@ -66,9 +66,9 @@ def _of_doubles(cells: Sequence[str], limits: Limits) -> Column | None:
         for start in range(0, len(cells), _STRETCH):
             stretch = cells[start : start + _STRETCH]
             joined = b"[%b]" % ",".join(stretch).encode(errors="replace")
-            if joined.translate(None, b"0123456789+-.eE,") != b"[]" or len(read := orjson.loads(joined)) != len(
-                stretch
-            ):
+            if joined.translate(None, b"0123456789+-.eE,") != b"[]":
+                return None
+            if len(read := orjson.loads(joined)) != len(stretch):
                 return None
             doubles[start : start + _STRETCH] = read
             printed = orjson.dumps(doubles[start : start + _STRETCH], option=orjson.OPT_SERIALIZE_NUMPY)

@@ -34,10 +34,6 @@ def _sift(grid: Ints, passes: int) -> Ints | None:
         turn += 1 + int(standing[turn + 1 :].argmax())
         if np.count_nonzero(standing) < 0.7 * len(kept):  # dropping the beaten costs several passes, so it waits
             left = np.flatnonzero(standing)
-            grid, kept, standing, turn = (
-                grid.take(left, axis=1),
-                kept[left],
-                standing[left],
-                int(left.searchsorted(turn)),
-            )
+            grid, kept, standing = grid.take(left, axis=1), kept[left], standing[left]
+            turn = int(left.searchsorted(turn))
     return None

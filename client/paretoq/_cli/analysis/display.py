@@ -96,7 +96,7 @@ def lead(rows: Selection, winner: int, loser: int) -> str:
     )
 
 
-def warn_of_zeros(problem: Problem, positions: Sequence[int]) -> None:
+def warn_of_zeros(problem: Problem, positions: Sequence[int] | None) -> None:
     from paretoq_specs.readers import zero_warnings
 
     for warning in zero_warnings(problem.rows, problem.signs, positions):

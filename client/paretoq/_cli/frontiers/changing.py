@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli.analysis.loading import Reading, report_on
+from paretoq._cli.analysis.display import warn_of_zeros
+from paretoq._cli.analysis.loading import Problem, Reading, report_on
 from paretoq._cli.analysis.options import Decimal, Encoding, File, Format, Id, SheetName, Strict, Where
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, Recompute, column_mapping
 from paretoq._cli.frontiers.showing import print_generation
@@ -34,7 +35,7 @@ def add(
 ) -> None:
     """Add a file's rows as candidates, replacing those with the same ids."""
     from paretoq_specs.criteria import position
-    from paretoq_specs.readers import read_candidates, zero_warnings
+    from paretoq_specs.readers import read_candidates
     from paretoq_specs.tables import signs_of
 
     with connect(url, stored=True) as service:
@@ -53,8 +54,7 @@ def add(
             if not id_column:
                 note(f"The ids are those of the column {quote(rows.id_column)}; --id picks another")
             report_on(rows)
-            for warning in zero_warnings(rows, signs_of(criteria), None):
-                note(f"Warning: {warning}")
+            warn_of_zeros(Problem(rows, signs_of(criteria)), None)
         added = service.client.frontiers.add(name, candidates, cost_per_1k_tokens=price)
         if not json:
             counts = f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(skipped):,}"
