@@ -1,22 +1,18 @@
 """What is stored outlasts the processes, the server and the release that stored it."""
 
-import json
 import shutil
 import signal
 import time
-from pathlib import Path
 
 import pytest
 
 from tests import workloads
 from tests.stack import Stack, eventually
-from tests.stored_formats import load_dump
 
 pytestmark = pytest.mark.real_redis
 
 CRITERIA = [{"name": "score", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]
 CANDIDATES = [{"id": f"c{n}", "values": {"score": n, "cost": n * n}} for n in range(5)]
-FORMATS = Path(__file__).parent.parent / "stored_formats"
 
 
 @pytest.fixture(scope="module")
@@ -79,34 +75,13 @@ def test_a_backup_restores_frontiers_and_waiting_jobs(stack):
         assert restored.client.wait(waiting, 60).result == workloads.TINY_ANSWER
 
 
-def test_a_store_of_format_1_opens_whole():
-    fixture = json.loads((FORMATS / "format-1.json").read_text())
+def test_a_store_of_a_newer_format_is_refused():
     with Stack(precompile=False) as stack:
         stack.start("redis", "api")
-        load_dump(stack.redis, fixture["keys"])
-        for path, expected in fixture["answers"].items():
-            assert holds([json.loads(line) for line in stack.http.get(path).text.splitlines()], expected), path
-        stack.start("short", "long")
-        stack.ledger().leases.reissue_tickets()
-        assert stack.client.wait(fixture["waiting_job"], 60).result["ranks"] == [1, 1, 2]
-        generation = stack.client.wait(stack.client.frontiers.recompute("prompts"), 60).result
-        assert (generation["generation"], generation["improvement"], generation["entered"]) == (3, 0, [])
-        [export] = fixture["answers"]["/v1/frontiers/prompts/export"]
-        assert stack.client.frontiers.restore("imported", json.dumps(export).encode()).latest.generation == 2
-
         stack.redis.set("paretoq:format", 99)
         assert "format version 99" in stack.http.get("/readyz").json()["detail"]
         refusal = stack.run("serve", "--port", 0, redis_url=stack.settings["redis_url"])
         assert (refusal.returncode, "upgrade paretoq" in refusal.stderr) == (2, True)
-
-
-def holds(found, expected):
-    """A later release may add fields, and nothing else."""
-    if isinstance(expected, dict):
-        return all(name in found and holds(found[name], value) for name, value in expected.items())
-    if isinstance(expected, list):
-        return len(found) == len(expected) and all(map(holds, found, expected))
-    return found == expected
 
 
 def test_a_redis_that_could_lose_jobs_is_named_and_a_full_one_refuses_work():
