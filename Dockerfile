@@ -7,7 +7,7 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[parquet]'
 USER paretoq
 WORKDIR /home/paretoq
 # The kernels are cached in the user's home. A worker on another kind of processor compiles its own when it starts.
-RUN python -m paretoq_worker.solvers.compiled.warmup
+RUN python -m paretoq_worker.precompile
 
 ENTRYPOINT ["paretoq"]
 CMD ["--help"]

@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 .PHONY: demo test lint bench-tools
 
 demo: $(VENV)/.product
-	$(BIN)/paretoq front examples/prompts.csv --max accuracy --min latency_s --min cost_usd --id prompt
+	$(BIN)/paretoq front examples/prompts.csv --max accuracy --min latency_s --min cost_usd --id prompt --via-queue
 
 test: $(VENV)/.with-test
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder

@@ -5,8 +5,8 @@ import subprocess
 
 import numpy as np
 
-from benchmarks.measuring import header, median_of, row, timed
-from tests.stack import PARETOQ, Stack, environment
+from benchmarks.measuring import header, median_of, row
+from tests.stack import PARETOQ, ROOT, Stack, environment
 
 
 def main():
@@ -21,9 +21,11 @@ def main():
         def run(env):
             assert "of 1,000,000 rows on the front" in subprocess.check_output(command, env=env, text=True)
 
-        alone = environment(port=held.getsockname()[1]) | {"NUMBA_CACHE_DIR": str(stack.folder / "kernels")}
+        alone = environment(port=held.getsockname()[1])
+        small = [*PARETOQ, "front", ROOT / "examples/prompts.csv", "--max", "accuracy", "--min", "cost_usd"]
+        seconds, _ = median_of(lambda: subprocess.check_output(small, env=alone), 11)
+        print(f"30 rows with no service: {seconds:.2f} s.")
         header(f"{file.stat().st_size >> 20} MiB, 17 digits a cell", "seconds")
-        row("no service, kernels never compiled", timed(lambda: run(alone))[0])
         row("no service", median_of(lambda: run(alone), 3)[0])
         stack.start().client.wait(
             stack.client.submit("front-sort", "1.0.0", {"criteria": [{"direction": "minimize"}], "rows": [[1]] * 6000})

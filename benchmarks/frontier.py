@@ -3,11 +3,11 @@
 import numpy as np
 
 from benchmarks.measuring import header, median_of, row, timed
-from paretoq_specs.frontiers.candidates import checked_candidates
-from paretoq_specs.frontiers.settings import checked_settings
-from paretoq_specs.settings import Limits
-from paretoq_worker.frontiers.generation import Past, compute
-from paretoq_worker.solvers.effort import Effort
+from paretoq_engine.frontiers.candidates import checked_candidates
+from paretoq_engine.frontiers.generation import Past, compute
+from paretoq_engine.frontiers.settings import checked_settings
+from paretoq_engine.solvers.effort import Effort
+from paretoq_specs.limits import Limits
 from tests.stack import Stack
 from tests.workloads import sphere
 
@@ -38,7 +38,7 @@ def main():
             sent, runs = candidates(points), 9 if len(points) < 1000 else 1
             stored = checked_candidates({"candidates": sent}, settings, Limits(), 0)
             solver_s, _ = median_of(
-                lambda stored=stored: compute(settings, stored, Past(None, {}, archive), Effort(2)), runs
+                lambda stored=stored: compute(settings, stored, Past(None, None, archive), Effort(2)), runs
             )
             client.frontiers.put(name, CRITERIA)
             client.frontiers.add(name, sent)

@@ -8,12 +8,13 @@ from fractions import Fraction
 import atheris
 
 with atheris.instrument_imports(include=["paretoq_specs"]):
+    from paretoq_engine.exact.columns import BadCell, column_of
+    from paretoq_engine.exact.numbers import as_cell, exact
     from paretoq_specs import jsontext
-    from paretoq_specs.columns import BadCell, column_of
+    from paretoq_specs.cells import check_cell
     from paretoq_specs.errors import BadInput
-    from paretoq_specs.numbers import as_cell, check_cell, exact
-    from paretoq_specs.readers.numerals import read_numeral
-    from paretoq_specs.settings import Limits
+    from paretoq_specs.limits import Limits
+    from paretoq_tables.cells.numerals import read_numeral
 
 LIMITS = Limits()
 SYMBOLS = "0123456789000111999..,,eE+-/ %$()'_\n"

@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.measuring import geometric_mean, header, median_of, row, timed
 from paretoq import solve
-from paretoq_worker.solvers.effort import Effort
-from paretoq_worker.solvers.knapsack import any_optimum
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.knapsack.large import any_optimum
 
 LIMIT_S = 10.0
 PEERS = {

@@ -17,8 +17,8 @@ import redis
 
 from paretoq import Client
 from paretoq_ledger import Ledger
-from paretoq_specs.lifeline import signal_on_parent_death
-from paretoq_specs.settings import Settings
+from paretoq_runtime.lifeline import signal_on_parent_death
+from paretoq_runtime.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PARETOQ = [sys.executable, "-m", "paretoq"]
@@ -110,7 +110,7 @@ class Stack:
     def is_serving(self, name):
         assert self.processes[name].poll() is None, self.log(name)
         workers = self.ledger().health.overview().workers
-        return any(f"-{self.processes[name].pid}-" in worker["id"] for worker in workers)
+        return any(f"-{self.processes[name].pid}-" in worker.id for worker in workers)
 
     def tree(self, name):
         top = psutil.Process(self.processes[name].pid)
@@ -136,7 +136,7 @@ class Stack:
     def log(self, name):
         return (self.folder / f"{name}.log").read_text()
 
-    def run(self, *arguments, input=None, **settings):
+    def run(self, *arguments, input=None, cwd=ROOT, **settings):
         """The `paretoq` command, against this service."""
         return subprocess.run(
             [*PARETOQ, *map(str, arguments)],
@@ -145,7 +145,7 @@ class Stack:
             capture_output=True,
             text=True,
             timeout=120,
-            cwd=ROOT,
+            cwd=cwd,
         )
 
     def __enter__(self):
@@ -165,3 +165,13 @@ class Stack:
                 self.processes["api"].wait(3)
         self.kill(*self.processes)
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def marked(mark):
+    """The live processes that descend from one started with this mark in its environment."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if alive(process) and (process.environ().get("TEST_MARK") == mark or mark in process.cwd()):
+                found.append(process)
+    return found

@@ -9,8 +9,8 @@ from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from paretoq_api.problems import problem
+from paretoq_runtime.settings import Settings, owners_by_key
 from paretoq_specs.errors import Forbidden, Unauthorized, quote
-from paretoq_specs.settings import Settings, owners_by_key
 
 LOCAL_OWNER = "local"
 

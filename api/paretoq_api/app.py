@@ -42,7 +42,7 @@ class _App(FastAPI):
             paths[manifest["execute_url"]] = {
                 "post": {
                     "tags": generic["tags"],
-                    "operationId": f"execute_{catalog.module_name(tool, number)}",
+                    "operationId": f"execute_{tool.replace('-', '_')}_v{number.partition('.')[0]}",
                     "summary": f"{tool} {number}",
                     "description": manifest["description"],
                     "requestBody": {"required": True, "content": {JSON: {"schema": manifest["input_schema"]}}},

@@ -14,8 +14,8 @@ from fastapi import Request
 from paretoq_api.operations import Desk, open_desk, operate_at_desk
 from paretoq_api.waiters import Waiters
 from paretoq_ledger import Ledger
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import StoreUnavailable
-from paretoq_specs.settings import Settings
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -30,7 +30,7 @@ class _LedgerCollector(Collector):
         ):
             family = GaugeMetricFamily(name, text, labels=["queue"])
             for queue in overview.queues:
-                family.add_metric([queue["name"]], queue[field])
+                family.add_metric([queue.name], queue[field])
             yield family
         yield CounterMetricFamily(
             "paretoq_rescues", "Jobs requeued after a lost attempt.", overview.totals.get("rescues", 0)

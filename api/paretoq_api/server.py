@@ -12,8 +12,8 @@ import uvicorn
 
 from paretoq_api.app import create_app
 from paretoq_api.backend import Backend
-from paretoq_specs.logs import configure_logging
-from paretoq_specs.settings import Settings
+from paretoq_runtime.logs import configure_logging
+from paretoq_runtime.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -1,45 +1,104 @@
-"""Exact trade-off decisions: `Client` talks to a service, and `solve` runs the same tools in this process."""
+"""Exact trade-off decisions.
+
+`front`, `choose` and the others answer a question about a file, a frame, a list or an array. `Client` talks to a
+service, and `solve` runs one of its tools in this process.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from paretoq._solve import solve
 from paretoq_specs.errors import (
     BadInput,
     Conflict,
+    Forbidden,
+    IdempotencyMismatch,
     InvalidInput,
     JobFailed,
     LimitExceeded,
+    MalformedRequest,
     NoService,
     NotFound,
     ParetoqError,
+    QueueFull,
     ResultNotReady,
+    SetupError,
+    StoreUnavailable,
+    TooLarge,
+    Unauthorized,
 )
 
 if TYPE_CHECKING:
+    from paretoq._analysis.choose import ChooseResult, choose
+    from paretoq._analysis.compare import CompareResult, compare
+    from paretoq._analysis.evaluate import EvaluateResult, evaluate
+    from paretoq._analysis.front import FrontResult, front
+    from paretoq._analysis.hypervolume import HypervolumeResult, hypervolume
+    from paretoq._analysis.knapsack import KnapsackResult, knapsack
+    from paretoq._analysis.report import ReportResult, report
+    from paretoq._analysis.results import Result
+    from paretoq._analysis.sort import SortResult, sort
     from paretoq._client import Client
+    from paretoq._solve import solve
     from paretoq_specs.models import Batch, BatchResult, Job
 
 __all__ = [
     "BadInput",
     "Batch",
     "BatchResult",
+    "ChooseResult",
     "Client",
+    "CompareResult",
     "Conflict",
+    "EvaluateResult",
+    "Forbidden",
+    "FrontResult",
+    "HypervolumeResult",
+    "IdempotencyMismatch",
     "InvalidInput",
     "Job",
     "JobFailed",
+    "KnapsackResult",
     "LimitExceeded",
+    "MalformedRequest",
     "NoService",
     "NotFound",
     "ParetoqError",
+    "QueueFull",
+    "ReportResult",
+    "Result",
     "ResultNotReady",
+    "SetupError",
+    "SortResult",
+    "StoreUnavailable",
+    "TooLarge",
+    "Unauthorized",
+    "choose",
+    "compare",
+    "evaluate",
+    "front",
+    "hypervolume",
+    "knapsack",
+    "report",
     "solve",
+    "sort",
 ]
+
+_HOMES = {
+    **dict.fromkeys(("Batch", "BatchResult", "Job"), "paretoq_specs.models"),
+    "Client": "paretoq._client",
+    "Result": "paretoq._analysis.results",
+    "solve": "paretoq._solve",
+}
 
 
 def __getattr__(name: str) -> Any:
     """The heavier names load on first use, which keeps `paretoq --help` instant."""
     if name not in __all__:
         raise AttributeError(f"module 'paretoq' has no attribute {name!r}")
-    return getattr(import_module("paretoq._client" if name == "Client" else "paretoq_specs.models"), name)
+    home = _HOMES.get(name) or f"paretoq._analysis.{name.removesuffix('Result').lower()}"
+    globals()[name] = getattr(import_module(home), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -9,13 +9,13 @@ from typing import Any, Self, TypeVar
 import httpx
 
 from paretoq._frontiers import Frontiers
-from paretoq._tables import columns_from, upload_form, with_plain_rows
+from paretoq._inputs import columns_to_upload, for_the_wire, upload_form
 from paretoq._transport import Transport, as_json, segment
+from paretoq_engine.exact.columns import Column
+from paretoq_runtime.settings import load_settings
 from paretoq_specs import catalog
-from paretoq_specs.columns import Column
 from paretoq_specs.errors import Conflict, JobFailed, NoService
 from paretoq_specs.models import Batch, BatchResult, Dataset, Job, ServiceStatus
-from paretoq_specs.settings import load_settings
 
 State = TypeVar("State", Job, Batch)
 
@@ -144,7 +144,7 @@ class Client:
 
     def upload(self, rows: Any) -> Dataset:
         """Store a table, to give as `"dataset": id` in any number of inputs."""
-        return self._upload(columns_from(rows))
+        return self._upload(columns_to_upload(rows))
 
     def _upload(self, columns: Sequence[Column]) -> Dataset:
         body, media_type = upload_form(columns)
@@ -153,7 +153,7 @@ class Client:
     def _prepared(self, tool: str, version: str, input: Mapping[str, Any]) -> dict[str, Any]:
         manifest = catalog.manifests().get((tool, version))
         takes_datasets = manifest and "dataset" in manifest["input_schema"]["properties"] and "dataset" not in input
-        return with_plain_rows(input, (lambda columns: self._upload(columns).id) if takes_datasets else None)
+        return for_the_wire(input, (lambda columns: self._upload(columns).id) if takes_datasets else None)
 
     def _prepared_entry(self, job: Mapping[str, Any]) -> Mapping[str, Any]:
         if not isinstance(job.get("input"), Mapping):

@@ -6,12 +6,12 @@ from collections.abc import Generator, Iterator
 from typing import Any, Literal, NamedTuple
 
 from paretoq._client import Client
-from paretoq._stack.private_redis import INSTALL, redis_program
+from paretoq._stack import INSTALL_REDIS, redis_program
 from paretoq_ledger import Ledger
-from paretoq_specs.errors import NoService, ParetoqError
+from paretoq_runtime.settings import Settings, load_settings
+from paretoq_specs.errors import NoService, ParetoqError, suggestion
+from paretoq_specs.limits import MIB
 from paretoq_specs.models import ServiceStatus
-from paretoq_specs.schemas import suggestion
-from paretoq_specs.settings import MIB, Settings, load_settings
 
 _STALE_S = 300
 
@@ -48,7 +48,7 @@ def _machine(settings: Settings) -> Iterator[Finding]:
         )
     if not settings.url and not settings.redis_url:
         if not redis_program():
-            yield Finding("warning", f"`paretoq serve` needs a Redis to keep jobs; install one with {INSTALL}")
+            yield Finding("warning", f"`paretoq serve` needs a Redis to keep jobs; install one with {INSTALL_REDIS}")
         folder = next(path for path in (settings.data_dir, *settings.data_dir.absolute().parents) if path.exists())
         if not os.access(folder, os.W_OK):
             yield Finding("problem", f"{folder} cannot be written; choose another --data-dir")
@@ -68,7 +68,7 @@ def _reach(settings: Settings) -> Generator[Finding, None, ServiceStatus | None]
         yield Finding("problem", f"the API answers {error.code}: {error}")
     if settings.redis_url:
         try:
-            status = ServiceStatus(**Ledger(settings, timeout_s=3).health.status())
+            status = Ledger(settings, timeout_s=3).health.status()
             yield Finding("ok", "Redis answers")
         except ParetoqError as error:
             yield Finding("problem", f"{error}; check that Redis runs, and PARETOQ_REDIS_URL with its password")

@@ -2,21 +2,38 @@
 
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
+from paretoq._analysis.arguments import Columns, Options, Tests, given, read_options
+from paretoq._display.phrases import left_out
 from paretoq._transport import Transport, segment
-from paretoq_specs.frontiers.models import (
+from paretoq_engine.measures.criteria import Criteria
+from paretoq_specs import frontier_models
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.frontier_models import (
     Candidate,
     CandidateDetail,
-    CandidatesAdded,
     Frontier,
     FrontierSummary,
     Generation,
     GenerationSummary,
     RankedCandidate,
 )
-from paretoq_specs.frontiers.names import check_name
+from paretoq_specs.frontier_names import check_name
+from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.models import Job
+from paretoq_specs.options import option
+from paretoq_tables.candidates import read_candidates
+from paretoq_tables.formats import is_file
+from paretoq_tables.shaping.zeros import zero_warnings
+
+
+class CandidatesAdded(frontier_models.CandidatesAdded):
+    """The service's answer, with what the client saw in reading a table."""
+
+    skipped: list[dict[str, Any]]
+    warnings: list[str]
+    _remarks: Sequence[str] = ()
 
 
 class Frontiers:
@@ -39,15 +56,51 @@ class Frontiers:
         self._http.request("DELETE", _path(name))
 
     def add(
-        self, name: str, candidates: Iterable[Mapping[str, Any] | Candidate], *, cost_per_1k_tokens: float | None = None
+        self,
+        name: str,
+        candidates: Any,
+        *,
+        cost_per_1k_tokens: float | None = None,
+        id: Columns = None,
+        where: Tests = None,
+        columns: Mapping[str, str] | None = None,
+        measured_at: str | None = None,
+        **options: Unpack[Options],
     ) -> CandidatesAdded:
-        """Add or replace candidates by id, all or none. What `archive` returns may be given as it is."""
-        stored = set(Candidate.model_fields)
-        sent = [
-            each.model_dump(mode="json", include=stored) if isinstance(each, Candidate) else each for each in candidates
-        ]
-        price = {} if cost_per_1k_tokens is None else {"cost_per_1k_tokens": cost_per_1k_tokens}
-        return CandidatesAdded(**self._http.json("POST", _path(name, "candidates"), body={"candidates": sent, **price}))
+        """Add or replace candidates by id, all or none.
+
+        They are dicts with `id` and `values` or `runs`, or what `archive` returns, or the rows of any table that
+        `paretoq.front` takes. For a table, `columns` maps a criterion to a column of another name, and the answer's
+        `skipped` and `warnings` say what was left out or looks wrong.
+        """
+        how, data = read_options(id, where, options), list(candidates) if _is_listing(candidates) else candidates
+        sent, rows, warnings, renamed = _in_wire_form(data), None, list[str](), columns or {}
+        if sent is None:
+            criteria = Criteria.parse(self.get(name).criteria, ACCEPTED)
+            for criterion in renamed:
+                criteria.position(criterion)
+            sent, rows = read_candidates(
+                data, {each: renamed.get(each, each) for each in map(str, criteria.names)}, how, measured_at
+            )
+            if rows is not None:
+                warnings = [*rows.sheet.notes, *rows.doubts, *zero_warnings(rows, criteria.signs, None)]
+        elif how.id or how.where or columns or measured_at:
+            raise InvalidInput(
+                "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
+            )
+        body = {"candidates": sent, **given(cost_per_1k_tokens=cost_per_1k_tokens)}
+        counts = self._http.json("POST", _path(name, "candidates"), body=body)
+        added = CandidatesAdded(
+            **counts, skipped=[] if rows is None else list(map(dict, rows.skipped)), warnings=warnings
+        )
+        if rows is not None:
+            naming = (
+                []
+                if how.id
+                else [f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"]
+            )
+            added._remarks = [*naming, *left_out(rows), *(f"Warning: {warning}" for warning in warnings)]
+        return added
 
     def candidate(self, name: str, id: str) -> CandidateDetail:
         return CandidateDetail(**self._http.json("GET", _path(name, "candidates", id)))
@@ -87,3 +140,20 @@ class Frontiers:
 def _path(name: str, *steps: str) -> str:
     check_name(name)  # here too, because a name with a / would lead to another route
     return "/v1/frontiers/" + "/".join(map(segment, (name, *steps)))
+
+
+def _is_listing(data: Any) -> bool:
+    return isinstance(data, Iterable) and not (is_file(data) or hasattr(data, "shape") or isinstance(data, dict))
+
+
+def _in_wire_form(data: Any) -> list[Any] | None:
+    """None for a table."""
+    if not isinstance(data, list):
+        return None
+    stored = set(Candidate.model_fields)
+    sent = [each.model_dump(mode="json", include=stored) if isinstance(each, Candidate) else each for each in data]
+    return (
+        sent
+        if not sent or any(isinstance(each, Mapping) and each.keys() & {"values", "runs"} for each in sent)
+        else None
+    )

@@ -1,33 +1,28 @@
 """The tools in this process, with no service."""
 
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from paretoq_specs.settings import Settings
+import orjson
 
-
-@cache
-def _settings(threads: int | None) -> "Settings":
-    """Reading the environment takes longer than a small problem does, so it is done once."""
-    from paretoq_specs.settings import load_settings
-
-    return load_settings(threads=threads)
+from paretoq._analysis.running import effort_here
+from paretoq._inputs import with_plain_values, with_tables
+from paretoq_engine import tools
+from paretoq_runtime.settings import process_settings
+from paretoq_specs import jsontext
+from paretoq_specs.errors import InvalidInput, SetupError
 
 
 def solve(tool: str, version: str, input: dict[str, Any], *, threads: int | None = None) -> dict[str, Any]:
-    """Check `input` and return the tool's output, exactly as the service would. `rows` may be a NumPy array.
+    """Check `input` and return the tool's output, exactly as the service would. `rows` may be an array or a frame.
 
     Raises `InvalidInput` for what the service refuses with 422, and `NotFound` for an unknown tool.
     """
-    import orjson
-
-    from paretoq_specs.checks import check
-    from paretoq_worker.cores import usable_cores
-    from paretoq_worker.tools import Context, Effort, run_tool
-
-    settings = _settings(threads)
-    check(tool, version, input, settings)
-    effort = Effort(settings.threads or usable_cores(), memory_bytes=settings.memory_limit_bytes)
-    output: dict[str, Any] = orjson.loads(run_tool(tool, version, input, Context(effort)))
+    if threads is not None and threads < 1:
+        raise SetupError(f"threads is {threads}; give 1 or more")
+    document = with_tables(input)
+    try:
+        task = tools.check(tool, version, document, process_settings())
+    except InvalidInput:  # NumPy's values are looked for only now, because that takes longer than most solving
+        task = tools.check(tool, version, with_plain_values(document), process_settings())
+    output: dict[str, Any] = orjson.loads(jsontext.dumps(task.run(effort_here(threads))))
     return output

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
+from paretoq._inputs import plain_input
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, NoService, ParetoqError, SetupError, from_problem
 
@@ -21,9 +22,12 @@ def segment(text: str) -> str:
 
 
 def as_json(value: object) -> bytes:
+    """NumPy's values are not left to orjson, which prints a float16 with a float32's digits."""
+    with suppress(TypeError, ValueError):
+        return jsontext.dumps(value, numpy=False)
     try:
-        return jsontext.dumps(value)
-    except (TypeError, ValueError) as error:
+        return jsontext.dumps(plain_input(value))
+    except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInput.at("", f"the input is not JSON data: {error}") from None
 
 

@@ -10,7 +10,7 @@ from paretoq_ledger.leases import Leases
 from paretoq_ledger.retention import Retention
 from paretoq_ledger.schedules import Schedules
 from paretoq_ledger.store import Store
-from paretoq_specs.settings import Settings
+from paretoq_runtime.settings import Settings
 
 
 class Ledger:

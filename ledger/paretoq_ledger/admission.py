@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from paretoq_ledger.health import Health
 from paretoq_ledger.keys import segment
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import IdempotencyMismatch, InvalidInput, QueueFull, StoreUnavailable
-from paretoq_specs.settings import Settings
 
 _FRESH_FOR_S = 0.5
 _BYTES_A_JOB = 1000
@@ -45,20 +45,20 @@ class Admission:
         return self._settings.max_queue_depth
 
     def require_memory(self, size: int) -> None:
-        self.refuse(b"accepted" if (room := self.room(size, 0)) else b"full", room)
+        self.refuse("accepted" if (room := self.room(size, 0)) else "full", room)
 
     @staticmethod
-    def refuse(verdict: bytes, room: int) -> None:
+    def refuse(verdict: str, room: int) -> None:
         """Raise the error that a script's verdict stands for, if any."""
-        if verdict == b"mismatch":
+        if verdict == "mismatch":
             raise IdempotencyMismatch("this Idempotency-Key was used for a different request; send a new key")
-        if verdict == b"full" and room:
+        if verdict == "full" and room:
             raise QueueFull(f"the queues hold at most {room:,} jobs, and this would pass that; try again shortly")
-        if verdict == b"full":
+        if verdict == "full":
             raise QueueFull("Redis is too short of memory to take this; try again when finished jobs have expired")
-        if verdict == b"no_dataset":
+        if verdict == "no_dataset":
             raise InvalidInput.at("/dataset", "the data set has just expired; upload it again")
-        if verdict == b"lost":
+        if verdict == "lost":
             raise StoreUnavailable(
                 "the batch was interrupted while being stored, and none of it was accepted; send it again"
             )

@@ -2,37 +2,51 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from paretoq_ledger.admission import Admission, Idempotency, idempotency_key
-from paretoq_ledger.jobs import Jobs, NewJob
+from paretoq_ledger.jobs import Failure, Jobs, NewJob
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.packing import unpack
+from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Argument, Store
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import STATUSES
-from paretoq_specs.times import stamp
 
 _SLICE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class StoredBatch:
+    id: str
+    status: str
+    total: int
+    counts: dict[str, int]
+    created_at: str | None
+    finished_at: str | None
+
+    @property
+    def final(self) -> bool:
+        return self.status == "finished"
 
 
 class Batches:
     def __init__(self, store: Store, admission: Admission, jobs: Jobs) -> None:
         self._store, self._admission, self._jobs = store, admission, jobs
 
-    def submit(self, owner: str, jobs: Sequence[NewJob], idempotency: Idempotency | None = None) -> dict[str, Any]:
+    def submit(self, owner: str, jobs: Sequence[NewJob], idempotency: Idempotency | None = None) -> StoredBatch:
         room = self._admission.room(sum(len(job.input) for job in jobs), len(jobs))
         key = idempotency_key(owner, "batch", idempotency.key if idempotency else None)
         terms = key, idempotency.fingerprint if idempotency else "", room
-        verdict, *found = self._store.run("batch_admit", *terms, len(jobs))
-        if verdict == b"new":
+        reply = self._store.ask("batch_admit", *terms, len(jobs))
+        if reply["verdict"] == "new":
             id = new_id()
             datasets = " ".join({job.dataset for job in jobs if job.dataset})
             groups = self._stage(id, owner, jobs)
-            verdict, *found = self._store.run("batch_accept", id, segment(owner), *terms, datasets, *groups)
-        self._admission.refuse(verdict, room)
-        return self.get(owner, found[0].decode())
+            reply = self._store.ask("batch_accept", id, segment(owner), *terms, datasets, *groups)
+        self._admission.refuse(reply["verdict"], room)
+        return self.get(owner, reply["id"])
 
     def _stage(self, id: str, owner: str, jobs: Sequence[NewJob]) -> list[str]:
         groups = defaultdict(list)
@@ -43,40 +57,37 @@ class Batches:
                 groups[job.tool, queue].append(str(number))
                 fields += job.tool, job.version, queue, job.time_limit_s or "", jsontext.dumps(job.custom_id), job.input
             if not self._store.run("batch_stage", id, segment(owner), len(jobs), first, *fields):
-                self._admission.refuse(b"lost", 0)
+                self._admission.refuse("lost", 0)
         return [part for (tool, queue), numbers in groups.items() for part in (tool, queue, " ".join(numbers))]
 
-    def get(self, owner: str, id: str) -> dict[str, Any]:
+    def get(self, owner: str, id: str) -> StoredBatch:
         for batch in self._read(owner, [id]):
             return batch
         raise NotFound(f"there is no batch {quote(id)}; finished batches are kept for a limited time")
 
-    def page(self, owner: str, before: int | None, limit: int) -> tuple[list[dict[str, Any]], int | None]:
+    def page(self, owner: str, before: int | None, limit: int) -> tuple[list[StoredBatch], int | None]:
         key, start = f"batches:{segment(owner)}", "+inf" if before is None else f"({before}"
         ids = [id.decode() for id in self._store.call("ZREVRANGEBYSCORE", key, start, "-inf", "LIMIT", 0, limit + 1)]
         after = self._store.call("ZSCORE", key, ids[limit - 1]) if len(ids) > limit else None
         return self._read(owner, ids[:limit]), after and int(after)
 
-    def _read(self, owner: str, ids: list[str]) -> list[dict[str, Any]]:
-        batches = []
-        for id, flat in zip(ids, self._store.run("batch_read", *ids), strict=True):
-            fields = {name.decode(): value.decode() for name, value in zip(flat[::2], flat[1::2], strict=True)}
-            if fields.get("owner") == segment(owner) and fields.get("status") in ("running", "finished"):
-                batches.append(
-                    {
-                        "id": id,
-                        "status": fields["status"],
-                        "total": int(fields["total"]),
-                        "counts": {status: int(fields.get(status, 0)) for status in STATUSES},
-                        "created_at": stamp(fields["created"]),
-                        "finished_at": stamp(fields.get("finished")),
-                    }
-                )
-        return batches
+    def _read(self, owner: str, ids: list[str]) -> list[StoredBatch]:
+        return [
+            StoredBatch(
+                id=id,
+                status=batch["status"],
+                total=batch.count("total"),
+                counts={status: batch.count(status) for status in STATUSES},
+                created_at=batch.time("created"),
+                finished_at=batch.time("finished"),
+            )
+            for id, batch in zip(ids, map(Reply, self._store.run("batch_read", *ids)), strict=True)
+            if batch["owner"] == segment(owner) and batch["status"] in ("running", "finished")
+        ]
 
-    def cancel(self, owner: str, id: str) -> dict[str, Any]:
+    def cancel(self, owner: str, id: str) -> StoredBatch:
         batch = self.get(owner, id)
-        total = batch["total"] if batch["status"] == "running" else 0
+        total = 0 if batch.final else batch.total
         for end in range(total, 0, -_SLICE):  # from the back, away from the workers
             self._jobs.cancel(owner, (f"{id}-{number}" for number in range(max(end - _SLICE, 0), end)))
         return self.get(owner, id)
@@ -85,23 +96,19 @@ class Batches:
         """JSON Lines in input order, in pieces of bounded size."""
         while first < total:
             page, pieces = self._store.run("batch_results", id, first, min(first + _SLICE, total)), []
-            for number, (status, custom_id, code, message, chunks, _, result) in enumerate(page, first):
-                if status is None:
+            for number, job in enumerate(map(Reply, page), first):
+                if (status := job.raw("status")) is None:
                     raise NotFound(f"batch {id} expired while its results were being read")
-                pieces.append(
-                    b'{"custom_id":%b,"job_id":"%b-%d","status":"%b"' % (custom_id, id.encode(), number, status)
-                )
-                if chunks == b"1":
-                    pieces += b',"result":', unpack(result)
+                head = job.raw("custom_id"), id.encode(), number, status
+                pieces.append(b'{"custom_id":%b,"job_id":"%b-%d","status":"%b"' % head)
+                if (chunks := job.count("chunks")) == 1:
+                    pieces += b',"result":', unpack(job.raw("out:0"))
                 elif chunks:
                     yield b"".join(pieces) + b',"result":'
-                    yield from self._jobs.result_chunks(f"{id}-{number}", int(chunks))
+                    yield from self._jobs.result_chunks(f"{id}-{number}", chunks)
                     pieces = []
-                elif code or status == b"cancelled":
-                    error = {
-                        "code": (code or status).decode(),
-                        "message": (message or b"the job was cancelled").decode(),
-                    }
+                elif job["error"] or status == b"cancelled":
+                    error = Failure(job["error"] or "cancelled", job["message"] or "the job was cancelled")
                     pieces += b',"error":', jsontext.dumps(error)
                 pieces.append(b"}\n")
             yield b"".join(pieces)

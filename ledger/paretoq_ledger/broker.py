@@ -4,7 +4,7 @@ from typing import Any
 
 from paretoq_ledger.keys import BROKER
 from paretoq_ledger.store import address_of
-from paretoq_specs.settings import Settings
+from paretoq_runtime.settings import Settings
 
 TASK = "paretoq.claim"
 

@@ -5,14 +5,15 @@ import json
 from collections.abc import Sequence
 from fractions import Fraction
 
+from paretoq_engine.exact.columns import Column
+from paretoq_engine.exact.numbers import canonical
+from paretoq_engine.exact.packing import pack_columns, unpack_columns
+from paretoq_engine.exact.tables import Outline, bounds_of
 from paretoq_ledger.admission import Admission
 from paretoq_ledger.keys import owned
 from paretoq_ledger.packing import chunks
 from paretoq_ledger.store import Store
-from paretoq_specs.columns import Column
 from paretoq_specs.errors import NotFound, quote
-from paretoq_specs.numbers import canonical
-from paretoq_specs.tables import Outline, bounds_of, pack_columns, unpack_columns
 
 _CHUNK_BYTES = 1 << 20
 
@@ -42,7 +43,7 @@ class Datasets:
             return None
         outline = json.loads(stored)
         bounds = [(Fraction(low), Fraction(high)) for low, high in outline["bounds"]]
-        return Outline(outline["rows"], outline["width"], lambda: bounds, lambda: self.columns(owner, id))
+        return Outline(outline["rows"], outline["width"], lambda: self.columns(owner, id), bounds)
 
     def columns(self, owner: str, id: str) -> list[Column]:
         key = f"dataset:{owned(owner, id)}"

@@ -10,8 +10,10 @@ from typing import Any, Literal
 
 from redis.exceptions import ResponseError
 
+from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
 from paretoq_specs.errors import NewerFormat, StoreUnavailable
+from paretoq_specs.models import Queue, ServiceStatus, Worker
 
 SOLVE_BUCKETS_S = (0.001, 0.01, 0.1, 1.0, 10.0, 60.0, 600.0, 3600.0)
 
@@ -23,8 +25,8 @@ def process_id() -> str:
 
 @dataclass(frozen=True)
 class Overview:
-    queues: list[dict[str, Any]]
-    workers: list[dict[str, Any]]
+    queues: list[Queue]
+    workers: list[Worker]
     schedulers: int
     counts: dict[str, int]
     totals: dict[str, int]
@@ -48,27 +50,31 @@ class Health:
         return any(json.loads(each)["id"].rsplit("-", 2)[0] == host for each in live)
 
     def overview(self) -> Overview:
-        queues, workers, schedulers, counts, totals, lag_ms = self._store.run("overview_read")
+        reply = self._store.ask("overview_read")
         return Overview(
-            [{"name": name.decode(), "depth": depth, "oldest_age_s": age / 1000} for name, depth, age in queues],
-            sorted(map(json.loads, workers), key=lambda worker: worker["id"]),
-            schedulers,
-            _counters(counts),
-            _counters(totals),
-            lag_ms / 1000,
+            queues=[
+                Queue(name=each["name"], depth=each.count("depth"), oldest_age_s=each.count("oldest_ms") / 1000)
+                for each in map(Reply, reply.raw("queues"))
+            ],
+            workers=sorted(map(Worker.model_validate_json, reply.raw("workers")), key=lambda worker: worker.id),
+            schedulers=reply.count("schedulers"),
+            counts=Reply(reply.raw("counts")).counters(),
+            totals=Reply(reply.raw("totals")).counters(),
+            schedule_lag_s=reply.count("schedule_lag_ms") / 1000,
         )
 
-    def status(self) -> dict[str, Any]:
-        """The service's state in its wire form."""
+    def status(self) -> ServiceStatus:
         overview, risks, (used, most) = self.overview(), self.risks(), self.memory()
-        shown = {name: getattr(overview, name) for name in ("queues", "workers", "schedulers", "schedule_lag_s")}
-        return {
-            **shown,
-            "durable": not risks,
-            "warnings": risks,
-            "redis_used_bytes": used,
-            "redis_max_bytes": most or None,
-        }
+        return ServiceStatus(
+            queues=overview.queues,
+            workers=overview.workers,
+            schedulers=overview.schedulers,
+            schedule_lag_s=overview.schedule_lag_s,
+            durable=not risks,
+            warnings=risks,
+            redis_used_bytes=used,
+            redis_max_bytes=most or None,
+        )
 
     def memory(self) -> tuple[int, int]:
         """Bytes used, and the most there can be: `maxmemory`, else the machine's memory, else 0 for unknown."""
@@ -108,7 +114,3 @@ class Health:
         with self._store.translated(), suppress(ResponseError):  # hosted servers hide CONFIG, and fakeredis has no INFO
             return dict(self._store.redis.execute_command(*command))
         return {}
-
-
-def _counters(flat: list[bytes]) -> dict[str, int]:
-    return {name.decode(): int(value) for name, value in zip(flat[::2], flat[1::2], strict=True)}

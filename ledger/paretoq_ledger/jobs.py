@@ -1,16 +1,17 @@
 """Jobs as their owners see them: submitting, reading, listing and cancelling."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from paretoq_ledger.admission import Admission, Idempotency, idempotency_key
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.packing import unpack
+from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
-from paretoq_specs.times import stamp
+from paretoq_specs.models import Job, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,58 +28,62 @@ class NewJob:
 
 
 @dataclass(frozen=True, slots=True)
+class Failure:
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, code: str | None, message: str) -> "Failure | None":
+        return cls(code, message) if code else None
+
+
+@dataclass(frozen=True, slots=True)
 class StoredJob:
-    """`fields` is the job on the wire, without its result. `result` is that, where it is a single chunk."""
+    """Its output is stored in `chunks` pieces. `result` is that output, where it is one piece and was asked for."""
 
-    fields: dict[str, Any]
-    owner: str
+    id: str
+    tool: str
+    version: str
+    status: Status
+    progress: float | None
+    attempts: int
+    created_at: str | None
+    started_at: str | None
+    finished_at: str | None
+    error: Failure | None
+    result_bytes: int | None
+    batch_id: str | None
+    custom_id: str | None
     chunks: int
-    result: bytes | None = None
+    result: bytes | None
 
-    @property
-    def id(self) -> str:
-        return str(self.fields["id"])
+    @classmethod
+    def of(cls, job: Reply) -> "StoredJob":
+        return cls(
+            id=job["id"],
+            tool=job["tool"],
+            version=job["version"],
+            status=cast(Status, job["status"]),
+            progress=1.0 if job["status"] == "succeeded" else job.number("progress"),
+            attempts=job.count("attempts"),
+            created_at=job.time("created"),
+            started_at=job.time("started"),
+            finished_at=job.time("finished"),
+            error=Failure.of(job.text("error"), job["message"]),
+            result_bytes=job.count("size") or None,
+            batch_id=job.text("batch"),
+            custom_id=jsontext.loads(job.raw("custom_id") or b"null"),
+            chunks=job.count("chunks"),
+            result=job.raw("result") and unpack(job.raw("result")),
+        )
 
     @property
     def final(self) -> bool:
-        return self.fields["finished_at"] is not None
+        return self.finished_at is not None
 
-
-def stored_job(reply: Sequence[bytes | None], result: bytes | None = None) -> StoredJob:
-    (
-        owner,
-        tool,
-        version,
-        status,
-        progress,
-        attempts,
-        created,
-        started,
-        finished,
-        code,
-        message,
-        size,
-        chunks,
-        batch,
-        custom,
-        id,
-    ) = (field and field.decode() for field in reply)
-    fields = {
-        "id": id,
-        "tool": tool,
-        "version": version,
-        "status": status,
-        "progress": 1.0 if status == "succeeded" else float(progress) if progress else None,
-        "attempts": int(attempts or 0),
-        "created_at": stamp(created),
-        "started_at": stamp(started),
-        "finished_at": stamp(finished),
-        "error": {"code": code, "message": message} if code else None,
-        "result_bytes": int(size) if size else None,
-        "batch_id": batch,
-        "custom_id": jsontext.loads(custom.encode()) if isinstance(custom, str) else None,
-    }
-    return StoredJob(fields, str(owner), int(chunks or 0), result and unpack(result))
+    def wire(self) -> dict[str, Any]:
+        """As the API shows it, without its result."""
+        return {name: getattr(self, name) for name in Job.model_fields if name != "result"}
 
 
 class Jobs:
@@ -90,19 +95,19 @@ class Jobs:
     ) -> StoredJob:
         room = self._admission.room(len(job.input))
         key = idempotency_key(owner, "job", idempotency.key if idempotency else None)
-        verdict, *found = self._store.run(
+        reply = self._store.ask(
             "job_submit", id or new_id(), segment(owner), key, idempotency.fingerprint if idempotency else "", room,
             job.tool, job.version, "short" if job.short else "long", job.dataset or "", job.time_limit_s or "",
             job.input,
         )  # fmt: skip
-        self._admission.refuse(verdict, room)
-        return stored_job(found[0])
+        self._admission.refuse(reply["verdict"], room)
+        return StoredJob.of(Reply(reply.raw("job")))
 
     def get(self, owner: str, id: str) -> StoredJob:
-        reply, result = self._store.run("job_read", id)
-        if reply[0] != segment(owner).encode():
+        reply = self._store.ask("job_read", id)
+        if reply["owner"] != segment(owner):
             raise NotFound(f"there is no job {quote(id)}; finished jobs are kept for a limited time")
-        return stored_job(reply, result)
+        return StoredJob.of(reply)
 
     def result_chunks(self, id: str, count: int) -> Iterator[bytes]:
         for number in range(count):
@@ -116,9 +121,9 @@ class Jobs:
         """Jobs newest first, and the `before` of the next page if there is one."""
         start = "+inf" if before is None else f"({before}"
         found = self._store.run("job_list", segment(owner), start, limit + 1, " ".join(statuses), " ".join(tools))
-        return [stored_job(reply) for _, reply in found[:limit]], int(found[limit - 1][0]) if len(
-            found
-        ) > limit else None
+        listed = list(map(Reply, found[:limit]))
+        following = listed[-1].count("place") if len(found) > limit else None
+        return [StoredJob.of(Reply(each.raw("job"))) for each in listed], following
 
     def cancel(self, owner: str, ids: Iterable[str]) -> None:
         self._store.run("job_cancel", segment(owner), *ids)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from paretoq_ledger.frontiers import NextGeneration
 from paretoq_ledger.health import SOLVE_BUCKETS_S
 from paretoq_ledger.packing import pack_chunks
+from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Argument, Store
 
 
 @dataclass(frozen=True, slots=True)
 class Claimed:
-    """`input` is packed JSON. A recomputation has none, and names its `frontier` and that frontier's `uid`."""
+    """What `input` means is up to the job's kind. For a tool it is packed JSON."""
 
     id: str
     owner: str
@@ -21,29 +21,27 @@ class Claimed:
     version: str
     input: bytes
     time_limit_s: float | None = None
-    frontier: str | None = None
-    uid: str | None = None
-    trigger: str | None = None
 
 
 @dataclass(slots=True)
 class Outcome:
-    """A result, or an error's code and message."""
+    """A result, or an error's code and message. `writes` is for the job's kind to store in the same step."""
 
     code: str = ""
     message: str = ""
     size: int = 0
     chunks: list[bytes] = field(default_factory=list)
-    generation: NextGeneration | None = None
+    writes: Sequence[Argument] = ()
     seconds: float = 0
 
     @classmethod
-    def of(cls, result: bytes, generation: NextGeneration | None = None) -> "Outcome":
-        return cls(size=len(result), chunks=pack_chunks(result), generation=generation)
+    def of(cls, result: bytes, writes: Sequence[Argument] = ()) -> "Outcome":
+        return cls(size=len(result), chunks=pack_chunks(result), writes=writes)
 
     def arguments(self) -> list[Argument]:
         timing = bisect_left(SOLVE_BUCKETS_S, self.seconds), int(self.seconds * 1e6)
-        return [self.code, self.message.encode(errors="replace"), *timing, self.size, len(self.chunks), *self.chunks]
+        lists: list[Argument] = [len(self.chunks), *self.chunks, len(self.writes), *self.writes]
+        return [self.code, self.message.encode(errors="replace"), *timing, self.size, *lists]
 
 
 class Leases:
@@ -52,13 +50,12 @@ class Leases:
 
     def claim(self, token: str, worker: str, queue: str, most: int = 1) -> list[Claimed]:
         """Repeating a claim with the same token gives the same jobs."""
-        claimed = []
-        for *texts, input in self._store.run("lease_claim", token, worker, queue, most, self._lease_ms):
-            id, owner, tool, version, limit, frontier, trigger = (text.decode() if text else "" for text in texts)
-            name, _, uid = frontier.partition(":")[2].partition(" ")
-            details = (unquote(name), uid, trigger) if frontier else (None, None, None)
-            claimed.append(Claimed(id, unquote(owner), tool, version, input, float(limit) if limit else None, *details))
-        return claimed
+        return [
+            Claimed(
+                job["id"], unquote(job["owner"]), job["tool"], job["version"], job.raw("input"), job.number("limit")
+            )
+            for job in map(Reply, self._store.run("lease_claim", token, worker, queue, most, self._lease_ms))
+        ]
 
     def renew(self, token: str, id: str, progress: float | None) -> bool:
         """False means stop: the job was cancelled, or given to another attempt."""
@@ -67,8 +64,6 @@ class Leases:
     def finish(self, token: str, outcomes: Sequence[tuple[str, Outcome]]) -> int:
         """How many outcomes were recorded. The lease's other jobs go back to their queue, no attempt used."""
         arguments = [part for id, outcome in outcomes for part in (id, *outcome.arguments())]
-        if outcomes and (generation := outcomes[0][1].generation):
-            return int(self._store.run("generation_finish", token, *generation, *arguments))
         return int(self._store.run("lease_finish", token, *arguments))
 
     def promote(self, token: str, id: str) -> None:

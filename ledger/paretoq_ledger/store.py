@@ -12,8 +12,9 @@ from redis import exceptions
 
 from paretoq_ledger.address import Address
 from paretoq_ledger.keys import FORMAT_VERSION
+from paretoq_ledger.replies import Reply
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import NewerFormat, QueueFull, SetupError, StoreUnavailable
-from paretoq_specs.settings import Settings
 
 Argument = bytes | str | int | float
 
@@ -39,6 +40,10 @@ class Store:
             except exceptions.NoScriptError:
                 self.redis.script_load(source)
                 return self.redis.execute_command("EVALSHA", digest, 0, self.prefix, *arguments)
+
+    def ask(self, script: str, *arguments: Argument) -> Reply:
+        """Run a script that returns named fields."""
+        return Reply(self.run(script, *arguments))
 
     def call(self, command: str, key: str, *arguments: Argument) -> Any:
         with self.translated():
@@ -71,8 +76,10 @@ class Store:
 def _script(name: str) -> tuple[str, str]:
     """A script is its file's body, run after the shared functions and before their deferred writes."""
     folder = files("paretoq_ledger") / "lua"
-    shared = "".join((folder / f"_{part}.lua").read_text() for part in ("base", "queues", "states"))
-    body = (folder / f"{name}.lua").read_text()
+    shared = "".join(
+        (folder / f"_{part}.lua").read_text("utf-8") for part in ("base", "queues", "states", "recomputation")
+    )
+    body = (folder / f"{name}.lua").read_text("utf-8")
     source = (
         f"local FORMAT = {FORMAT_VERSION}\n{shared}\nlocal reply = (function()\n{body}\nend)()\nsettle()\nreturn reply"
     )

@@ -1,1 +1,1 @@
-"""What every part of paretoq agrees on: manifests, wire models, errors, exact numbers, checks and settings."""
+"""What callers and the service agree on: manifests, wire models, errors, limits and strict JSON."""

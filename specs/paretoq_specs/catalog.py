@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from paretoq_specs.errors import NotFound, quote
-from paretoq_specs.schemas import Schema, suggestion
+from paretoq_specs.errors import NotFound, quote, suggestion
+from paretoq_specs.schemas import Schema
 
 Manifest = dict[str, Any]
 
@@ -38,8 +38,3 @@ def manifest(tool: str, version: str) -> Manifest:
 def input_schema(tool: str, version: str) -> Schema:
     found = manifest(tool, version)
     return Schema(found["input_schema"], list(found["limits"].values()))
-
-
-def module_name(tool: str, version: str) -> str:
-    """The name of a tool's modules: `front_sort_v1` for front-sort 1.x.y."""
-    return f"{tool.replace('-', '_')}_v{version.partition('.')[0]}"

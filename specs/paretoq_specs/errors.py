@@ -1,6 +1,8 @@
 """The one error hierarchy. The API maps it to problem documents, the command line to exit codes."""
 
 import json
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any, ClassVar, NotRequired, Self, TypedDict
 
 MAX_FAULTS = 20
@@ -201,3 +203,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def suggestion(word: str, known: Iterable[object]) -> str:
+    """The tail of a message about an unknown name: the nearest known one, or a list of them."""
+    names = list(known)
+    if close := get_close_matches(word[:100], [name for name in names if isinstance(name, str)], 1):
+        return f"did you mean {quote(close[0])}?"
+    return "choose from " + ", ".join(map(quote, names[:30])) + (", ..." if len(names) > 30 else "")

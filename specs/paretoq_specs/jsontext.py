@@ -3,14 +3,14 @@
 import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NoReturn
 
 import orjson
 
+from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, LimitExceeded, MalformedRequest, pointer_to, quote
-from paretoq_specs.numbers import check_text
-from paretoq_specs.settings import Limits
+from paretoq_specs.limits import Limits
 
 _NUMBER_SHAPE = bytes.maketrans(b"123456789.E+", b"0000000000e-")
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -18,18 +18,27 @@ _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def dumps(value: object) -> bytes:
-    """Compact JSON that is one line by any reader's rules. NumPy arrays are written as lists."""
+def dumps(value: object, *, numpy: bool = True) -> bytes:
+    """Compact JSON that is one line by any reader's rules. With `numpy`, arrays are written as lists.
+
+    Any other value needs a method `as_json`, which gives its text, and `tolist`.
+    """
     try:
-        text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+        text = orjson.dumps(value, default=_as_fragment, option=orjson.OPT_SERIALIZE_NUMPY if numpy else None)
     except TypeError:  # orjson stops at 64-bit integers
-        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_as_list).encode()
+        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_as_list if numpy else None).encode()
     for char in "" if text.isascii() else "\x85\u2028\u2029":
         text = text.replace(char.encode(), b"\\u%04x" % ord(char))
     return text
 
 
+def _as_fragment(value: Any) -> orjson.Fragment:
+    return orjson.Fragment(value.as_json())
+
+
 def _as_list(value: Any) -> Any:
+    if is_dataclass(value):
+        return {each.name: getattr(value, each.name) for each in fields(value)}
     if not hasattr(value, "tolist"):
         raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
     return value.tolist()

@@ -9,9 +9,7 @@ def moment(milliseconds: int) -> datetime:
     return _EPOCH + timedelta(milliseconds=milliseconds)
 
 
-def stamp(milliseconds: int | str | bytes | None) -> str | None:
-    if milliseconds is None:
-        return None
+def stamp(milliseconds: int | str | bytes) -> str:
     return moment(int(milliseconds)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import uuid
-from contextlib import suppress
 
 import httpx
 import psutil
@@ -13,7 +12,7 @@ import pytest
 
 from paretoq import Client
 from tests import workloads
-from tests.stack import PARETOQ, ROOT, Stack, alive, environment, eventually, free_port
+from tests.stack import PARETOQ, ROOT, Stack, environment, eventually, free_port, marked
 from tests.workloads import TINY, TINY_ANSWER, tiny
 
 
@@ -22,7 +21,11 @@ def test_submit_status_result_and_jobs(service):
     assert json.loads(service.run("result", id, "--wait").stdout) == TINY_ANSWER
     assert json.loads(service.run("status", id, "--json").stdout)["status"] == "succeeded"
     assert "status    succeeded\nattempts  1\n" in service.run("status", id).stdout
-    [line] = [line for line in service.run("jobs").stdout.splitlines() if id in line]
+    [line] = [
+        line
+        for line in service.run("jobs", "--tool", "knapsack-01-solve", "--status", "succeeded").stdout.splitlines()
+        if id in line
+    ]
     assert line.split()[:3] == [id, "knapsack-01-solve", "succeeded"]
     assert len(line) <= 80
     assert service.run("alive", redis_url=service.settings["redis_url"]).returncode == 0
@@ -76,16 +79,6 @@ def test_help_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
-def marked(mark):
-    """The live processes that descend from one started with this mark in its environment."""
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if alive(process) and (process.environ().get("TEST_MARK") == mark or mark in process.cwd()):
-                found.append(process)
-    return found
-
-
 @pytest.mark.parametrize("with_redis", [True, False])
 def test_with_no_service_a_command_brings_its_own_and_leaves_nothing(dead_port, tmp_path, with_redis):
     mark = uuid.uuid4().hex
@@ -94,6 +87,7 @@ def test_with_no_service_a_command_brings_its_own_and_leaves_nothing(dead_port, 
         environment(port=dead_port) | {"TEST_MARK": mark, "TMPDIR": str(scratch)} | ({} if with_redis else {"PATH": ""})
     )
     command = [*PARETOQ, "front", "examples/prompts.csv", "--max", "accuracy", "--id", "prompt", "--json"]
+    command.append("--via-queue")
     output = subprocess.check_output(command, env=env, cwd=ROOT, timeout=120)
     assert [row["id"] for row in json.loads(output)["front"]] == ["vote-of-5-large"]
     assert (marked(mark), list(scratch.iterdir())) == ([], [])
@@ -102,7 +96,7 @@ def test_with_no_service_a_command_brings_its_own_and_leaves_nothing(dead_port, 
 def test_a_throw_away_service_that_cannot_work_says_why_and_ends(dead_port, tmp_path):
     (tmp_path / "celery.py").write_text("raise ImportError('a broken install')")
     env = environment(port=dead_port) | {"PYTHONPATH": str(tmp_path)}
-    command = [*PARETOQ, "front", "examples/prompts.csv", "--max", "accuracy"]
+    command = [*PARETOQ, "front", "examples/prompts.csv", "--max", "accuracy", "--via-queue"]
     failure = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert failure.returncode == 1
     assert "worker keeps ending with status 1: ImportError: a broken install" in failure.stderr

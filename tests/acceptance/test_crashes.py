@@ -15,7 +15,7 @@ pytestmark = pytest.mark.real_redis
 
 JOBS = mixed(short=3000, long=4)
 WITHOUT_RESCUE = """
-from paretoq_specs.settings import load_settings
+from paretoq_runtime.settings import load_settings
 from paretoq_worker import scheduler
 from paretoq_worker.chores import rescue
 scheduler.run_scheduler(load_settings(), [chore for chore in scheduler.CHORES if chore is not rescue.run])

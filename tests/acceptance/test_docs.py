@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -10,37 +9,52 @@ from pathlib import Path
 
 import pytest
 
-from paretoq_specs.settings import Settings
+from paretoq_runtime.settings import Settings
 from tests.stack import ROOT, environment
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize(
-    ("page", "language"),
-    [(page, language) for page in PAGES for language in ("python", "sh") if blocks(page, language)],
-    ids=lambda value: getattr(value, "name", value),
-)
-def test_a_pages_examples_run_in_order(service, tmp_path, page, language):
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+    )
+
+
+@pytest.fixture
+def run(service, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copy(ROOT / "examples/prompts.csv", service.settings["source_dir"])
     env = environment(url=service.url) | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    runner = [sys.executable, "-c"] if language == "python" else ["bash", "-euc"]
-    run = subprocess.run(
-        [*runner, "\n".join(blocks(page, language))], cwd=tmp_path, env=env, stdin=subprocess.DEVNULL,
-        capture_output=True, text=True, timeout=300,
+    return lambda *command: subprocess.run(
+        command, cwd=tmp_path, env=env | {"PYTHONUNBUFFERED": "1"}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT, text=True, timeout=300,
     )  # fmt: skip
-    assert run.returncode == 0, run.stderr
 
 
-def test_the_readme_shows_what_its_command_prints(service):
-    command, *shown = blocks(PAGES[0], "console")[0].removesuffix("...\n").splitlines()
-    printed = service.run(*shlex.split(command)[2:]).stdout.splitlines()
-    assert [line.rstrip() for line in printed[: len(shown)]] == shown
+@pages_with("python")
+def test_a_pages_python_runs_in_order(run, page):
+    done = run(sys.executable, "-c", "\n".join(blocks(page, "python")))
+    assert done.returncode == 0, done.stdout
+
+
+def squeezed(text):
+    return "\n".join(" ".join(re.sub("─+", "─", line).split()) for line in text.strip().splitlines())
+
+
+@pages_with("console")
+def test_a_pages_commands_print_what_it_shows(run, page):
+    """`...` stands for any text. Commands that are not to be run here go in `sh` blocks."""
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE)
+    done = run("bash", "-euc", "\necho '\f'\n".join(command for command, _ in steps))
+    assert done.returncode == 0, done.stdout
+    for (command, shown), printed in zip(steps, done.stdout.split("\f"), strict=True):
+        pattern = ".*".join(map(re.escape, re.split(r"\s*\.\.\.\s*", squeezed(shown))))
+        assert re.fullmatch(pattern, squeezed(printed), re.DOTALL), f"{command}\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -8,8 +8,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from paretoq import InvalidInput, JobFailed, NotFound, ResultNotReady
-from paretoq_specs.checks import check
-from paretoq_specs.settings import Limits
+from paretoq_engine.tools import check
+from paretoq_specs.limits import Limits
 from tests import workloads
 from tests.stack import alive, eventually
 from tests.workloads import TINY_ANSWER, endless, tiny

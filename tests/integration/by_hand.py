@@ -1,13 +1,13 @@
 """A worker's steps, taken one at a time."""
 
+from paretoq_engine.frontiers.candidates import checked_candidates
+from paretoq_engine.frontiers.settings import FrontierSettings, checked_settings
+from paretoq_engine.solvers.effort import Effort
 from paretoq_ledger.jobs import NewJob
 from paretoq_ledger.keys import new_id
 from paretoq_specs import jsontext
-from paretoq_specs.frontiers.candidates import checked_candidates
-from paretoq_specs.frontiers.settings import checked_settings
-from paretoq_specs.settings import Limits
+from paretoq_specs.limits import Limits
 from paretoq_worker.execution import execute
-from paretoq_worker.tools import Effort
 from tests.workloads import TINY
 
 OWNER = "local"
@@ -38,7 +38,7 @@ def expire(ledger, *tokens):
 
 
 def fields(ledger, id):
-    return ledger.jobs.get(OWNER, id).fields
+    return jsontext.loads(jsontext.dumps(ledger.jobs.get(OWNER, id).wire()))
 
 
 def keys(ledger):
@@ -47,12 +47,16 @@ def keys(ledger):
 
 
 def put(ledger, name, now_ms=None, **settings):
-    ledger.frontiers.put(OWNER, name, checked_settings(settings, Limits()), now_ms)
+    checked = checked_settings(settings, Limits())
+    due_ms = checked.schedule and checked.schedule.next_due_ms(now_ms or ledger.store.now_ms())
+    ledger.frontiers.put(OWNER, name, checked.document, due_ms)
 
 
 def add(ledger, name, candidates):
     frontier = ledger.frontiers.read(OWNER, name)
-    checked = checked_candidates({"candidates": candidates}, frontier.settings, Limits(), frontier.now_ms)
+    checked = checked_candidates(
+        {"candidates": candidates}, FrontierSettings(frontier.settings), Limits(), frontier.now_ms
+    )
     return ledger.frontiers.add(frontier, checked, 10**6, False)
 
 
@@ -60,5 +64,5 @@ def recompute(ledger, name):
     job = ledger.frontiers.recompute(OWNER, name)
     assert work(ledger, "long", 1) == [job.id]
     done = ledger.jobs.get(OWNER, job.id)
-    assert done.fields["status"] == "succeeded", done.fields
+    assert done.status == "succeeded", done
     return jsontext.loads(done.result)

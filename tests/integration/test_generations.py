@@ -6,10 +6,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from paretoq_specs.frontiers.models import Generation
+from paretoq_engine.solvers.effort import Effort
+from paretoq_specs.frontier_models import Generation
 from paretoq_specs.times import stamp
 from paretoq_worker.execution import execute
-from paretoq_worker.tools import Effort
 from tests.integration.by_hand import OWNER, add, claim, fields, put, recompute, work
 
 CRITERIA = [

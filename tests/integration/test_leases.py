@@ -51,7 +51,7 @@ def test_three_crashes_fail_a_job_and_handing_back_counts_for_nothing(ledger):
 @pytest.mark.parametrize("together", ["in a chunk", "on a worker"])
 @pytest.mark.parametrize("guilty", [0, 3])
 def test_only_the_job_that_kills_its_worker_is_failed(ledger, together, guilty):
-    batch = ledger.batches.submit(OWNER, [new_job()] * 4)["id"]
+    batch = ledger.batches.submit(OWNER, [new_job()] * 4).id
     poison = f"{batch}-{guilty}"
     for life in range(20):
         slots, most = (1, 10) if together == "in a chunk" else (4, 1)
@@ -62,7 +62,7 @@ def test_only_the_job_that_kills_its_worker_is_failed(ledger, together, guilty):
             continue
         for token, ids in attempts:
             ledger.leases.finish(token, [(id, Outcome.of(b"{}")) for id in ids])
-    counts = ledger.batches.get(OWNER, batch)["counts"]
+    counts = ledger.batches.get(OWNER, batch).counts
     assert counts == {"queued": 0, "running": 0, "succeeded": 3, "failed": 1, "cancelled": 0}
     assert fields(ledger, poison)["error"]["code"] == "worker_lost"
 

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from paretoq_api.operations import Desk, frontiers
+from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
+from paretoq_engine.frontiers.export import EXPORT_SCHEMA
+from paretoq_engine.frontiers.settings import SETTINGS_SCHEMA
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import InvalidInput
-from paretoq_specs.frontiers.candidates import CANDIDATES_SCHEMA
-from paretoq_specs.frontiers.export import EXPORT_SCHEMA
-from paretoq_specs.frontiers.models import CandidateDetail, Generation, RankedList
-from paretoq_specs.frontiers.settings import SETTINGS_SCHEMA
-from paretoq_specs.settings import Settings
+from paretoq_specs.frontier_models import CandidateDetail, Generation, RankedList
 from tests.integration.by_hand import OWNER, recompute, work
 from tests.mutants import mutants
 from tests.refusals import RUN
@@ -46,8 +46,8 @@ def use(desk, name):
     job = desk.ledger.frontiers.recompute(OWNER, name)
     work(desk.ledger, "long")
     done = desk.ledger.jobs.get(OWNER, job.id)
-    if error := done.fields["error"]:  # the one limit that no single request shows, since it is on the whole set
-        assert "has a volume outside 1e-300 to 1e300" in error["message"]
+    if error := done.error:  # the one limit that no single request shows, since it is on the whole set
+        assert "has a volume outside 1e-300 to 1e300" in error.message
     else:
         Generation.model_validate_json(done.result)
     frontiers.import_whole(desk, OWNER, f"copy of {name}", frontiers.export_whole(desk, OWNER, name))

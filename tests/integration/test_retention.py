@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from paretoq_engine.exact.columns import Column
 from paretoq_ledger.admission import Idempotency
 from paretoq_ledger.retention import Retention
-from paretoq_specs.columns import Column
 from paretoq_specs.errors import NotFound, QueueFull
 from paretoq_specs.models import STATUSES
 from tests.integration.by_hand import OWNER, claim, fields, keys, new_job, work
@@ -19,18 +19,18 @@ def clear(ledger):
 
 def test_finished_jobs_and_batches_leave_nothing_behind(ledger):
     ledger.jobs.submit(OWNER, new_job(), Idempotency("a", "1"))
-    batch = ledger.batches.submit(OWNER, [new_job()] * 1100, Idempotency("b", "2"))["id"]
+    batch = ledger.batches.submit(OWNER, [new_job()] * 1100, Idempotency("b", "2")).id
     work(ledger, "short")
     work(ledger, "batch")
     ledger.batches.cancel(OWNER, batch)
     assert not ledger.retention.clear_some()
-    assert ledger.batches.get(OWNER, batch)["counts"]["succeeded"] == 100
+    assert ledger.batches.get(OWNER, batch).counts["succeeded"] == 100
     assert clear(ledger) == set()
     assert set(ledger.health.overview().counts.values()) == {0}
 
 
 def test_a_batch_keeps_its_finished_jobs_while_any_is_unfinished(ledger):
-    batch = ledger.batches.submit(OWNER, [new_job()] * 2)["id"]
+    batch = ledger.batches.submit(OWNER, [new_job()] * 2).id
     work(ledger, "batch", 1)
     clear(ledger)
     assert fields(ledger, f"{batch}-0")["status"] == "succeeded"
@@ -57,7 +57,7 @@ def test_a_batch_whose_api_dies_midway_is_never_seen_or_run(ledger, monkeypatch)
 def test_a_data_set_is_kept_while_a_job_needs_it(ledger):
     id = ledger.datasets.put(OWNER, [Column(np.arange(3.0))])
     job = ledger.jobs.submit(OWNER, new_job(dataset=id)).id
-    batch = ledger.batches.submit(OWNER, [new_job(dataset=id)])["id"]
+    batch = ledger.batches.submit(OWNER, [new_job(dataset=id)]).id
     for cancel in (lambda: ledger.jobs.cancel(OWNER, [job]), lambda: ledger.batches.cancel(OWNER, batch)):
         clear(ledger)
         assert ledger.datasets.columns(OWNER, id)[0].doubles.tolist() == [0, 1, 2]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from paretoq import solve
-from paretoq_worker.solvers import dominance, sieve
+from paretoq_engine.solvers.dominance import fronts, sieve
 from tests import oracles
 from tests.unit.tool_inputs import close, minimised, seeded, solved, table
 
@@ -28,7 +28,7 @@ def random_epsilon(rng, document):
 @pytest.fixture(params=["small", "sieve", "compiled"])
 def each_algorithm(request, monkeypatch):
     if request.param != "small":
-        monkeypatch.setattr(dominance, "_UNCOMPILED_POINTS", 0)
+        monkeypatch.setattr(fronts, "_UNCOMPILED_POINTS", 0)
     if request.param == "compiled":
         monkeypatch.setattr(sieve, "_MOST_PASSES", 0)
 

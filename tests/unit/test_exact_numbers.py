@@ -8,12 +8,14 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from paretoq_engine.exact.columns import BadCell, column_of
+from paretoq_engine.exact.numbers import as_cell, canonical, exact, nearest_double
+from paretoq_engine.exact.packing import pack_columns, unpack_columns
+from paretoq_engine.exact.rows import columns_of
 from paretoq_specs import jsontext
-from paretoq_specs.columns import BadCell, column_of
+from paretoq_specs.cells import check_cell
 from paretoq_specs.errors import BadInput, InvalidInput, LimitExceeded, MalformedRequest
-from paretoq_specs.numbers import as_cell, canonical, check_cell, exact, nearest_double
-from paretoq_specs.settings import Limits
-from paretoq_specs.tables import columns_of, pack_columns, unpack_columns
+from paretoq_specs.limits import Limits
 from tests import oracles
 from tests.unit.tool_inputs import EXTREME, ORDINARY, close, seeded
 
@@ -123,13 +125,13 @@ def test_column_arithmetic():
 
 
 @pytest.mark.parametrize("dtype", ["i1", ">i4", "i8", "u8", "f4", ">f8", "O"])
-def test_arrays_mean_the_same_as_their_lists(dtype):
+def test_an_arrays_cells_mean_what_they_print(dtype):
     array = np.array([[1, 0.1], [100, 0]]).astype(dtype)
     if dtype in ("i8", "u8", "O"):
         array[1, 1] = 2**62 + 1
     columns = columns_of(array, 2, LIMITS)
     assert [[column.exact(row) for column in columns] for row in range(2)] == [
-        list(map(oracles.value, row)) for row in array.tolist()
+        [Fraction(str(cell)) for cell in row] for row in array
     ]
 
 

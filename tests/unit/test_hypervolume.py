@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from paretoq import solve
-from paretoq_specs import sizes
+from paretoq_engine.measures import sizes
 from paretoq_specs.errors import LimitExceeded
 from tests import oracles
 from tests.unit.tool_inputs import ORDINARY, close, minimised, seeded, solved, table

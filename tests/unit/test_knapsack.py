@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from paretoq_worker.solvers import knapsack, knapsack_bounds
-from paretoq_worker.solvers.compiled import knapsack_core
-from paretoq_worker.solvers.effort import Effort
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.knapsack import bounds, large
+from paretoq_engine.solvers.knapsack.history import History
 from tests import oracles
 from tests.unit.tool_inputs import seeded, solved
 
@@ -36,10 +36,10 @@ def document_of(weights, values, capacity):
 
 def assert_core_finds(expected, weights, values, capacity, effort=None):
     arguments = np.array(weights, np.int64), np.array(values, np.int64), capacity, effort or Effort()
-    chosen = knapsack.any_optimum(*arguments).tolist()
+    chosen = large.any_optimum(*arguments).tolist()
     assert sum(values[at] for at in chosen) == expected["optimum_value"], arguments
     assert sum(weights[at] for at in chosen) <= capacity, arguments
-    assert knapsack.first_optimum(*arguments).tolist() == expected["selected_indices"], arguments
+    assert large.first_optimum(*arguments).tolist() == expected["selected_indices"], arguments
 
 
 @pytest.mark.parametrize("kind", VALUES)
@@ -96,18 +96,20 @@ def test_the_bound_by_item_count_is_never_too_low(kind):
         weights, values, _ = instance(rng, kind, 9, rng.choice([30, 8 * 10**15]), 1)
         values, capacity = [max(value, 1) for value in values], rng.randrange(max(weights), sum(weights))
         fitting = rng.randrange(len(weights))
-        bound = knapsack_bounds.by_item_count(np.array(weights), np.array(values), capacity, fitting)
+        bound = bounds.by_item_count(np.array(weights), np.array(values), capacity, fitting)
         assert bound >= oracles.knapsack(weights, values, capacity)["optimum_value"]
 
 
 def test_forgetting_dead_ends_keeps_the_answer(monkeypatch):
-    read_back, freed = knapsack_core._read_back, []
+    read_back, freed = History.flipped_by, []
 
     def forget_first(history, *place):
-        freed.append(sum(12 * len(past.flips) for past in history) - knapsack_core._forget_dead_ends(history))
+        held = history.held_bytes
+        history.forget_dead_ends()
+        freed.append(held - history.held_bytes)
         return read_back(history, *place)
 
-    monkeypatch.setattr(knapsack_core, "_read_back", forget_first)
+    monkeypatch.setattr(History, "flipped_by", forget_first)
     for rng in seeded(10):
         weights, values, capacity = instance(rng, "strong", 250, 1000)
         case = weights, [value + rng.randint(-2, 2) for value in values], capacity
@@ -123,8 +125,8 @@ def test_a_search_beyond_the_memory_budget_says_so():
     long_history = [*evens, 1001], [*(1000 * weight for weight in evens), 1], 1501
     for weights, values, capacity in (many_states, long_history):
         with pytest.raises(MemoryError, match="memory"):
-            knapsack.any_optimum(np.array(weights), np.array(values), capacity, Effort(memory_bytes=1 << 20))
-    chosen = knapsack.any_optimum(np.array(weights), np.array(values), capacity, Effort(memory_bytes=3 << 20))
+            large.any_optimum(np.array(weights), np.array(values), capacity, Effort(memory_bytes=1 << 20))
+    chosen = large.any_optimum(np.array(weights), np.array(values), capacity, Effort(memory_bytes=3 << 20))
     assert sum(values[at] for at in chosen) == optimum(*long_history)
 
 

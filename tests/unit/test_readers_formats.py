@@ -13,7 +13,8 @@ import polars as pl
 import pytest
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded
-from paretoq_specs.readers import read_sheet, select
+from paretoq_specs.limits import Limits
+from tests.unit.reading import read_sheet, select
 
 CSV = "name,accuracy,cost\ncafé,0.91,1250.5\nb,0.875,3\nc,0.6,-0.25\n"
 RECORDS = [
@@ -219,8 +220,7 @@ def test_expanding_workbooks_are_refused(tmp_path, change, message):
         read_sheet(hostile)
 
 
-def test_the_row_limit_is_a_setting(tmp_path, monkeypatch):
-    monkeypatch.setenv("PARETOQ_MAX_ROWS", "2")
+def test_the_row_limit_names_its_setting(tmp_path):
     (path := tmp_path / "a.csv").write_text(CSV)
     with pytest.raises(LimitExceeded, match="PARETOQ_MAX_ROWS"):
-        read_sheet(path)
+        read_sheet(path, limits=Limits(max_rows=2))

@@ -8,7 +8,10 @@ import pytest
 
 from paretoq_specs.catalog import input_schema
 from paretoq_specs.errors import InvalidInput
-from paretoq_specs.readers import read_candidates, read_evaluation, read_sheet, select, zero_warnings
+from paretoq_tables.shaping.zeros import zero_warnings
+from tests.unit.reading import read_candidates, read_evaluation, read_sheet, select
+
+pytestmark = pytest.mark.usefixtures("as_flags")
 
 PROMPTFOO = Path(__file__).parents[2] / "examples/promptfoo.json"
 MODELS = """name,family,accuracy,cost,date
@@ -176,7 +179,7 @@ def test_totals_are_skipped_above_a_footnote_and_averages_pointed_out(file):
 
 
 def test_an_id_may_join_columns(file):
-    candidates, _ = read_candidates(file("model,size,x\na,224,1\na,384,2\n"), {"x": "x"}, id_column="model,size")
+    candidates, _ = read_candidates(file("model,size,x\na,224,1\na,384,2\n"), {"x": "x"}, id="model,size")
     assert [candidate["id"] for candidate in candidates] == ["a 224", "a 384"]
 
 
@@ -228,7 +231,7 @@ def test_promptfoo_tests_become_runs(file):
 
 
 def test_candidates_from_a_table(file):
-    candidates, rows = read_candidates(file(MODELS), {"quality": "accuracy", "cost": "cost"}, measured_at_column="date")
+    candidates, rows = read_candidates(file(MODELS), {"quality": "accuracy", "cost": "cost"}, measured_at="date")
     assert candidates[1] == {
         "id": "b",
         "values": {"quality": "0.89999999999999999999", "cost": 0},
@@ -249,7 +252,7 @@ def test_candidates_from_a_table(file):
 )
 def test_candidates_need_distinct_ids_and_clear_dates(file, text, message):
     with pytest.raises(InvalidInput, match=message):
-        read_candidates(file(text), {"x": "x"}, measured_at_column="at")
+        read_candidates(file(text), {"x": "x"}, measured_at="at")
 
 
 def test_a_file_of_candidates_passes_through(file):

@@ -11,10 +11,10 @@ import jsonschema_rs
 import numpy as np
 import pytest
 
+from paretoq_engine.tools import TOOLS, check
 from paretoq_specs import catalog, jsontext
-from paretoq_specs.checks import check
 from paretoq_specs.errors import InvalidInput, NotFound
-from paretoq_specs.settings import Limits
+from paretoq_specs.limits import Limits
 from tests.mutants import mutants
 from tests.refusals import CANDIDATE, PEAK, REFUSALS, RUN, SET, TABLE
 from tests.unit.tool_inputs import minimised, solved
@@ -158,8 +158,19 @@ def test_short_jobs_never_import_numba():
     item = {"weight": 7, "value": 3}
     jobs.append(largest_short("knapsack-01-solve", "2.0.0", lambda count: {"items": [item] * count, "capacity": 1999}))
     script = (
-        "import json, sys; from paretoq import solve; from paretoq_worker.tools import preload; preload()\n"
+        "import json, sys; from paretoq import solve; from paretoq_worker.handlers import preload; preload()\n"
         "print(len([solve(*job) for job in json.load(sys.stdin)]), 'numba' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], input=json.dumps(jobs), capture_output=True, text=True)
     assert done.stdout.split() == [str(len(jobs)), "False"], done.stderr
+
+
+def test_every_manifest_has_its_module():
+    assert TOOLS.keys() == catalog.manifests().keys()
+
+
+@pytest.mark.parametrize("skipped", [[1, 1], [4]])
+def test_skipped_rows_must_be_distinct_rows_of_the_table(skipped):
+    input = {"criteria": minimised(1), "rows": [[1], [2]], "skipped": [{"index": at, "reason": ""} for at in skipped]}
+    with pytest.raises(InvalidInput, match=f"/skipped/{len(skipped) - 1}/index"):
+        check("front-sort", "1.0.0", input, Limits())

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from paretoq_worker.solvers import trimming
-from paretoq_worker.solvers.effort import Effort
-from paretoq_worker.solvers.points import points_of
+from paretoq_engine.solvers import trimming
+from paretoq_engine.solvers.dominance.points import points_of
+from paretoq_engine.solvers.effort import Effort
 from tests import oracles
 from tests.unit.tool_inputs import seeded
 

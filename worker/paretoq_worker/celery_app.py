@@ -1,41 +1,38 @@
 """A Celery worker whose slots are all short or all long. Celery moves tickets; the ledger owns the jobs."""
 
+import json
 import logging
-import math
-import mmap
-import struct
+import os
 import subprocess
-import sys
-import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
+import psutil
 from celery import Celery, bootsteps, signals
 from celery.exceptions import SecurityWarning
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
 from paretoq_ledger import Ledger
-from paretoq_ledger.broker import TASK, broker_settings
+from paretoq_ledger.broker import broker_settings
 from paretoq_ledger.health import process_id
+from paretoq_runtime.cores import usable_cores
+from paretoq_runtime.lifeline import PARENT_VARIABLE
+from paretoq_runtime.logs import configure_logging
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
-from paretoq_specs.lifeline import signal_on_parent_death
-from paretoq_specs.logs import configure_logging
-from paretoq_specs.settings import Settings
-from paretoq_worker.cores import usable_cores
-from paretoq_worker.long_slot import LongSlot
-from paretoq_worker.short_slot import ShortSlot
-from paretoq_worker.slot import Slot
-from paretoq_worker.solver_process import Crashed
-from paretoq_worker.tools import preload
+from paretoq_worker import pool_process, precompile
+from paretoq_worker.handlers import preload
 
 log = logging.getLogger(__name__)
 
 _ANNOUNCE_EVERY_S, _GONE_AFTER_S = 1.0, 5.0
 
 _CELERY_SETTINGS = {
+    "imports": [pool_process.__name__],
     "accept_content": ["json"],
     "task_ignore_result": True,
     # With late acks or remote control, a Redis restart crashes the worker. Leases do their job instead.
@@ -69,17 +66,18 @@ def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
     for warning in ledger.health.startup_warnings():
         log.warning("%s", warning)
     if not long:
-        preload()
+        preload()  # before any fork, so that the slots share it
     elif settings.precompile:  # once, here, rather than in every slot's child at the same time
-        command = [sys.executable, "-P", "-m", "paretoq_worker.solvers.compiled.warmup"]
-        subprocess.run(command, check=True, preexec_fn=signal_on_parent_death)
+        subprocess.run(precompile.COMMAND, check=True, env={**os.environ, PARENT_VARIABLE: str(os.getpid())})
 
     name = process_id()
     description = {"id": name, "queues": list(queues), "slots": slots, "threads": threads}
     app = Celery("paretoq")
     app.conf.update(_CELERY_SETTINGS, **broker_settings(settings))
     app.steps["consumer"].add(_presence(ledger, description))
-    _connect_slots(app, LongSlot if long else ShortSlot, settings, name)
+    role = pool_process.Role(name, os.getpid(), long)
+    os.environ.update(settings.as_environment() | {pool_process.ROLE_VARIABLE: json.dumps(asdict(role))})
+    signals.worker_shutting_down.connect(_start_draining)
     warnings.simplefilter("ignore", SecurityWarning)  # about root, in lines that are not log records
     log.info("worker %s serves %s with %d slots", name, ", ".join(queues), slots)
     worker = app.Worker(
@@ -91,29 +89,10 @@ def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
     return int(worker.exitcode or 0)
 
 
-def _connect_slots(app: Celery, kind: type[Slot], settings: Settings, name: str) -> None:
-    # Mapped before the fork, so that the main process can tell every slot when its time to drain ends.
-    leave_at = mmap.mmap(-1, 8)
-    leave_at[:] = struct.pack("d", math.inf)
-    slot: Slot
-
-    def start_slot(**_: Any) -> None:
-        nonlocal slot
-        slot = kind(settings, name, lambda: time.monotonic() >= struct.unpack("d", leave_at[:])[0])
-
-    def start_draining(**_: Any) -> None:
-        leave_at[:] = struct.pack("d", time.monotonic() + settings.drain_s)
-
-    def claim(queue: str) -> None:
-        try:
-            slot.serve(queue)
-        except (ParetoqError, Crashed) as error:  # nothing is held any more, and the ticket will be reissued
-            log.warning("%s", error)
-
-    signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_process_init.connect(start_slot, weak=False)
-    signals.worker_shutting_down.connect(start_draining, weak=False)
-    app.task(name=TASK)(claim)
+def _start_draining(**_: Any) -> None:
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            child.send_signal(pool_process.DRAIN)
 
 
 def _presence(ledger: Ledger, description: dict[str, Any]) -> type:

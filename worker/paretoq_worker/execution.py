@@ -2,15 +2,12 @@
 
 import logging
 import time
-from functools import partial
 
+from paretoq_engine.solvers.effort import Effort
 from paretoq_ledger import Ledger
 from paretoq_ledger.leases import Claimed, Outcome
-from paretoq_ledger.packing import unpack
-from paretoq_specs import jsontext
 from paretoq_specs.errors import JobFailed, ParetoqError, StoreUnavailable
-from paretoq_worker.frontiers.recompute import recompute
-from paretoq_worker.tools import Context, Effort, run_tool
+from paretoq_worker.handlers import handler_of
 
 log = logging.getLogger(__name__)
 
@@ -19,11 +16,7 @@ def execute(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
     """Raises `StoreUnavailable` if the job's data could not be read, which is no fault of the job's."""
     started = time.perf_counter()
     try:
-        if job.frontier is not None:
-            outcome = recompute(job, ledger, effort)
-        else:
-            context = Context(effort, partial(ledger.datasets.columns, job.owner))
-            outcome = Outcome.of(run_tool(job.tool, job.version, jsontext.loads(unpack(job.input)), context))
+        outcome = handler_of(job)(job, ledger, effort)
     except StoreUnavailable:
         raise
     except MemoryError as error:

@@ -9,8 +9,9 @@ from functools import partial
 
 from paretoq_ledger.keys import new_id
 from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import QueueFull, StoreUnavailable
-from paretoq_specs.settings import MIB, Settings
+from paretoq_specs.limits import MIB
 from paretoq_worker.execution import timed_out
 from paretoq_worker.slot import Slot
 from paretoq_worker.solver_process import Crashed, SolverProcess

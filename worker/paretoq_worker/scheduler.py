@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 
 from paretoq_ledger import Ledger
 from paretoq_ledger.health import process_id
+from paretoq_runtime.logs import configure_logging
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
-from paretoq_specs.logs import configure_logging
-from paretoq_specs.settings import Settings
 from paretoq_worker.chores import TICK_S, rescue, retention, schedules, tickets
 
 log = logging.getLogger(__name__)

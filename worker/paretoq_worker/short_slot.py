@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from paretoq_engine.solvers.effort import Effort
 from paretoq_ledger.keys import new_id
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_worker.execution import execute, timed_out
 from paretoq_worker.slot import Slot
-from paretoq_worker.tools import Effort
 
 log = logging.getLogger(__name__)
 

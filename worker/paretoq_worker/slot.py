@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from paretoq_ledger import Ledger
 from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import QueueFull, StoreUnavailable
-from paretoq_specs.settings import Settings
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

@@ -5,14 +5,15 @@ import sys
 import time
 from multiprocessing.connection import Connection
 
+from paretoq_engine.solvers.effort import Effort
 from paretoq_ledger import Ledger
 from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_runtime.lifeline import follow_parent
+from paretoq_runtime.logs import configure_logging
+from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import StoreUnavailable
-from paretoq_specs.lifeline import follow_parent
-from paretoq_specs.logs import configure_logging
-from paretoq_specs.settings import load_settings
 from paretoq_worker.execution import execute
-from paretoq_worker.tools import Effort, preload
+from paretoq_worker.handlers import preload
 
 _REPORT_EVERY_S = 0.1
 
@@ -34,7 +35,7 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]") -> None:
     ledger, effort = Ledger(settings), Effort(settings.threads or 1, report, settings.memory_limit_bytes)
     preload()
     if settings.precompile:
-        from paretoq_worker.solvers.compiled.warmup import warm_up
+        from paretoq_engine.solvers.warmup import warm_up
 
         warm_up()
     pipe.send(None)

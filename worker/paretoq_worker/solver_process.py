@@ -9,8 +9,8 @@ from multiprocessing.connection import Connection
 import psutil
 
 from paretoq_ledger.leases import Claimed, Outcome
-from paretoq_specs.lifeline import PARENT_VARIABLE
-from paretoq_specs.settings import Settings
+from paretoq_runtime.lifeline import PARENT_VARIABLE
+from paretoq_runtime.settings import Settings
 
 
 class Crashed(Exception):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from paretoq_ledger import Ledger
-from paretoq_specs.lifeline import die_with
-from paretoq_specs.settings import Settings
+from paretoq_runtime.lifeline import die_with
+from paretoq_runtime.settings import Settings
 
 Result = TypeVar("Result")
 

@@ -1,31 +1,54 @@
 """Frontier operations whose cost grows with the number of candidates. Each returns JSON."""
 
+from typing import Any
+
 from orjson import Fragment
 
 from paretoq_api.operations import Desk
+from paretoq_engine.frontiers import export
+from paretoq_engine.frontiers.candidates import check_reach, checked_candidates
+from paretoq_engine.frontiers.settings import FrontierSettings, checked_settings
+from paretoq_engine.frontiers.standing import Standing
 from paretoq_specs import jsontext
-from paretoq_specs.errors import NotFound, StoreUnavailable, quote
-from paretoq_specs.frontiers import export
-from paretoq_specs.frontiers.candidates import check_reach, checked_candidates
-from paretoq_specs.frontiers.names import check_name
-from paretoq_specs.frontiers.settings import Document, checked_settings
-from paretoq_specs.frontiers.standing import Standing
+from paretoq_specs.errors import InvalidInput, NotFound, StoreUnavailable, quote
+from paretoq_specs.frontier_names import check_name
+from paretoq_specs.limits import Limits
+from paretoq_specs.options import spelled_as_flags
+from paretoq_tables.shaping.conditions import comparisons
 
 
 def put(desk: Desk, owner: str, name: str, body: bytes) -> bool:
     check_name(name)
-    return desk.ledger.frontiers.put(owner, name, checked_settings(jsontext.parse(body, desk.settings), desk.settings))
+    settings = checked_settings(jsontext.parse(body, desk.settings), desk.settings)
+    _check_source(settings, desk.settings, "")
+    return desk.ledger.frontiers.put(owner, name, settings.document, _first_due_ms(desk, settings))
 
 
-def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool) -> Document:
-    settings, frontiers, document = desk.settings, desk.ledger.frontiers, jsontext.parse(body, desk.settings)
+def _check_source(settings: FrontierSettings, limits: Limits, pointer: str) -> None:
+    """What can be seen without the files."""
+    if source := settings.source:
+        for at, test in enumerate(source.where):
+            try:
+                with spelled_as_flags():
+                    comparisons(test, limits, source.decimal)
+            except InvalidInput as error:
+                raise InvalidInput.at(f"{pointer}/source/where/{at}", error.detail) from None
+
+
+def _first_due_ms(desk: Desk, settings: FrontierSettings) -> int | None:
+    return settings.schedule.next_due_ms(desk.ledger.store.now_ms()) if settings.schedule else None
+
+
+def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool) -> dict[str, Any]:
+    limits, frontiers, document = desk.settings, desk.ledger.frontiers, jsontext.parse(body, desk.settings)
     for _ in range(3):
         frontier = frontiers.read(owner, name)
-        candidates = checked_candidates(document, frontier.settings, settings, frontier.now_ms)
-        check_reach(candidates, frontier.settings, frontier.carry)
-        most = min(settings.max_rows, settings.max_cells // len(frontier.settings["criteria"]))
+        settings = FrontierSettings(frontier.settings)
+        candidates = checked_candidates(document, settings, limits, frontier.now_ms)
+        check_reach(candidates, settings, frontier.carry.get("reference"))
+        most = min(limits.max_rows, limits.max_cells // len(settings.criteria))
         if (added := frontiers.add(frontier, candidates, most, recompute)) is not None:
-            return added
+            return added._asdict() | {"job": added.job and added.job.wire()}
     raise StoreUnavailable("the frontier's settings kept changing while the candidates were checked; send them again")
 
 
@@ -38,12 +61,13 @@ def candidate(desk: Desk, owner: str, name: str, id: str) -> bytes:
     """Its values as stored now, and its place in the latest generation."""
     frontier = desk.ledger.frontiers.read(owner, name, "standing")
     stored = desk.ledger.frontiers.candidate(frontier, id)
-    ranked = Standing.of(frontier.part("standing")).detail(id, frontier.settings)
+    ranked = Standing.of(frontier.part("standing")).detail(id, FrontierSettings(frontier.settings))
     if ranked and "source" in frontier.settings:  # a row of the source lies over the stored one
         return jsontext.dumps(ranked)
     if not stored:
         raise no_candidate(name, id)
-    return jsontext.dumps((ranked or {"rank": None, "crowding": None, "dominated_by": [], "dominates": []}) | stored)
+    place = dict(ranked) if ranked else {"rank": None, "crowding": None, "dominated_by": [], "dominates": []}
+    return jsontext.dumps(place | stored)
 
 
 def front(desk: Desk, owner: str, name: str, rank: int) -> bytes:
@@ -83,7 +107,11 @@ def import_whole(desk: Desk, owner: str, name: str, body: bytes) -> None:
     # An export wraps what was once sent on its own, so it may nest a little deeper.
     limits = desk.settings.model_copy(update={"max_json_depth": desk.settings.max_json_depth + 2})
     checked = export.checked_export(jsontext.parse(body, limits), limits, desk.ledger.store.now_ms())
-    desk.ledger.frontiers.restore(owner, name, checked)
+    _check_source(checked.settings, limits, "/settings")
+    desk.ledger.frontiers.restore(
+        owner, name, checked.settings.document, _first_due_ms(desk, checked.settings), checked.candidates,
+        checked.generations, carry=checked.carry, archive=checked.archive, standing=checked.standing,
+    )  # fmt: skip
 
 
 def no_candidate(name: str, id: str) -> NotFound:

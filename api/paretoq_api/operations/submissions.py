@@ -7,16 +7,16 @@ from functools import cache, partial
 from typing import Any
 
 from paretoq_api.operations import Desk
+from paretoq_engine.tools import check
+from paretoq_engine.tools.submission import Datasets
 from paretoq_ledger.admission import Idempotency
+from paretoq_ledger.batches import StoredBatch
 from paretoq_ledger.jobs import NewJob, StoredJob
 from paretoq_ledger.packing import pack
+from paretoq_runtime.settings import Settings
 from paretoq_specs import catalog, jsontext
-from paretoq_specs.checks import check
-from paretoq_specs.checks.submission import Datasets
 from paretoq_specs.errors import MAX_FAULTS, BadInput, InvalidInput, LimitExceeded, MalformedRequest, NotFound, quote
-from paretoq_specs.schemas import Schema
-from paretoq_specs.settings import Settings
-from paretoq_specs.shapes import record
+from paretoq_specs.schemas import Schema, record
 
 _FIELDS: dict[str, dict[str, Any]] = {
     "tool": {"type": "string"},
@@ -49,14 +49,14 @@ def submit_job(desk: Desk, owner: str, body: bytes, key: str | None) -> StoredJo
 def submit_input(desk: Desk, owner: str, tool: str, version: str, body: bytes, key: str | None, id: str) -> StoredJob:
     catalog.manifest(tool, version)
     document = jsontext.parse(body, desk.settings)
-    checked = check(tool, version, document, desk.settings, partial(desk.ledger.datasets.outline, owner))
-    job = NewJob(tool, version, pack(jsontext.dumps(document)), checked.short, checked.dataset)
+    task = check(tool, version, document, desk.settings, partial(desk.ledger.datasets.outline, owner))
+    job = NewJob(tool, version, pack(jsontext.dumps(document)), task.short, task.dataset)
     return desk.ledger.jobs.submit(
         owner, job, _idempotency(key, {"tool": tool, "version": version, "input": document}), id
     )
 
 
-def submit_batch(desk: Desk, owner: str, body: bytes, key: str | None, as_lines: bool) -> dict[str, Any]:
+def submit_batch(desk: Desk, owner: str, body: bytes, key: str | None, as_lines: bool) -> StoredBatch:
     """Every job is checked before any is stored, and the faults of several are reported together."""
     settings, datasets = desk.settings, cache(partial(desk.ledger.datasets.outline, owner))
     entries: list[tuple[int | None, Any]]
@@ -90,13 +90,13 @@ def _requested_job(request: dict[str, Any], settings: Settings, datasets: Datase
             "/time_limit_s", f"{quote(limit)} is too long; the most is {settings.max_time_limit_s:g}"
         )
     try:
-        checked = check(tool, version, request["input"], settings, datasets)
+        task = check(tool, version, request["input"], settings, datasets)
     except NotFound as error:  # here the tool is a field of the body, not the route
         raise InvalidInput(error.detail, error.errors) from None
     except InvalidInput as error:
         raise error.under("/input") from None
     packed = pack(jsontext.dumps(request["input"]))
-    return NewJob(tool, version, packed, checked.short, checked.dataset, limit, request.get("custom_id"))
+    return NewJob(tool, version, packed, task.short, task.dataset, limit, request.get("custom_id"))
 
 
 def _idempotency(key: str | None, request: object) -> Idempotency | None:

@@ -1,7 +1,7 @@
 """Batches of jobs."""
 
 import logging
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
@@ -11,6 +11,7 @@ from paretoq_api.backend import backend_of
 from paretoq_api.bodies import JSON, JSON_LINES, answer, idempotency_key, media_type, read_body, takes
 from paretoq_api.operations.submissions import BATCH_SCHEMA, effort_of, submit_batch
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
+from paretoq_ledger.batches import StoredBatch
 from paretoq_specs.models import Batch, BatchPage
 
 log = logging.getLogger(__name__)
@@ -25,8 +26,8 @@ async def submit_jobs(request: Request) -> Response:
     backend, key, as_lines = backend_of(request), idempotency_key(request), media_type(request) in JSON_LINES
     body = await read_body(request, backend.settings.max_body_bytes, (JSON, *JSON_LINES))
     batch = await backend.operate(effort_of(body), submit_batch, owner_of(request), body, key, as_lines)
-    log.info("batch of %d jobs accepted", batch["total"], extra={"batch_id": batch["id"]})
-    return answer(batch, 202, {"Location": f"/v1/batches/{batch['id']}"})
+    log.info("batch of %d jobs accepted", batch.total, extra={"batch_id": batch.id})
+    return answer(batch, 202, {"Location": f"/v1/batches/{batch.id}"})
 
 
 @router.get("", response_model=BatchPage)
@@ -40,10 +41,10 @@ async def list_batches(request: Request, limit: Limit = 50, cursor: Cursor = "")
 async def get_batch(request: Request, id: str, wait: Wait = 0) -> Response:
     backend, owner = backend_of(request), owner_of(request)
 
-    async def fetch() -> dict[str, Any]:
+    async def fetch() -> StoredBatch:
         return await backend.call(backend.ledger.batches.get, owner, id)
 
-    return answer(await backend.waiters.until(id, wait, fetch, lambda batch: batch["status"] == "finished"))
+    return answer(await backend.waiters.until(id, wait, fetch, lambda batch: batch.final))
 
 
 @router.get("/{id}/results", response_class=StreamingResponse, responses={200: {"content": {JSON_LINES[0]: {}}}})
@@ -51,7 +52,7 @@ async def get_batch_results(request: Request, id: str, offset: Annotated[int, Qu
     """One line a job, in input order, from line `offset`. An unfinished job has neither result nor error."""
     backend = backend_of(request)
     batch = await backend.call(backend.ledger.batches.get, owner_of(request), id)
-    lines = backend.ledger.batches.result_lines(id, batch["total"], offset)
+    lines = backend.ledger.batches.result_lines(id, batch.total, offset)
     return StreamingResponse(backend.stream(lines), media_type=JSON_LINES[0])
 
 

@@ -10,8 +10,8 @@ from paretoq_api.backend import backend_of
 from paretoq_api.bodies import answer, read_body, takes
 from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes.frontiers import read_frontier, weight_of
-from paretoq_specs.frontiers.candidates import CANDIDATES_SCHEMA
-from paretoq_specs.frontiers.models import CandidateDetail, CandidateList, CandidatesAdded, RankedList
+from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
+from paretoq_specs.frontier_models import CandidateDetail, CandidateList, CandidatesAdded, RankedList
 
 
 class _AnyText(PathConvertor):

@@ -2,16 +2,15 @@
 
 import hashlib
 from functools import cache
-from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
-from paretoq_specs import web
+import paretoq_web
 from paretoq_specs.errors import NotFound, quote
 
 router = APIRouter(include_in_schema=False)
 
-_FOLDERS = {"": Path(__file__).parent.parent / "static", "shared/": web.FOLDER}
+_FOLDERS = {"": paretoq_web.DASHBOARD, "shared/": paretoq_web.SHARED}
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

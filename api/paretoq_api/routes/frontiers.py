@@ -10,13 +10,13 @@ from paretoq_api.bodies import answer, idempotency_key, read_body, takes
 from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes import Cursor, Limit, cursor_of, place_of
 from paretoq_api.routes.jobs import accepted
+from paretoq_engine.frontiers.export import EXPORT_SCHEMA
+from paretoq_engine.frontiers.settings import SETTINGS_SCHEMA
 from paretoq_ledger import Ledger
-from paretoq_ledger.frontiers import Part, Snapshot
+from paretoq_ledger.snapshots import Part, Snapshot
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
-from paretoq_specs.frontiers.export import EXPORT_SCHEMA
-from paretoq_specs.frontiers.models import Frontier, FrontierList, Generation, GenerationPage
-from paretoq_specs.frontiers.settings import SETTINGS_SCHEMA
+from paretoq_specs.frontier_models import Frontier, FrontierList, Generation, GenerationPage
 from paretoq_specs.models import Job
 
 router = APIRouter(prefix="/v1/frontiers", tags=["frontiers"])

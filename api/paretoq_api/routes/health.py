@@ -21,15 +21,15 @@ async def readyz(request: Request) -> Response:
     """200 when Redis answers."""
     backend = backend_of(request)
     state = await backend.call(backend.ledger.health.status)
-    shown = {name: state[name] for name in ("schedulers", "durable", "warnings")}
-    return answer({"status": "ready", "workers": len(state["workers"]), **shown})
+    shown = state.model_dump(include={"schedulers", "durable", "warnings"})
+    return answer({"status": "ready", "workers": len(state.workers), **shown})
 
 
 @router.get("/v1/status", response_model=ServiceStatus)
 async def get_status(request: Request) -> Response:
     """Queues, workers and Redis, across all owners."""
     backend = backend_of(request)
-    return answer(await backend.call(backend.ledger.health.status))
+    return answer((await backend.call(backend.ledger.health.status)).model_dump())
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

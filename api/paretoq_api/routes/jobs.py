@@ -15,8 +15,8 @@ from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
 from paretoq_ledger.jobs import StoredJob
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import Conflict, ResultNotReady
+from paretoq_specs.limits import MIB
 from paretoq_specs.models import RECOMPUTE_TOOL, STATUSES, Job, JobPage, Status
-from paretoq_specs.settings import MIB
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -32,7 +32,7 @@ async def submit(request: Request) -> Response:
 @router.get("/{id}", response_model=Job)
 async def get_job(request: Request, id: str, wait: Wait = 0) -> Response:
     job = await await_job(request, id, wait)
-    text = jsontext.dumps(job.fields)
+    text = jsontext.dumps(job.wire())
     return answer(b'%b,"result":%b}' % (text[:-1], job.result) if job.result and len(job.result) < MIB else text)
 
 
@@ -60,7 +60,7 @@ async def list_jobs(
     jobs, after = await backend.call(
         backend.ledger.jobs.page, owner_of(request), statuses, tools, place_of(cursor), limit
     )
-    return answer({"jobs": [job.fields for job in jobs], "next_cursor": cursor_of(after)})
+    return answer({"jobs": [job.wire() for job in jobs], "next_cursor": cursor_of(after)})
 
 
 async def await_job(request: Request, id: str, wait_s: float) -> StoredJob:
@@ -71,18 +71,18 @@ async def await_job(request: Request, id: str, wait_s: float) -> StoredJob:
 
 
 def accepted(job: StoredJob) -> Response:
-    log.debug("job accepted", extra={"job_id": job.id, "tool": job.fields["tool"]})
-    return answer(job.fields, 202, {"Location": f"/v1/jobs/{job.id}"})
+    log.debug("job accepted", extra={"job_id": job.id, "tool": job.tool})
+    return answer(job.wire(), 202, {"Location": f"/v1/jobs/{job.id}"})
 
 
 def result_of(backend: Backend, job: StoredJob) -> Response:
-    status, error = job.fields["status"], job.fields["error"]
+    status, error = job.status, job.error
     if not job.final:
         raise ResultNotReady(f"job {job.id} is {status}; wait for it at /v1/jobs/{job.id}?wait=60")
     if status != "succeeded":
-        reason = f"failed with {error['code']}: {error['message']}" if error else "was cancelled"
-        return problem(Conflict(f"job {job.id} {reason}"), job=job.fields)
+        reason = f"failed with {error.code}: {error.message}" if error else "was cancelled"
+        return problem(Conflict(f"job {job.id} {reason}"), job=job.wire())
     if job.result:
         return answer(job.result)
     pieces = backend.stream(backend.ledger.jobs.result_chunks(job.id, job.chunks))
-    return StreamingResponse(pieces, headers={"Content-Length": str(job.fields["result_bytes"])}, media_type=JSON)
+    return StreamingResponse(pieces, headers={"Content-Length": str(job.result_bytes)}, media_type=JSON)

@@ -1,5 +1,6 @@
 """The `paretoq` command. Its modules import anything heavy only when a command runs."""
 
+import gc
 import io
 import os
 import sys
@@ -7,9 +8,11 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli import analysis, batches, frontiers, jobs, report, roles
+from paretoq._cli import analysis, batches, frontiers, jobs, roles
 from paretoq._cli.terminal import note, say
+from paretoq._cli.watching import is_abandoned
 from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError
+from paretoq_specs.options import spelled_as_flags
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -24,7 +27,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
         raise typer.Exit
 
 
-for _commands in (analysis, report, jobs, batches, frontiers, roles):
+for _commands in (analysis, jobs, batches, frontiers, roles):
     _commands.register(app)
 
 
@@ -34,9 +37,24 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(20_000)  # by default, collecting would take a tenth of a short command's time
     try:
-        app(prog_name="paretoq")
+        _run()
+    except SystemExit as ending:
+        gc.freeze()  # nor need Python look for garbage on its way out
+        if is_abandoned():
+            sys.stdout.flush()
+            os._exit(ending.code if isinstance(ending.code, int) else 1)
+        raise
+
+
+def _run() -> None:
+    try:
+        with spelled_as_flags():
+            app(prog_name="paretoq")
     except ParetoqError as error:
+        for remark in getattr(error, "__notes__", ()):
+            note(remark)
         note(f"error: {error.detail}")
         for fault in error.errors[1:]:
             note(f"error: {type(error).of([fault]).detail}")

@@ -9,7 +9,7 @@ import typer
 
 from paretoq._cli.command import Command
 from paretoq._cli.service import Service, connect
-from paretoq._cli.terminal import Json, Url, note, print_json, progress, read_bytes, say
+from paretoq._cli.terminal import Json, Url, note, print_json, read_bytes, say, stages
 from paretoq_specs.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -51,11 +51,11 @@ def batch(
 
 
 def _follow(service: Service, state: Batch) -> Batch:
-    with progress(f"{state.total:,} jobs") as advance:
+    with stages() as show:
 
         def watch(now: Batch) -> None:
             service.tend()
-            advance(1 - (now.counts["queued"] + now.counts["running"]) / now.total)
+            show(f"{now.total:,} jobs", 1 - (now.counts["queued"] + now.counts["running"]) / now.total)
 
         return service.client.wait_batch(state, on_progress=watch)
 

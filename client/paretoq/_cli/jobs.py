@@ -32,9 +32,9 @@ def submit(
     json: Json = False,
 ) -> None:
     """Queue a job and print its id."""
+    from paretoq_runtime.settings import load_settings
     from paretoq_specs import catalog, jsontext
     from paretoq_specs.errors import InvalidInput, MalformedRequest
-    from paretoq_specs.settings import load_settings
 
     tool, _, suffix = tool.partition("@")
     version = version or suffix or catalog.versions(tool)[-1]

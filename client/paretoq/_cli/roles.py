@@ -10,10 +10,11 @@ import typer
 
 from paretoq._cli.command import Command
 from paretoq._cli.terminal import Json, Url, note, print_json, say
+from paretoq._stack import require_posix
 from paretoq_specs.errors import ParetoqError, SetupError, quote
 
 if TYPE_CHECKING:
-    from paretoq_specs.settings import Settings
+    from paretoq_runtime.settings import Settings
 
 Host = Annotated[str | None, typer.Option(help="The address to listen on. By default, 127.0.0.1.")]
 Port = Annotated[int | None, typer.Option(help="By default, 8750.")]
@@ -31,9 +32,11 @@ def register(app: typer.Typer) -> None:
 
 
 def _begin(role: str, **flags: Any) -> Settings:
-    from paretoq_specs.lifeline import follow_parent
-    from paretoq_specs.logs import configure_logging
-    from paretoq_specs.settings import load_settings
+    """Call it before importing the role, which needs modules that Windows lacks."""
+    require_posix(f"`paretoq {role}`")
+    from paretoq_runtime.lifeline import follow_parent
+    from paretoq_runtime.logs import configure_logging
+    from paretoq_runtime.settings import load_settings
 
     follow_parent()
     settings = load_settings(**flags)
@@ -50,10 +53,10 @@ def serve(
     no_auth: NoAuth = False,
 ) -> None:
     """Run Redis, the API, workers and the scheduler together, until Ctrl-C."""
+    settings = _begin("serve", host=host, port=port, data_dir=data_dir, redis_url=redis_url, no_auth=no_auth or None)
     from paretoq._stack.whole import whole_service
     from paretoq._transport import Transport
 
-    settings = _begin("serve", host=host, port=port, data_dir=data_dir, redis_url=redis_url, no_auth=no_auth or None)
     patience_s = settings.drain_s + _STOPPING_S
     with whole_service(settings, durable=not ephemeral, patience_s=patience_s) as (supervisor, running):
         probe, announced = Transport(running.local_url, None, timeout_s=0.5, retry_s=0), False
@@ -76,12 +79,12 @@ def api(
     fd: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run the HTTP API and the dashboard."""
+    settings = _begin("api", host=host, port=port, redis_url=redis_url, no_auth=no_auth or None)
     import socket
 
     from paretoq._stack.listener import listen
     from paretoq_api.server import run_api
 
-    settings = _begin("api", host=host, port=port, redis_url=redis_url, no_auth=no_auth or None)
     run_api(settings, listen(settings) if fd is None else socket.socket(fileno=fd))
 
 
@@ -116,9 +119,10 @@ def worker(
 
 def scheduler(redis_url: RedisUrl = None) -> None:
     """Rescue lost jobs, fire schedules and clear old jobs. Any number may run."""
+    settings = _begin("scheduler", redis_url=redis_url)
     from paretoq_worker.scheduler import run_scheduler
 
-    run_scheduler(_begin("scheduler", redis_url=redis_url))
+    run_scheduler(settings)
 
 
 def doctor(url: Url = None, redis_url: RedisUrl = None, data_dir: DataDir = None, json: Json = False) -> None:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import signal
+import socket
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
-from paretoq._cli.terminal import note, progress
+from paretoq._cli.terminal import stages
+from paretoq._stack import require_posix
 from paretoq_specs.errors import NoService, ParetoqError
 
 if TYPE_CHECKING:
     from paretoq._client import Client
+    from paretoq_runtime.settings import Settings
     from paretoq_specs.models import Job
-    from paretoq_specs.settings import Settings
 
 
 class Service:
@@ -23,26 +26,12 @@ class Service:
     def __init__(self, client: Client, tend: Callable[[], None] | None = None) -> None:
         self.client, self.temporary, self.tend = client, tend is not None, tend or (lambda: None)
 
-    def run(self, tool: str, version: str, input: Mapping[str, Any]) -> dict[str, Any]:
-        """A tool's output. Ctrl-C cancels the job, since nobody has its id."""
-        with progress("Sending"):
-            job = self.client.submit(tool, version, input)
-        try:
-            return self.client.result(self.wait(job))
-        except KeyboardInterrupt:
-            if not self.temporary:
-                with suppress(ParetoqError):
-                    self.client.cancel(job)
-                    note(f"Cancelled job {job.id}.")
-            raise
-
     def wait(self, job: Job) -> Job:
-        with progress(job.tool) as advance:
+        with stages() as show:
 
             def watch(state: Job) -> None:
                 self.tend()
-                if state.progress is not None:
-                    advance(state.progress)
+                show(job.tool, state.progress)
 
             return self.client.wait(job, on_progress=watch)
 
@@ -51,7 +40,7 @@ class Service:
 def connect(url: str | None, *, stored: bool = False) -> Iterator[Service]:
     """With `stored`, the command is about what a service has kept, so a throw-away one would be of no use."""
     from paretoq._client import Client
-    from paretoq_specs.settings import load_settings
+    from paretoq_runtime.settings import load_settings
 
     settings = load_settings(url=url)
     address = settings.url or settings.local_url
@@ -63,6 +52,27 @@ def connect(url: str | None, *, stored: bool = False) -> Iterator[Service]:
             raise NoService(f"{absence}; start one with `paretoq serve`, or name one with --url")
         else:
             yield _throw_away(settings, cleanup)
+
+
+@contextmanager
+def connect_if_running(url: str | None) -> Iterator[Service | None]:
+    """None where no service is named, and none runs on this machine."""
+    from paretoq_runtime.settings import process_settings
+
+    settings = process_settings()
+    if url or settings.url or (_listens(settings.local_url) and _absence(settings.local_url) is None):
+        with connect(url, stored=True) as service:
+            yield service
+    else:
+        yield None
+
+
+def _listens(url: str) -> bool:
+    """A quick look first, since loading an HTTP client takes longer than solving a small table."""
+    address = urlsplit(url)
+    with suppress(OSError, UnicodeError), socket.create_connection((address.hostname, address.port or 0), 0.25):
+        return True
+    return False
 
 
 def _absence(url: str) -> str | None:
@@ -79,12 +89,12 @@ def _absence(url: str) -> str | None:
 
 
 def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
+    require_posix("a throw-away service")
     import secrets
 
     from pydantic import SecretStr
 
     from paretoq._client import Client
-    from paretoq._stack.supervisor import Child
     from paretoq._stack.whole import whole_service
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
@@ -92,7 +102,4 @@ def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
     private = {"host": "127.0.0.1", "port": 0, "redis_url": None, "api_keys": SecretStr(f"local:{key}")}
     settings = settings.model_copy(update={**private, "precompile": False, "long_slots": 1, "log_level": "error"})
     supervisor, settings = cleanup.enter_context(whole_service(settings, durable=False, patience_s=0, quiet=True))
-    # Most commands need no kernel and must not wait for one. For a large file, they compile while it is being read.
-    compiler = [sys.executable, "-P", "-m", "paretoq_worker.solvers.compiled.warmup"]
-    supervisor.start(Child("compiler", compiler, settings, spare=True))
     return Service(cleanup.enter_context(Client(settings.local_url, key)), supervisor.tend)

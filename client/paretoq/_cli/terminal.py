@@ -10,13 +10,14 @@ from typing import Annotated
 
 import typer
 
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.text import write_blocks
 from paretoq_specs.errors import InvalidInput, printable
 
 Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="The service to use. By default, PARETOQ_URL.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
-_LONGEST_UNBROKEN = 32
-_NUMBER = re.compile(r"[-+]?[0-9.][-+0-9.,/e%]*|Infinity|-?")
+_ON_TERMINAL, _IN_PIPE = 50, 1000
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BEYOND_ASCII = re.compile("[^\x00-\x7e]")
 
@@ -39,42 +40,35 @@ def print_json(value: object) -> None:
     print(text if text.isascii() and "\x7f" not in text else escaped.sub(lambda m: json.dumps(m[0])[1:-1], text))
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], title: str | None = None) -> None:
-    """Numbers are set to the right. Nothing is cut: a narrow terminal wraps, and a pipe gets whole lines."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def print_blocks(blocks: Iterable[Block]) -> None:
+    write_blocks(blocks, sys.stdout, _ON_TERMINAL if sys.stdout.isatty() else _IN_PIPE, "--output FILE.csv")
 
-    cells = [[printable(cell) for cell in row] for row in rows]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for at, header in enumerate(headers):
-        numeric = all(_NUMBER.fullmatch(row[at]) for row in cells)
-        # The first column names the rows, and a name that is broken over two lines cannot be copied.
-        whole = at == 0 and max((len(row[0]) for row in cells), default=0) <= _LONGEST_UNBROKEN
-        table.add_column(
-            Text(printable(header)), justify="right" if numeric else "left", overflow="fold", no_wrap=whole
-        )
-    for row in cells:
-        table.add_row(*map(Text, row))
-    if title:
-        say(title)
-    Console(width=None if sys.stdout.isatty() else 100_000).print(table)
+
+def print_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    print_blocks([Listing(headers, rows, most=len(rows))])
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[float], None]]:
-    """A bar on standard error, where that is a terminal. It pulses until it is first given a share."""
+def stages() -> Iterator[Callable[[str, float | None], None]]:
+    """A bar on standard error, where that is a terminal, told a stage and the share done, or None to pulse."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield lambda _, __: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(printable(description), total=None)
-        yield lambda done: bar.update(task, total=1, completed=done)
+
+        def show(stage: str, done: float | None) -> None:
+            if not bar.tasks or bar.tasks[0].description != printable(stage):
+                for earlier in bar.task_ids:
+                    bar.remove_task(earlier)
+                bar.add_task(printable(stage), total=None)
+            if done is not None:
+                bar.update(bar.task_ids[0], total=1, completed=done)
+
+        yield show
 
 
 def read_bytes(file: str) -> bytes:

@@ -4,7 +4,7 @@ import sys
 
 from fakeredis import TcpFakeServer
 
-from paretoq_specs.lifeline import follow_parent
+from paretoq_runtime.lifeline import follow_parent
 
 if __name__ == "__main__":
     follow_parent()

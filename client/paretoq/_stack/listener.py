@@ -3,8 +3,8 @@
 import socket
 from ipaddress import ip_address
 
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import SetupError, quote
-from paretoq_specs.settings import Settings
 
 
 def listen(settings: Settings) -> socket.socket:

@@ -1,7 +1,6 @@
 """A Redis of the service's own: a real one on a private socket, or fakeredis where there is none."""
 
 import fcntl
-import shutil
 import socket
 import sys
 import tempfile
@@ -10,16 +9,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from paretoq._stack import INSTALL_REDIS, redis_program
 from paretoq._stack.supervisor import Child, Supervisor
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import SetupError
-from paretoq_specs.settings import Settings
 
-INSTALL = "`apt-get install redis-server`, `dnf install valkey` or `brew install redis`"
 _LONGEST_SOCKET_PATH = 100
-
-
-def redis_program() -> str | None:
-    return shutil.which("redis-server") or shutil.which("valkey-server")
 
 
 def start_redis(settings: Settings, durable: bool, supervisor: Supervisor, cleanup: ExitStack) -> str:
@@ -28,7 +23,7 @@ def start_redis(settings: Settings, durable: bool, supervisor: Supervisor, clean
     if program is None:
         if durable:
             raise SetupError(
-                f"there is no redis-server or valkey-server on PATH; install one with {INSTALL}, "
+                f"there is no redis-server or valkey-server on PATH; install one with {INSTALL_REDIS}, "
                 "name a Redis with --redis-url, or pass --ephemeral to keep nothing"
             )
         with socket.create_server(("127.0.0.1", 0)) as probe:

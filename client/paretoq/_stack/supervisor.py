@@ -15,9 +15,9 @@ from typing import Self
 
 import psutil
 
+from paretoq_runtime.lifeline import PARENT_VARIABLE, Warden, signal_on_parent_death
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import NoService, SetupError, printable
-from paretoq_specs.lifeline import PARENT_VARIABLE, signal_on_parent_death
-from paretoq_specs.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -28,20 +28,26 @@ _QUIET_RESTARTS = 2
 
 @dataclass
 class Child:
-    """`apart` gives it a session of its own, which a terminal's Ctrl-C does not reach.
-
-    A `spare` child runs once, on whatever processor time the others leave.
-    """
+    """`apart` gives it a session of its own, which a terminal's Ctrl-C does not reach, and a warden."""
 
     name: str
     command: Sequence[str]
     settings: Settings
     fds: Sequence[int] = ()
     apart: bool = False
-    spare: bool = False
     process: subprocess.Popen[bytes] | None = None
+    warden: Warden | None = None
     started_at: float = 0
     early_deaths: int = 0
+
+    def keep_warden(self) -> None:
+        """There is one exactly while the process runs."""
+        pid = self.process.pid if self.process and self.process.poll() is None else None
+        if self.warden and not (pid and self.warden.on_duty):
+            self.warden.dismiss()
+            self.warden = None
+        if pid and self.apart and not self.warden:
+            self.warden = Warden(pid)
 
 
 def role(name: str, settings: Settings, *arguments: str, fds: Sequence[int] = ()) -> Child:
@@ -81,13 +87,14 @@ class Supervisor:
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output, pass_fds=child.fds,
                 start_new_session=child.apart, preexec_fn=signal_on_parent_death,
             )  # fmt: skip
-        if child.spare:
-            os.setpriority(os.PRIO_PROCESS, child.process.pid, 19)
+        child.keep_warden()
 
     def tend(self) -> None:
         """Restart whatever has died, more slowly if it keeps dying."""
         for child in self._children:
-            if child.spare or child.process is None or (status := child.process.poll()) is None:
+            status = child.process.poll() if child.process else None
+            child.keep_warden()
+            if status is None:
                 continue
             if status == _BAD_SETUP:
                 raise SetupError(f"the {child.name} cannot start as things are set up: {self.last_words(child)}")
@@ -124,6 +131,8 @@ class Supervisor:
         """Those that are apart stop last: the others need Redis to hand their jobs back."""
         for apart in (False, True):
             self._stop([child for child in self._children if child.apart == apart])
+        for child in self._children:
+            child.keep_warden()
         self._scratch.cleanup()
 
     def _stop(self, children: list[Child]) -> None:

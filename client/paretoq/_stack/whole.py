@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from paretoq._stack.listener import listen
 from paretoq._stack.private_redis import start_redis
 from paretoq._stack.supervisor import Supervisor, role, worker_roles
-from paretoq_specs.settings import Settings
+from paretoq_runtime.settings import Settings
 
 
 @contextmanager

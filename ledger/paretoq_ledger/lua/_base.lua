@@ -28,6 +28,25 @@ local function words(text)
   return list
 end
 
+-- Redis drops a table's names from a reply, so they are sent beside the values. replies.py puts them back.
+local function named(fields)
+  local flat = {}
+  for name, value in pairs(fields) do
+    if value then
+      flat[#flat + 1] = name
+      flat[#flat + 1] = value
+    end
+  end
+  return flat
+end
+
+-- Those of a hash's fields that exist, by name.
+local function read(key, names)
+  local values, fields = call('HMGET', key, unpack(names)), {}
+  for at, name in ipairs(names) do fields[name] = values[at] or nil end
+  return fields
+end
+
 -- One command over a list of any length, in slices that Lua's stack can hold.
 local function bulk(command, key, list)
   for first = 1, #list, 2000 do call(command, key, unpack(list, first, math.min(first + 1999, #list))) end

@@ -4,22 +4,26 @@ local SHOWN = {'owner', 'tool', 'version', 'status', 'progress', 'attempts', 'cr
   'error', 'message', 'size', 'chunks', 'batch', 'custom_id'}
 local became_final, batches_touched = {}, {}
 
+-- A kind of job is named by its tool. It may set any of these; a job of no kind just has an input and a result.
+--   input(job)           its input, if that is not the stored one
+--   commit(job, writes)  stores what it made beside its result. False sends it back to its queue, to start again
+--   concluded(job, code, message)  runs once it is final
+local KINDS = setmetatable({}, {__index = function() return {} end})
+
 local function load(id)
   local key = P .. 'job:' .. id
-  local f = call('HMGET', key, 'owner', 'tool', 'status', 'queue', 'place', 'token', 'batch', 'datasets', 'frontier',
-    'strikes', 'pardons')
-  if not f[1] then return nil end
-  local job = {id = id, key = key, owner = f[1], tool = f[2], status = f[3], queue = f[4], place = tonumber(f[5]),
-    token = f[6], batch = f[7], datasets = f[8], frontier = f[9], strikes = tonumber(f[10] or 0),
-    pardons = tonumber(f[11] or 0)}
+  local job = read(key, {'owner', 'tool', 'status', 'queue', 'place', 'token', 'batch', 'datasets', 'strikes', 'pardons'})
+  if not job.owner then return nil end
+  job.id, job.key, job.place = id, key, tonumber(job.place)
+  job.strikes, job.pardons = tonumber(job.strikes or 0), tonumber(job.pardons or 0)
   job.order = job.place + (job.batch and BEHIND_SINGLE_JOBS or 0)
   return job
 end
 
-local function show(id)
-  local fields = call('HMGET', P .. 'job:' .. id, unpack(SHOWN))
-  fields[#SHOWN + 1] = id
-  return fields
+local function show(id, with_result)
+  local job = read(P .. 'job:' .. id, SHOWN)
+  job.id, job.result = id, with_result and job.chunks == '1' and call('HGET', P .. 'job:' .. id, 'out:0')
+  return named(job)
 end
 
 local function index(owner, status, tool)
@@ -53,12 +57,13 @@ local function use_datasets(owner, ids, by)
   end
 end
 
--- What an idempotency key made before: a reply for the caller, or nil if the key is new.
+-- The verdict on a request whose idempotency key is known, with the id that it made. nil if the key is new.
 local function replay(key, fingerprint)
   local before = key ~= '' and call('GET', P .. key)
   if not before then return nil end
-  before = words(before)
-  return before[1] == fingerprint and {'replayed', before[2]} or {'mismatch'}
+  local known, id = unpack(words(before))
+  if known == fingerprint then return 'replayed', id end
+  return 'mismatch'
 end
 
 local function create(id, owner, tool, queue, ...)
@@ -71,21 +76,6 @@ local function create(id, owner, tool, queue, ...)
   issue_tickets(queue)
 end
 
-local function create_recomputation(id, name, trigger)
-  local key = P .. 'frontier:' .. name
-  create(id, string.match(name, '^[^:]*'), 'frontier-recompute', 'long', 'version', '1.0.0', 'trigger', trigger,
-    'frontier', name .. ' ' .. call('HGET', key, 'uid'))
-  call('HINCRBY', key, 'unfinished', 1)
-  call('HSET', key, 'run_job', id, 'run_trigger', trigger, 'run_created', NOW)
-  call('HDEL', key, 'run_status', 'run_finished', 'run_error', 'run_message')
-end
-
--- The key of the frontier that a job recomputes, unless it has been deleted since.
-local function frontier_of(job)
-  local name, uid = unpack(words(job.frontier))
-  if name and call('HGET', P .. 'frontier:' .. name, 'uid') == uid then return P .. 'frontier:' .. name end
-end
-
 -- The only way into a final state.
 local function conclude(job, status, code, message)
   if job.status == 'queued' then call('ZREM', P .. 'waiting:' .. job.queue, job.id) end
@@ -96,29 +86,36 @@ local function conclude(job, status, code, message)
   use_datasets(job.owner, job.datasets, -1)
   count('totals', 'finished ' .. status .. ' ' .. job.tool, 1)
   became_final[#became_final + 1] = job.id
-  local frontier = job.frontier and frontier_of(job)
-  if frontier then
-    call('HINCRBY', frontier, 'unfinished', -1)
-    if call('HGET', frontier, 'run_job') == job.id then
-      call('HSET', frontier, 'run_status', status, 'run_finished', NOW, 'run_error', code or '', 'run_message', message or '')
-    end
-  end
+  local concluded = KINDS[job.tool].concluded
+  if concluded then concluded(job, code, message) end
 end
 
--- Reads one outcome from the arguments and records it, if `job` still belongs to the attempt.
+local function list_argument()
+  local list = {}
+  for n = 1, tonumber(arg()) do list[n] = arg() end
+  return list
+end
+
+-- Reads one outcome from the arguments, and records it if `job` still belongs to the attempt. Says whether it did.
 local function record_outcome(job)
-  local code, message, bucket, micros, size, chunks = arg(), arg(), arg(), arg(), arg(), tonumber(arg())
-  local fields = {'size', size, 'chunks', chunks}
-  for n = 0, chunks - 1 do
-    fields[#fields + 1] = 'out:' .. string.format('%d', n)
-    fields[#fields + 1] = arg()
-  end
-  if not job then return end
+  local code, message, bucket, micros, size = arg(), arg(), arg(), arg(), arg()
+  local chunks = list_argument()
+  local writes = list_argument()
+  if not job or (#writes > 0 and not KINDS[job.tool].commit(job, writes)) then return false end
   count('totals', 'solve_bucket ' .. bucket .. ' ' .. job.tool, 1)
   count('totals', 'solve_micros all ' .. job.tool, tonumber(micros))
-  if code ~= '' then return conclude(job, 'failed', code, message) end
+  if code ~= '' then
+    conclude(job, 'failed', code, message)
+    return true
+  end
   conclude(job, 'succeeded')
+  local fields = {'size', size, 'chunks', #chunks}
+  for n, chunk in ipairs(chunks) do
+    fields[#fields + 1] = string.format('out:%d', n - 1)
+    fields[#fields + 1] = chunk
+  end
   bulk('HSET', job.key, fields)
+  return true
 end
 
 local function held(id, token)

@@ -2,14 +2,15 @@
 local id, owner, idempotency, fingerprint, room, datasets = arg(), arg(), arg(), arg(), tonumber(arg()), arg()
 local key = P .. 'batch:' .. id
 local status, total, place = unpack(call('HMGET', key, 'status', 'total', 'place'))
-if status == 'running' or status == 'finished' then return {'accepted', id} end
-local refusal = replay(idempotency, fingerprint)
-  or (status ~= 'staging' and {'lost'})
-  or (depth() + total > room and {'full'})
-  or (missing_dataset(owner, datasets) and {'no_dataset'})
+if status == 'running' or status == 'finished' then return named{verdict = 'accepted', id = id} end
+local refusal, earlier = replay(idempotency, fingerprint)
+refusal = refusal
+  or (status ~= 'staging' and 'lost')
+  or (depth() + total > room and 'full')
+  or (missing_dataset(owner, datasets) and 'no_dataset')
 if refusal then
   if status then call('ZADD', P .. 'staging', 0, id) end
-  return refusal
+  return named{verdict = refusal, id = earlier}
 end
 call('ZREM', P .. 'staging', id)
 while more() do
@@ -28,4 +29,4 @@ call('HSET', key, 'status', 'running', 'queued', total, 'datasets', datasets, 'i
 call('ZADD', P .. 'batches:' .. owner, place, id)
 use_datasets(owner, datasets, 1)
 if idempotency ~= '' then call('SET', P .. idempotency, fingerprint .. ' ' .. id) end
-return {'accepted', id}
+return named{verdict = 'accepted', id = id}

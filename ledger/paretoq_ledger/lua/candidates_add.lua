@@ -1,15 +1,15 @@
 -- Adds or replaces candidates, all or none, if the settings that they were checked against still stand.
 local name, uid, revision, most, job = arg(), arg(), arg(), tonumber(arg()), arg()
 local now = call('HMGET', P .. 'frontier:' .. name, 'uid', 'revision')
-if now[1] ~= uid or now[2] ~= revision then return {'changed'} end
+if now[1] ~= uid or now[2] ~= revision then return named{verdict = 'changed'} end
 local key, fields = P .. 'candidates:' .. uid, {}
 while more() do fields[#fields + 1] = arg() end
 local before = call('HLEN', key)
 if before + #fields / 2 > most then
   local after = before
   for at = 1, #fields, 2 do after = after + 1 - call('HEXISTS', key, fields[at]) end
-  if after > most then return {'too_many'} end
+  if after > most then return named{verdict = 'too_many'} end
 end
 bulk('HSET', key, fields)
 if job ~= '' and call('EXISTS', P .. 'job:' .. job) == 0 then create_recomputation(job, name, 'manual') end
-return {'added', before, call('HLEN', key), job ~= '' and show(job)}
+return named{verdict = 'added', before = before, after = call('HLEN', key), job = job ~= '' and show(job)}

@@ -11,5 +11,5 @@ for _, status in ipairs(statuses) do
 end
 table.sort(found, function(a, b) return a[1] > b[1] end)
 local page = {}
-for n = 1, math.min(limit, #found) do page[n] = {found[n][1], show(found[n][2])} end
+for n = 1, math.min(limit, #found) do page[n] = named{place = found[n][1], job = show(found[n][2])} end
 return page

@@ -25,10 +25,12 @@ if #ids == 0 then
 end
 local claimed = {}
 for _, id in ipairs(ids) do
-  local f = call('HMGET', P .. 'job:' .. id, 'token', 'owner', 'tool', 'version', 'limit', 'frontier', 'trigger', 'input')
-  if f[1] == token then
-    f[1] = id
-    claimed[#claimed + 1] = f
+  local key = P .. 'job:' .. id
+  local job = read(key, {'token', 'owner', 'tool', 'version', 'limit', 'input'})
+  if job.token == token then
+    local input = KINDS[job.tool].input
+    job.id, job.token, job.input = id, nil, input and input({key = key}) or job.input
+    claimed[#claimed + 1] = named(job)
   end
 end
 return claimed

@@ -6,9 +6,14 @@ for _, queue in ipairs(QUEUES) do
     local id = call('ZRANGEBYSCORE', key, from, '+inf', 'LIMIT', 0, 1)[1]
     if id then oldest = math.min(oldest, tonumber(call('HGET', P .. 'job:' .. id, 'created') or NOW)) end
   end
-  queues[#queues + 1] = {queue, call('ZCARD', key), NOW - oldest}
+  queues[#queues + 1] = named{name = queue, depth = call('ZCARD', key), oldest_ms = NOW - oldest}
 end
 local due = call('ZRANGEBYSCORE', P .. 'schedules', '-inf', NOW, 'LIMIT', 0, 1)[1]
-return {queues, call('ZRANGEBYSCORE', P .. 'workers', NOW, '+inf'), call('ZCOUNT', P .. 'schedulers', NOW, '+inf'),
-  call('HGETALL', P .. 'counts'), call('HGETALL', P .. 'totals'),
-  due and NOW - tonumber(call('HGET', P .. 'frontier:' .. due, 'next_run')) or 0}
+return named{
+  queues = queues,
+  workers = call('ZRANGEBYSCORE', P .. 'workers', NOW, '+inf'),
+  schedulers = call('ZCOUNT', P .. 'schedulers', NOW, '+inf'),
+  counts = call('HGETALL', P .. 'counts'),
+  totals = call('HGETALL', P .. 'totals'),
+  schedule_lag_ms = due and NOW - tonumber(call('HGET', P .. 'frontier:' .. due, 'next_run')),
+}

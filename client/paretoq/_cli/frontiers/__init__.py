@@ -3,12 +3,20 @@
 import typer
 
 from paretoq._cli.command import Command
+from paretoq._cli.flags import with_groups
 from paretoq._cli.frontiers import changing, creating, showing
 
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, help="Keep candidates, and follow their front from night to night.")
-    for command in (creating.create, changing.add, changing.remove, changing.recompute, showing.show, showing.history):
+    for command in (
+        with_groups(creating.create),
+        with_groups(changing.add),
+        changing.remove,
+        changing.recompute,
+        showing.show,
+        showing.history,
+    ):
         group.command(cls=Command)(command)
     group.command("list", cls=Command)(showing.list_frontiers)
     group.command(cls=Command)(changing.delete)

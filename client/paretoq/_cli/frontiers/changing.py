@@ -6,9 +6,7 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli.analysis.display import warn_of_zeros
-from paretoq._cli.analysis.loading import Problem, Reading, report_on
-from paretoq._cli.analysis.options import Decimal, Encoding, File, Format, Id, SheetName, Strict, Where
+from paretoq._cli.flags import File, Reading
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, Recompute, column_mapping
 from paretoq._cli.frontiers.showing import print_generation
 from paretoq._cli.service import Service, connect
@@ -19,50 +17,33 @@ from paretoq_specs.errors import quote
 def add(
     name: Name,
     file: File,
-    id_column: Id = None,
+    reading: Reading,
     columns: Columns = None,
     measured_at: MeasuredAt = None,
-    where: Where = None,
     price: Annotated[float | None, typer.Option(help="The cost of 1,000 tokens, for candidates given by runs.")] = None,
     then_recompute: Recompute = False,
     url: Url = None,
     json: Json = False,
-    strict: Strict = False,
-    decimal: Decimal = None,
-    format: Format = None,
-    sheet: SheetName = None,
-    encoding: Encoding = None,
 ) -> None:
     """Add a file's rows as candidates, replacing those with the same ids."""
-    from paretoq_specs.criteria import position
-    from paretoq_specs.readers import read_candidates
-    from paretoq_specs.tables import signs_of
-
     with connect(url, stored=True) as service:
-        criteria, renamed = service.client.frontiers.get(name).criteria, column_mapping(columns)
-        for criterion in renamed:
-            position(criteria, criterion)
-        candidates, rows = read_candidates(
-            file, {each["name"]: renamed.get(each["name"], each["name"]) for each in criteria}, id_column=id_column,
-            measured_at_column=measured_at, where=where or (), strict=strict, decimal=Reading(decimal=decimal).mark,
-            sheet=sheet, format=format, encoding=encoding,
-        )  # fmt: skip
-        skipped = [] if rows is None else rows.skipped
-        if rows is not None:
-            for remark in rows.sheet.notes:
-                note(remark)
-            if not id_column:
-                note(f"The ids are those of the column {quote(rows.id_column)}; --id picks another")
-            report_on(rows)
-            warn_of_zeros(Problem(rows, signs_of(criteria)), None)
-        added = service.client.frontiers.add(name, candidates, cost_per_1k_tokens=price)
+        added = service.client.frontiers.add(
+            name,
+            file,
+            cost_per_1k_tokens=price,
+            columns=column_mapping(columns),
+            measured_at=measured_at,
+            **reading.arguments,
+        )
+        for remark in added._remarks:
+            note(remark)
         if not json:
-            counts = f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(skipped):,}"
+            counts = f"Added {added.added:,}, replaced {added.replaced:,}, skipped {len(added.skipped):,}"
             say(f"{counts}; {added.candidate_count:,} in all.")
         if then_recompute:
             _recompute(service, name, json)
         elif json:
-            print_json({**added.model_dump(mode="json"), "skipped": skipped})
+            print_json(added)
 
 
 def remove(
@@ -99,7 +80,7 @@ def recompute(
 
 
 def _recompute(service: Service, name: str, json: bool) -> None:
-    from paretoq_specs.frontiers.models import Generation
+    from paretoq_specs.frontier_models import Generation
 
     generation = service.client.result(service.wait(service.client.frontiers.recompute(name)))
     print_json(generation) if json else print_generation(Generation(**generation))

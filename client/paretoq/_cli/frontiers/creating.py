@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paretoq._cli.analysis.loading import assignments, given, number_of
-from paretoq._cli.analysis.options import Id, Max, Min, Where, directions
+from paretoq._cli.flags import Directions, Id, Where
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, column_mapping
 from paretoq._cli.frontiers.showing import local_time
 from paretoq._cli.service import connect
@@ -18,10 +17,8 @@ ByName = Annotated[str | None, typer.Option(metavar="NAME=NUMBER,...")]
 
 
 def create(
-    ctx: typer.Context,
     name: Name,
-    maximize: Max = None,
-    minimize: Min = None,
+    directions: Directions,
     reference: ByName = None,
     weights: ByName = None,
     epsilon: ByName = None,
@@ -43,10 +40,9 @@ def create(
     json: Json = False,
 ) -> None:
     """Create a frontier with these criteria."""
-    criteria = [
-        {"name": criterion, "direction": "minimize" if sign > 0 else "maximize"}
-        for criterion, sign in directions(ctx, maximize, minimize)
-    ]
+    from paretoq._analysis.arguments import given, number_of
+
+    criteria = directions.criteria
     reading = given(id=id_column, columns=column_mapping(columns) or None, measured_at=measured_at, where=where or None)
     if not criteria:
         raise InvalidInput("name the criteria with --max NAME and --min NAME")
@@ -55,9 +51,9 @@ def create(
     if reading and not source:
         raise InvalidInput("--id, --column, --measured-at and --where say how to read a --source; give one")
     settings = given(
-        reference=_by_name(reference, "--reference"),
-        weights=_by_name(weights, "--weights"),
-        epsilon=number_of(epsilon, "--epsilon") if epsilon and "=" not in epsilon else _by_name(epsilon, "--epsilon"),
+        reference=_by_name(reference, "reference"),
+        weights=_by_name(weights, "weights"),
+        epsilon=number_of(epsilon, "epsilon") if epsilon and "=" not in epsilon else _by_name(epsilon, "epsilon"),
         max_size=max_size,
         archive_size=archive_size,
         trim_by=trim_by,
@@ -80,5 +76,7 @@ def create(
         )
 
 
-def _by_name(text: str | None, flag: str) -> dict[str, Any] | None:
-    return None if text is None else dict(assignments(text, flag))
+def _by_name(text: str | None, name: str) -> dict[str, Any] | None:
+    from paretoq._analysis.arguments import assignments
+
+    return None if text is None else dict(assignments(text, name))

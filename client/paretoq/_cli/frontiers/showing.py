@@ -14,7 +14,7 @@ from paretoq._cli.service import connect
 from paretoq._cli.terminal import Json, Url, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from paretoq_specs.frontiers.models import Generation
+    from paretoq_specs.frontier_models import Generation
 
 _IDS_SHOWN = 10
 _LONGEST_BAR, _BESIDE_BAR = 24, 72

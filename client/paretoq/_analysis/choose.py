@@ -1,0 +1,148 @@
+"""`choose`: from a front to a decision."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+import numpy as np
+
+from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, assignments, names_of
+from paretoq._analysis.problems import load
+from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import amount, as_json_by, beside_a_number, counted, headers_of, line_of, name_of
+from paretoq_engine.exact.numbers import plain_number
+from paretoq_specs.options import option
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+Limit = Mapping[Any, Number] | str | Sequence[str] | None
+
+_TRADES_SHOWN = 30
+
+
+def choose(
+    data: Any,
+    *,
+    maximize: Columns = None,
+    minimize: Columns = None,
+    id: Columns = None,
+    where: Tests = None,
+    group_by: Columns = None,
+    at_least: Limit = None,
+    at_most: Limit = None,
+    method: Literal["knee", "weights", "lexicographic", "hypervolume"] | None = None,
+    weights: PerCriterion = None,
+    order: Columns = None,
+    reference: PerCriterion = None,
+    count: int = 1,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> ChooseResult:
+    """Pick `count` rows from the front of those within the bounds, and say what they gain and give up.
+
+    The method is the one whose argument is given (`weights`, `order` or `reference`), or else the knee.
+
+    >>> runs = {"name": ["a", "b", "c"], "score": [0.9, 0.8, 0.5], "cost": [4, 2, 1]}
+    >>> choose(runs, maximize="score", minimize="cost", at_least={"score": 0.75}, order="cost").ids
+    ['b']
+    """
+    whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
+    constraints = [
+        {"criterion": whole.criterion(name, argument), end: bound}
+        for argument, end, bounds in (("at_least", "min", at_least), ("at_most", "max", at_most))
+        for name, bound in (assignments(bounds, argument) if bounds else ())
+    ]
+    by_importance = order.split(",") if isinstance(order, str) else names_of(order)
+    result = ChooseResult._solve(
+        runner,
+        whole,
+        group_by,
+        constraints=constraints or None,
+        method=method,
+        weights=whole.per_criterion(weights, "weights"),
+        order=[whole.criterion(name, "order") for name in by_importance] or None,
+        reference=whole.per_criterion(reference, "reference"),
+        count=plain_number(count),
+    )
+    result._count = count
+    for part, output in result._answers:
+        part.warn_of_zeros(output["selected_indices"])
+    return result
+
+
+class ChooseResult(RowsResult):
+    """`indices` are the rows chosen, the first choice first. There are none if no row meets the bounds."""
+
+    _TOOL = "candidates-choose", "1.0.0"
+    _count = 1
+
+    @property
+    def method(self) -> str:
+        return str(self._only("method"))
+
+    @property
+    def nearest_misses(self) -> list[int]:
+        """Where no row meets the bounds, the indices of those that come nearest."""
+        return [miss["index"] for miss in self._only("nearest_misses")]
+
+    def _positions(self, answer: Answer) -> list[int]:
+        return list(answer.output["selected_indices"])
+
+    def _added(self) -> dict[str, list[Any]]:
+        return {"choice": [place + 1 for each in self._answers for place in range(len(self._positions(each)))]}
+
+    def _blocks(self) -> Iterator[Block]:
+        for answer in self._answers:
+            yield from self._choices(answer) if answer.output["choices"] else [self._misses(answer)]
+
+    def _choices(self, answer: Answer) -> Iterator[Block]:
+        rows, output, chosen = answer.part.rows, answer.output, self._positions(answer)
+        how = output["method"] + ("" if output["exact"] else " (greedily: a better set may exist)")
+        feasible = counted(output["feasible_count"], "row")
+        title = f"Chosen by {how}, from a front of {output['front_size']:,} among {feasible}"
+        if output["front_size"] == 1:  # no method had a say
+            title = f"The best of {feasible}"
+        sheet = rows.sheet
+        tested = [at for at in rows.tested if sheet.names[at] not in (*rows.names, rows.id_column)]
+        yield Listing(
+            [*headers_of(rows), *(sheet.names[at] for at in tested)],
+            chosen,
+            lambda row: [*line_of(rows, row), *(sheet.columns[at][rows.indices[row]].strip() for at in tested)],
+            self._titled(title, answer.part),
+        )
+        if (equals := int(np.all([each.keys == each.keys[chosen[0]] for each in rows.columns], axis=0).sum())) > 1:
+            yield f"{name_of(rows, chosen[0])} is the first of {equals:,} rows that tie on every criterion"
+        if len(chosen) < self._count:
+            yield f"The front has no more to choose from; sort with {option('select')} goes on to the rows behind it"
+        trades = [
+            [
+                name_of(rows, choice["index"]),
+                name_of(rows, other["index"]),
+                _amounts(other["gains"]),
+                _amounts(other["gives_up"]),
+            ]
+            for choice in output["choices"]
+            for other in choice["neighbours"]
+        ]
+        if trades:
+            yield Listing(["choice", "against", "gains", "gives up"], trades[:_TRADES_SHOWN], title="Trade-offs")
+        if len(trades) > _TRADES_SHOWN:
+            yield f"... and {len(trades) - _TRADES_SHOWN:,} more; {as_json_by()} gives them all"
+
+    def _misses(self, answer: Answer) -> Block:
+        if not (misses := answer.output["nearest_misses"]):
+            return self._titled("There are no rows to choose from", answer.part)
+        return Listing(
+            [*headers_of(answer.part.rows), "misses by"],
+            misses,
+            lambda miss: [*line_of(answer.part.rows, miss["index"]), _amounts(miss["misses"])],
+            self._titled("No row meets the bounds. These come nearest", answer.part),
+        )
+
+
+def _amounts(entries: list[dict[str, Any]]) -> str:
+    return ", ".join(f"{beside_a_number(entry['criterion'])} {amount(entry['by'])}" for entry in entries)

@@ -1,0 +1,157 @@
+"""`compare`: which of several sets of rows is the better front."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, given, names_of, number_of
+from paretoq._analysis.problems import Problem, load
+from paretoq._analysis.results import Export, Result
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import amount, as_json_by, counted, point_of
+from paretoq_engine.tools.numbering import plain
+from paretoq_engine.tools.tool import Output
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.formats import is_file
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+_INDICATORS = {
+    "hypervolume": "hypervolume",
+    "igd_plus": "IGD+",
+    "additive_epsilon": "epsilon",
+    "front_share": "share of joint front",
+}
+_COVERAGE_SHOWN = 8
+
+
+def compare(
+    data: Any,
+    *others: Any,
+    maximize: Columns = None,
+    minimize: Columns = None,
+    id: Columns = None,
+    where: Tests = None,
+    group_by: Columns = None,
+    reference: PerCriterion = None,
+    margin: Number | None = None,
+    union: bool = False,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> CompareResult:
+    """Rank sets of rows by hypervolume, and give their IGD+, epsilon and coverage.
+
+    The sets are several tables, a list of them or a dict of them by name, or the groups of one table.
+
+    >>> compare({"old": [[1, 5], [5, 1]], "new": [[1, 5], [3, 3], [5, 1]]}, reference=6).best
+    'new'
+    """
+    tables, sets, problems = _tables([data, *others] if others else data), dict[str, Problem](), list[Problem]()
+    for label, table in tables:
+        problems.append(whole := load(table, maximize, minimize, id, where, options))
+        column = ",".join(names_of(group_by)) or (None if union else whole.rows.sheet.set_column)
+        _add_sets(sets, whole, label or whole.rows.sheet.label, column, len(tables) > 1)
+    if len(sets) < 2:
+        raise InvalidInput(
+            f"there is only one set to compare; give a second, or split this one with {option('group_by')}"
+        )
+    document = given(
+        criteria=problems[0].criteria,
+        sets=[{"name": name, "rows": part.table} for name, part in sets.items()],
+        reference=problems[0].per_criterion(reference, "reference"),
+        margin=None if margin is None else number_of(margin, "margin"),
+    )
+    return CompareResult(
+        problems, sets, Runner(client, options.get("on_progress")).run("fronts-compare", "1.0.0", document)
+    )
+
+
+def _tables(data: Any) -> list[tuple[str | None, Any]]:
+    """Each with its name, unless that is its own label."""
+    if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
+        return [(str(name), table) for name, table in data.items()]
+    if isinstance(data, list | tuple) and data and all(map(_is_table, data)):
+        return [(None if is_file(table) else f"set {at}", table) for at, table in enumerate(data)]
+    return [(None, data)]
+
+
+def _is_table(data: Any) -> bool:
+    if isinstance(data, list | tuple):
+        return bool(data) and isinstance(data[0], Mapping | list | tuple | np.ndarray)
+    return is_file(data) or len(getattr(data, "shape", ())) == 2
+
+
+def _add_sets(sets: dict[str, Problem], whole: Problem, label: str, column: str | None, several: bool) -> None:
+    if not len(whole.rows):
+        raise whole.refusal(f"{label} has no rows that count; leave it out or loosen {option('where')}")
+    width = len(next(iter(sets.values()), whole).signs)
+    if len(whole.signs) != width:
+        mend = f"name the criteria with {option('minimize')} and {option('maximize')}"
+        raise InvalidInput(f"{label} has {len(whole.signs)} columns, not {width}; {mend}")
+    for part in whole.groups(column):
+        name = label if part.group is None else f"{label}: {part.group}" if several else part.group or "(empty)"
+        if (name := name[-200:]) in sets:
+            raise InvalidInput(f"the set {quote(name)} is given twice; give each once")
+        sets[name] = part
+
+
+class CompareResult(Result):
+    """`indices` are the best set's rows, in its own table. With several tables, `skipped` names each row's."""
+
+    def __init__(self, problems: Sequence[Problem], sets: Mapping[str, Problem], output: Output) -> None:
+        super().__init__(problems)
+        self._sets, self._output = sets, output
+        if len(problems) > 1:
+            self.skipped = [
+                {**each, "table": at} for at, problem in enumerate(problems) for each in problem.rows.skipped
+            ]
+
+    @property
+    def sets(self) -> list[dict[str, Any]]:
+        """Each set's `name`, `rank` and indicators, the best first."""
+        return sorted(self._output["sets"], key=itemgetter("rank"))
+
+    @property
+    def best(self) -> str:
+        """The name of the set with the largest hypervolume; of equals, the first."""
+        return str(self.sets[0]["name"])
+
+    @property
+    def indices(self) -> list[int]:
+        return list(self._sets[self.best].rows.indices.tolist())
+
+    @property
+    def ids(self) -> list[str]:
+        return self._sets[self.best].rows.ids_at(self.indices)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self._output))
+
+    def _export(self, typed: bool) -> Export:
+        names = ["rank", "name", *_INDICATORS]
+        return names, ([each[name] for name in names] for each in self.sets)
+
+    def _blocks(self) -> Iterator[Block]:
+        def line(each: dict[str, Any]) -> list[str]:
+            rows = len(self._sets[each["name"]].rows)
+            return [str(each["rank"]), each["name"], f"{rows:,}", *(amount(each[name]) for name in _INDICATORS)]
+
+        names, output = list(self._sets), self._output
+        title = f"{len(names)} sets, with a joint front of {counted(output['joint_front_size'], 'point')}"
+        yield Listing(["rank", "set", "rows", *_INDICATORS.values()], self.sets, line, title, len(names))
+        yield f"Reference: {point_of(self._problems[0].rows.names, output['reference'])}"
+        if len(names) > _COVERAGE_SHOWN:
+            yield f"{as_json_by()} gives the coverage of each set by each other"
+            return
+        lines = [
+            [name, *(f"{share:.1%}" for share in shares)]
+            for name, shares in zip(names, output["coverage"], strict=True)
+        ]
+        yield Listing(["equals or beats", *names], lines, title="Coverage")

@@ -1,0 +1,94 @@
+"""`evaluate`: from raw test runs to objectives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from paretoq._analysis.arguments import Columns, Number, Options, Tests, assignments, given, number_of, read_options
+from paretoq._analysis.problems import Problem
+from paretoq._analysis.results import Export, Result
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import amount, counted
+from paretoq._inputs import plain_input
+from paretoq_engine.exact.numbers import exact
+from paretoq_engine.tools.numbering import plain
+from paretoq_engine.tools.tool import Output
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.runs import read_evaluation
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+
+def evaluate(
+    data: Any,
+    *,
+    cost_per_1k_tokens: float | None = None,
+    weights: Mapping[str, Number] | str | None = None,
+    id: Columns = None,
+    where: Tests = None,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> EvaluateResult:
+    """Turn test runs into each candidate's accuracy, latency, cost, robustness and weighted fitness.
+
+    `data` is promptfoo's output, an input of objectives-evaluate, or a table with a row for each run.
+
+    >>> run = {"id": "a", "success": True, "duration_ms": 500, "prompt_tokens": 8, "completion_tokens": 2}
+    >>> evaluate([run | {"quality_score": 1}], cost_per_1k_tokens=2).candidates[0]["objectives"]
+    {'accuracy': 1.0, 'latency': 0.5, 'cost': 0.02, 'robustness': 1.0}
+    """
+    how, shares = read_options(id, where, options), None if weights is None else dict(assignments(weights, "weights"))
+    price = None if cost_per_1k_tokens is None else float(exact(number_of(cost_per_1k_tokens, "cost_per_1k_tokens")))
+    document, rows = read_evaluation(data, how)
+    if rows is None and (how.id or how.where):
+        raise InvalidInput(f"{option('id')} and {option('where')} are for a table of runs; leave them out")
+    document = plain_input(document) | given(cost_per_1k_tokens=price, weights=shares)
+    for candidate in () if "cost_per_1k_tokens" in document else document["candidates"]:
+        if "cost_per_1k_tokens" not in candidate:
+            raise InvalidInput(
+                f"candidate {quote(candidate['id'])} has no price; give one with {option('cost_per_1k_tokens')}"
+            )
+    output = Runner(client, options.get("on_progress")).run("objectives-evaluate", "1.0.0", document)
+    return EvaluateResult([] if rows is None else [Problem(data, rows, [], [*rows.sheet.notes, *rows.doubts])], output)
+
+
+class EvaluateResult(Result):
+    """`indices` are the candidates, fittest first. In a table of runs, a candidate's index is that of its first row."""
+
+    def __init__(self, problems: Sequence[Problem], output: Output) -> None:
+        super().__init__(problems)
+        self._output, found = output, output["candidates"]
+        self._order = sorted(range(len(found)), key=lambda at: -found[at]["fitness"])
+
+    @property
+    def candidates(self) -> list[dict[str, Any]]:
+        """Each one's `id`, `objectives`, `normalized`, `fitness` and `total_cost`, fittest first."""
+        return [self._output["candidates"][at] for at in self._order]
+
+    @property
+    def indices(self) -> list[int]:
+        for rows in (problem.rows for problem in self._problems):
+            firsts = [int(rows.indices[positions[0]]) for positions in rows.groups(rows.id_column or "").values()]
+            return [firsts[at] for at in self._order]
+        return list(self._order)
+
+    @property
+    def ids(self) -> list[str]:
+        return [candidate["id"] for candidate in self.candidates]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self._output))
+
+    def _export(self, typed: bool) -> Export:
+        ranked = self.candidates
+        lines = [[each["id"], *each["objectives"].values(), each["fitness"], each["total_cost"]] for each in ranked]
+        return ["id", *(ranked[0]["objectives"] if ranked else ()), "fitness", "total_cost"], lines
+
+    def _blocks(self) -> Iterator[Block]:
+        headers, lines = self._export(typed=True)
+        title = f"{counted(len(self._order), 'candidate')}, fittest first"
+        yield Listing(headers, list(lines), lambda line: [line[0], *(amount(value, 4) for value in line[1:])], title)

@@ -1,0 +1,167 @@
+"""`front`: the rows that no other row beats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from paretoq._analysis.arguments import Columns, Options, PerCriterion, Tests, given, names_of
+from paretoq._analysis.problems import load
+from paretoq._analysis.results import Answer, Export, RowsResult
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import counted, headers_of, lead, line_of, name_of
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.measures.dominance import above_and_below
+from paretoq_engine.tools.numbering import Records
+from paretoq_specs.errors import InvalidInput, quote, suggestion
+from paretoq_specs.options import option
+from paretoq_tables.shaping.selection import Selection
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+_EXCLUDED_SHOWN = 10
+
+
+def front(
+    data: Any,
+    *,
+    maximize: Columns = None,
+    minimize: Columns = None,
+    id: Columns = None,
+    where: Tests = None,
+    group_by: Columns = None,
+    epsilon: PerCriterion = None,
+    explain: Columns = None,
+    witnesses: bool = True,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> FrontResult:
+    """Find the rows that no other row beats.
+
+    Differences up to `epsilon` count as noise. `explain` names the ids whose fate the result should show. Without
+    `witnesses`, `to_dict` does not say who beats each excluded row, which for a large table is most of the work.
+
+    >>> runs = [{"name": "a", "score": 0.9, "cost": 4}, {"name": "b", "score": 0.8, "cost": 5}]
+    >>> front(runs, maximize=["score"], minimize=["cost"]).ids
+    ['a']
+    """
+    whole = load(data, maximize, minimize, id, where, options)
+    noise, asked = whole.per_criterion(epsilon, "epsilon"), _indices_named(whole.rows, names_of(explain))
+    runner = Runner(client, options.get("on_progress"))
+    result = FrontResult._solve(runner, whole, group_by, epsilon=noise, witnesses=bool(witnesses or noise))
+    result._asked = asked
+    whole.warn_of_zeros(whole.rows.indices.searchsorted(result.indices))
+    return result
+
+
+def _indices_named(rows: Selection, names: list[str]) -> list[int]:
+    indices = rows.indices.tolist() if names else []
+    ids = rows.ids_at(indices)
+    for name in names:
+        if name not in ids:
+            raise InvalidInput(
+                f"{option('explain')}: no row that counts has the id {quote(name)}; {suggestion(name, ids[:5000])}"
+            )
+    return [index for index, name in zip(indices, ids, strict=True) if name in names]
+
+
+class FrontResult(RowsResult):
+    """`indices` are the rows on the front, ascending."""
+
+    _TOOL = "pareto-front-find", "2.0.0"
+    _asked: Sequence[int] = ()
+
+    @cached_property
+    def indices(self) -> list[int]:
+        return sorted(super().indices)
+
+    @cached_property
+    def beaten_by(self) -> dict[int, int]:
+        """For each excluded row's index, that of the first row to beat it."""
+        pairs = ((each.part.rows.indices, self._excluded(each)) for each in self._answers)
+        return dict(sorted(pair for indices, both in pairs for pair in indices[np.column_stack(both)].tolist()))
+
+    def to_dict(self) -> dict[str, Any]:
+        members, excluded = list[dict[str, Any]](), list[dict[str, Any]]()
+        for answer in self._answers:
+            rows, tag, told = answer.part.rows, given(group=answer.part.group), self._told(answer)
+            members += [
+                {
+                    "index": index,
+                    "id": rows.id_of(at),
+                    "values": dict(zip(rows.names, rows.cells(at), strict=True)),
+                    **tag,
+                }
+                for at, index in zip(self._positions(answer), told["nondominated_indices"], strict=True)
+            ]
+            entries = told.get("excluded", ())
+            ids = rows.ids_at([entry["index"] for entry in entries])
+            excluded += [
+                {"index": entry["index"], "id": name, **entry, **tag} for entry, name in zip(entries, ids, strict=True)
+            ]
+        for entries in (members, excluded):
+            entries.sort(key=itemgetter("index"))
+        witnessed = all("excluded" in each.output for each in self._answers)
+        return {"front": members, **({"excluded": excluded} if witnessed else {}), "skipped": self.skipped}
+
+    def _positions(self, answer: Answer) -> Ints:
+        return np.asarray(answer.output["nondominated_indices"], np.intp)
+
+    def _excluded(self, answer: Answer) -> tuple[Ints, Ints]:
+        """The excluded rows of a group, and for each the first row that beats it."""
+        if "excluded" not in answer.output:
+            answer.output.update(Runner(None).run(*self._TOOL, answer.part.input()))
+        if not isinstance(found := answer.output["excluded"], Records):
+            found = Records(
+                {name: np.array([each[name] for each in found], np.intp) for name in ("index", "dominated_by")}
+            )
+            answer.output["excluded"] = found
+        return found.fields["index"], found.fields["dominated_by"]
+
+    def _export(self, typed: bool) -> Export:
+        return self._rows_with(["status", "beaten_by", "reason"], self._verdicts(), typed)
+
+    def _verdicts(self) -> Iterator[tuple[int, Sequence[Any]]]:
+        for answer in self._answers:
+            yield from (
+                (index, ["front", None, None]) for index in answer.part.rows.indices[self._positions(answer)].tolist()
+            )
+        for answer in self._answers:
+            rows = answer.part.rows
+            for loser, winner in zip(*self._excluded(answer), strict=True):
+                yield int(rows.indices[loser]), ["excluded", rows.id_of(winner), lead(rows, winner, loser)]
+        yield from ((each["index"], ["skipped", None, each["reason"]]) for each in self.skipped)
+
+    def _blocks(self) -> Iterator[Block]:
+        for answer in self._answers:
+            yield from self._blocks_of(answer)
+
+    def _blocks_of(self, answer: Answer) -> Iterator[Block]:
+        rows, costs, members = answer.part.rows, answer.part.table.costs(), self._positions(answer)
+        best_first = members[np.lexsort([cells[members] for cells in reversed(costs)])].tolist()
+        title = self._titled(f"{len(members):,} of {counted(len(rows), 'row')} on the front", answer.part)
+        yield Listing(headers_of(rows), best_first, partial(line_of, rows), title)
+        asked = np.isin(rows.indices, self._asked)
+        for position in members[asked[members]].tolist():
+            yield f"{name_of(rows, position)} is on the front: no row beats it"
+        losers: Any = np.delete(np.arange(len(rows)), members)
+
+        def beaten(loser: int) -> list[str]:
+            if "excluded" in answer.output:
+                winner = self._excluded(answer)[1][losers.searchsorted(loser)]
+            else:
+                winner = above_and_below(costs, loser)[0][0]
+            return [name_of(rows, loser), name_of(rows, winner), lead(rows, winner, loser)]
+
+        if len(shown := losers[asked[losers]] if self._asked else losers):
+            headers, most = (
+                [rows.id_column or "index", "beaten by", "which has"],
+                None if self._asked else _EXCLUDED_SHOWN,
+            )
+            yield Listing(headers, shown, beaten, self._titled("Excluded", answer.part), most)

@@ -1,0 +1,163 @@
+"""`hypervolume`: how much of the space the rows dominate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, number_of
+from paretoq._analysis.problems import load
+from paretoq._analysis.results import Answer, Export, Result, RowsResult
+from paretoq._analysis.running import Runner, naming_arguments
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import amount, counted, headers_of, line_of, point_of
+from paretoq_engine.exact.numbers import as_cell, plain_number
+from paretoq_engine.measures.criteria import Criteria
+from paretoq_engine.tools.numbering import plain
+from paretoq_specs.cells import Cell
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.limits import ACCEPTED
+from paretoq_specs.options import option
+from paretoq_tables.shaping.selection import Selection
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+
+def hypervolume(
+    data: Any,
+    *,
+    maximize: Columns = None,
+    minimize: Columns = None,
+    id: Columns = None,
+    where: Tests = None,
+    group_by: Columns = None,
+    reference: PerCriterion = None,
+    margin: Number | None = None,
+    contributions: bool = False,
+    exact: bool = False,
+    estimate: bool = False,
+    relative_error: float | None = None,
+    seed: int | None = None,
+    union: bool = False,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> HypervolumeResult:
+    """Measure the volume that the rows dominate, up to `reference` or to `margin` past the worst values.
+
+    Groups, and the sets of a whitespace table unless `union`, are measured apart under one reference.
+
+    >>> hypervolume([[1, 5], [3, 3], [5, 1]], reference=6).hypervolume
+    13.0
+    """
+    if not estimate and (seed is not None or relative_error is not None):
+        raise InvalidInput(
+            f"{option('seed')} and {option('relative_error')} belong to an estimate; add {option('estimate', True)}"
+        )
+    whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
+    group_by = group_by if group_by is not None or union else whole.rows.sheet.set_column
+    point = whole.per_criterion(reference, "reference")
+    share = None if margin is None else number_of(margin, "margin")
+    if group_by is not None and point is None and len(whole.rows):  # volumes compare only under one reference
+        with naming_arguments():
+            shared = Criteria.parse(whole.criteria, ACCEPTED).reference(None, share, ACCEPTED)
+        point = list(map(as_cell, shared.point(whole.table.bounds()) or ()))
+    return HypervolumeResult._solve(
+        runner,
+        whole,
+        group_by,
+        reference=point,
+        margin=share,
+        contributions=bool(contributions),
+        exact=bool(exact),
+        method="estimate" if estimate else None,
+        relative_error=plain_number(relative_error),
+        seed=plain_number(seed),
+    )
+
+
+class HypervolumeResult(RowsResult):
+    """`indices` are the rows that were measured. `float(result)` is the volume."""
+
+    _TOOL = "hypervolume-compute", "1.0.0"
+
+    @property
+    def hypervolume(self) -> float:
+        return float(self._only("hypervolume"))
+
+    def __float__(self) -> float:
+        return self.hypervolume
+
+    @property
+    def exact(self) -> Fraction | None:
+        """The volume without rounding, if `exact` was asked for."""
+        text = self._only("hypervolume_exact")
+        return text and Fraction(*(int(Decimal(part)) for part in text.split("/")))
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of an estimate."""
+        ends = self._only("interval")
+        return ends and (ends[0], ends[1])
+
+    @property
+    def reference(self) -> dict[str, Cell]:
+        point = self._answers[0].output["reference"] if self._answers else None
+        return dict(zip(self._whole.rows.names, point, strict=True)) if point else {}
+
+    @cached_property
+    def contributions(self) -> list[float | None]:
+        """If asked for, the volume that each row alone adds, by its position in the data. None for other rows."""
+        return self._spread("contributions")
+
+    def to_frame(self) -> Any:
+        """The rows with their contributions if those were asked for, and otherwise a row for each volume."""
+        return super().to_frame() if self._has("contributions") else Result.to_frame(self)
+
+    def _has(self, name: str) -> bool:
+        return any(name in each.output for each in self._answers)
+
+    def _positions(self, answer: Answer) -> range:
+        return range(len(answer.part.rows))
+
+    def _added(self) -> dict[str, list[Any]]:
+        return {"contribution": self._by_row("contributions")}
+
+    def _export(self, typed: bool) -> Export:
+        if self._has("contributions"):
+            return super()._export(typed)
+        figures = ["hypervolume", *["hypervolume_exact"] * self._has("hypervolume_exact")]
+        lines = (
+            [
+                part.rows.sheet.label if part.group is None else part.group,
+                len(part.rows),
+                *(output[name] for name in figures),
+                *output.get("interval", ()),
+            ]
+            for part, output in self._answers
+        )
+        return [self._group_by or "file", "rows", *figures, *["low", "high"] * self._has("interval")], lines
+
+    def _blocks(self) -> Iterator[Block]:
+        if point := self.reference:
+            yield f"Reference: {point_of(list(point), point.values())}"
+        for part, output in self._answers:
+            text = f"Hypervolume: {amount(output['hypervolume'], 12)}"
+            if "hypervolume_exact" in output:
+                text += f" (exactly {output['hypervolume_exact']})"
+            if "interval" in output:
+                low, high = map(amount, output["interval"])
+                text += f" (an estimate; 95% interval {low} to {high})"
+            if outside := len(output["outside_reference"]):
+                text += f", with nothing from {counted(outside, 'row')} outside the reference"
+            yield self._titled(text, part)
+            if "contributions" in output:
+                yield _largest_first(part.rows, plain(output["contributions"]))
+
+
+def _largest_first(rows: Selection, shares: list[float]) -> Listing:
+    order = sorted(range(len(shares)), key=shares.__getitem__, reverse=True)
+    return Listing([*headers_of(rows), "contribution"], order, lambda at: [*line_of(rows, at), amount(shares[at])])

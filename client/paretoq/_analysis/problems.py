@@ -1,0 +1,127 @@
+"""From the caller's data and arguments to the table that a tool takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from paretoq._analysis.arguments import Columns, Options, PerCriterion, Tests, given, names_of, numbers_of, read_options
+from paretoq._display.phrases import left_out, listed, point_of
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.rows import check_size
+from paretoq_engine.exact.tables import Table
+from paretoq_specs.cells import Cell
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.formats import read_sheet
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.selection import Selection, select
+from paretoq_tables.shaping.zeros import zero_warnings
+from paretoq_tables.sheet import Sheet
+
+_MOST_GROUPS = 1000
+_SIGNS = {"minimize": 1, "maximize": -1}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Rows, and a sign for each of their criteria: 1 is minimised, -1 maximised. Groups share their `warnings`."""
+
+    data: Any
+    rows: Selection
+    signs: list[int]
+    warnings: list[str]
+    # Whether the caller set the criteria's order, rather than giving those to maximise and to minimise apart.
+    ordered: bool = True
+    group: str | None = None
+
+    @property
+    def criteria(self) -> list[dict[str, str]]:
+        return [
+            {"name": name[:200], "direction": "minimize" if sign > 0 else "maximize"}
+            for name, sign in zip(self.rows.names, self.signs, strict=True)
+        ]
+
+    @property
+    def table(self) -> Table:
+        return Table(self.rows.columns, self.signs)
+
+    def input(self, **options: Any) -> dict[str, Any]:
+        """A tool's input, without the options that are None."""
+        return {"criteria": self.criteria, "rows": self.table, **given(**options)}
+
+    def groups(self, column: str | None) -> list["Problem"]:
+        """One problem for each value of `column`, or else just this one."""
+        if column is None:
+            return [self]
+        groups = self.rows.groups(column)
+        if len(groups) > _MOST_GROUPS:
+            raise InvalidInput(
+                f"{quote(column)} has {len(groups):,} different values; group by a column with at most {_MOST_GROUPS:,}"
+            )
+        return [replace(self, rows=self.rows.take(positions), group=name) for name, positions in groups.items()]
+
+    def criterion(self, name: str, argument: str) -> int:
+        """The place of a criterion that an argument names, spelled as loosely as any column."""
+        column = self.rows.sheet.names[self.rows.sheet.find(name.strip())]
+        if column not in self.rows.names:
+            as_criterion = f"name it with {option('maximize')} or {option('minimize')} too"
+            mend = f"test it with {option('where')}" if argument.startswith("at_") else as_criterion
+            raise InvalidInput(f"{option(argument)}: {quote(column)} is not a criterion; {mend}")
+        return self.rows.names.index(column)
+
+    def per_criterion(self, values: PerCriterion, argument: str) -> list[Cell] | dict[str, Cell] | None:
+        """As a tool takes them. The tool says whether they are too few or too many."""
+        if values is None:
+            return None
+        found: list[Any] = numbers_of(values, argument)
+        if found and isinstance(found[0], tuple):
+            return {self.criteria[self.criterion(name, argument)]["name"]: value for name, value in found}
+        places = list(map(self.rows.sheet.names.index, self.rows.names))
+        if not self.ordered and len(found) == len(places) and len(set(found)) > 1 and places != sorted(places):
+            self.warnings.append(
+                f"{option(argument)} was read as {point_of(self.rows.names, found)}: first the criteria to maximise, "
+                "then those to minimise. A dict gives the values by name"
+            )
+        return found * len(places) if len(found) == 1 else found
+
+    def warn_of_zeros(self, positions: Sequence[int] | Ints | None) -> None:
+        self.warnings.extend(zero_warnings(self.rows, self.signs, positions))
+
+    def refusal(self, message: str) -> InvalidInput:
+        """An error that also says what a result would have: why rows were left out."""
+        error = InvalidInput(message)
+        for line in (*left_out(self.rows), *self.warnings):
+            error.add_note(line)
+        return error
+
+
+def load(data: Any, maximize: Columns, minimize: Columns, id: Columns, where: Tests, options: Options) -> Problem:
+    """With no criteria named, all columns of a table without a header are minimised."""
+    how, more, less = read_options(id, where, options), names_of(maximize), names_of(minimize)
+    criteria = [*((name, -1) for name in more), *((name, 1) for name in less), *_listed_criteria(options)]
+    sheet = read_sheet(data, how)
+    if not criteria:
+        if sheet.has_header:
+            flags = f"{option('maximize', 'COL')} and {option('minimize', 'COL')}"
+            raise InvalidInput(f"name the criteria with {flags}; {sheet.label} has {listed(sheet.names)}")
+        criteria = [(name, 1) for name in sheet.names if name != sheet.set_column]
+    return replace(problem_of(data, sheet, criteria, how), ordered=not (more and less))
+
+
+def problem_of(data: Any, sheet: Sheet, criteria: Sequence[tuple[str, int]], how: ReadOptions) -> Problem:
+    try:
+        rows = select(sheet, [name for name, _ in criteria], how)
+    except InvalidInput as error:
+        for remark in sheet.notes:  # what was assumed in reading may be the cause
+            error.add_note(remark)
+        raise
+    check_size(len(rows), len(criteria), sheet.limits)
+    return Problem(data, rows, [sign for _, sign in criteria], [*sheet.notes, *rows.doubts])
+
+
+def _listed_criteria(options: Options) -> list[tuple[str, int]]:
+    try:
+        return [(str(each["name"]), _SIGNS[each["direction"]]) for each in options.get("criteria") or ()]
+    except (KeyError, TypeError):
+        form = '[{"name": COLUMN, "direction": "maximize" or "minimize"}]'
+        raise InvalidInput(f"{option('criteria')} must be of the form {form}") from None

@@ -1,0 +1,146 @@
+"""`report`: a table's front as plots, in one file to send to a colleague."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from paretoq._analysis.arguments import Columns, Options, Tests, names_of
+from paretoq._analysis.problems import Problem, load
+from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import counted, headers_of, line_of
+from paretoq_engine.tools.numbering import plain
+from paretoq_specs.options import option
+from paretoq_tables.formats import is_file
+from paretoq_tables.formats.writing import check_destination, writing
+from paretoq_web.report import page_of
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+_MOST_FRONT, _MOST_DOMINATED, _MOST_SKIPPED = 10_000, 3000, 200
+_SUFFIXES = (".html", ".htm")
+
+
+def report(
+    data: Any,
+    *,
+    maximize: Columns = None,
+    minimize: Columns = None,
+    id: Columns = None,
+    where: Tests = None,
+    title: str | None = None,
+    output: str | os.PathLike[str] | None = None,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> ReportResult:
+    """Plot the front in one page that needs no service and no network, and write it to `output` if that is given.
+
+    Only the ids and the criteria go into the page, so sending it gives away no other column.
+
+    >>> report([[1, 4], [2, 5], [3, 1]], title="Tonight").html[:15]
+    '<!doctype html>'
+    """
+    if output is not None:
+        check_destination(Path(output), [data], _SUFFIXES)
+    whole = load(data, maximize, minimize, id, where, options)
+    if not len(whole.rows):
+        raise whole.refusal(f"no row counts, so there is nothing to plot; check the columns and {option('where')}")
+    result = ReportResult._solve(Runner(client, options.get("on_progress")), whole, None)
+    ranking = plain(result._answers[0].output)
+    whole.warn_of_zeros(ranking["fronts"][0])
+    # Only the file's name: the folders above it are nobody else's business.
+    heading = title or (Path(data).name if is_file(data) and data != "-" else "Report")
+    result._contents = {"title": heading, "where": names_of(where), **_contents(whole, ranking)}
+    if output is not None:
+        result.save(output)
+    return result
+
+
+class ReportResult(RowsResult):
+    """`indices` are the rows on the front."""
+
+    _TOOL = "front-sort", "1.0.0"
+    _contents: dict[str, Any]
+
+    @property
+    def html(self) -> str:
+        return page_of(self._contents).decode()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the page is drawn from."""
+        return dict(self._contents)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page to an .html file."""
+        check_destination(path := Path(path), [self._whole.data], _SUFFIXES)
+        with writing(path):
+            path.write_bytes(page_of(self._contents))
+
+    def _positions(self, answer: Answer) -> list[int]:
+        return list(answer.output["fronts"][0])
+
+    def _blocks(self) -> Iterator[Block]:
+        rows, title = self._whole.rows, f"{len(self.indices):,} of {counted(len(self._whole.rows), 'row')} on the front"
+        yield Listing(headers_of(rows), self._positions(self._answers[0]), partial(line_of, rows), title)
+
+
+def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
+    from importlib.metadata import version
+
+    rows, front = problem.rows, ranking["fronts"][0]
+    shown, notes = _thinned(problem, ranking["ranks"])
+    remarks = [
+        *notes,
+        *(f"Warning: {each}".replace(rows.sheet.label, Path(rows.sheet.label).name) for each in problem.warnings),
+    ]
+    problem.warnings.extend(notes)
+    return {
+        "version": version("paretoq"),
+        "criteria": [{**each, "name": name} for each, name in zip(problem.criteria, rows.names, strict=True)],
+        "id_column": rows.id_column,
+        "total": len(rows),
+        "front_size": len(front),
+        "notes": remarks,
+        "candidates": [
+            {
+                "id": rows.id_of(at),
+                "values": dict(zip(rows.names, rows.cells(at), strict=True)),
+                "rank": ranking["ranks"][at],
+                "crowding": ranking["crowding"][at],
+            }
+            for at in shown
+        ],
+        "skipped_count": len(rows.skipped),
+        "skipped": [
+            {"place": rows.sheet.place(each["index"]), "id": rows.ids_at([each["index"]])[0], "reason": each["reason"]}
+            for each in rows.skipped[:_MOST_SKIPPED]
+        ],
+    }
+
+
+def _thinned(problem: Problem, ranks: list[int]) -> tuple[list[int], list[str]]:
+    """The positions to show, and a sentence for each group that lost some."""
+    on_front, costs = np.array(ranks) == 1, problem.table.costs()
+    shown: list[int] = []
+    notes = []
+    for label, members, most in (
+        ("rows on the front", np.flatnonzero(on_front), _MOST_FRONT),
+        ("dominated rows", np.flatnonzero(~on_front), _MOST_DOMINATED),
+    ):
+        if len(members) > most:
+            # Each criterion's best and worst stay, so that the axes span what they would with every row.
+            ends = np.unique([members[pick(cost[members])] for cost in costs for pick in (np.argmin, np.argmax)])
+            # At random, because a fixed stride can fall in step with a parameter sweep.
+            rest = np.random.default_rng(0).permutation(np.setdiff1d(members, ends))
+            notes.append(f"Thinned: a sample of {most:,} of the {len(members):,} {label} is shown. All were ranked.")
+            members = np.concatenate([ends, rest])[:most]
+        shown += members.tolist()
+    return sorted(shown), notes

@@ -1,0 +1,200 @@
+"""What all results have in common."""
+
+import io
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from paretoq._analysis.arguments import Columns, given, names_of
+from paretoq._analysis.frames import is_frame, new_frame, rows_of_frame
+from paretoq._analysis.problems import Problem
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block
+from paretoq._display.notebook import html_of
+from paretoq._display.phrases import left_out
+from paretoq._display.text import write_blocks
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.tools import TOOLS
+from paretoq_engine.tools.numbering import plain
+from paretoq_engine.tools.tool import Output
+from paretoq_specs.errors import InvalidInput
+from paretoq_tables.formats.writing import check_destination, write_table
+from paretoq_tables.shaping.selection import Skipped
+
+Export = tuple[Sequence[str], Iterable[Sequence[Any]]]
+
+_SHOWN = 30
+
+
+class Result(ABC):
+    """An answer in the caller's terms.
+
+    `indices` are positions in the caller's data, counted from 0, and `ids` name the same rows. `skipped` lists the rows
+    that could not count, each as `{"index", "reason"}`. `warnings` says what should be looked at before trusting it.
+    """
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        self._problems = problems
+        self.skipped: list[Skipped] = [each for problem in problems for each in problem.rows.skipped]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for problem in self._problems for warning in problem.warnings))
+
+    @property
+    @abstractmethod
+    def indices(self) -> list[int]: ...
+
+    @property
+    @abstractmethod
+    def ids(self) -> list[str]: ...
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+
+    def to_frame(self) -> Any:
+        """The answer as a DataFrame: a Polars one if the data was, and otherwise a pandas one."""
+        return new_frame(*self._export(typed=True), like=self._problems[0].data if self._problems else None)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write what the command writes with `--output`: a .csv, .tsv, .json or .xlsx file."""
+        check_destination(path := Path(path), (problem.data for problem in self._problems))
+        write_table(path, *self._export(typed=path.suffix.lower() not in (".csv", ".tsv")))
+
+    @abstractmethod
+    def _export(self, typed: bool) -> Export:
+        """Headers and rows. Unless `typed`, the data's other columns stay as they were written."""
+
+    @abstractmethod
+    def _blocks(self) -> Iterator[Block]: ...
+
+    def _remarks(self) -> list[str]:
+        rows = [line for problem in self._problems for line in left_out(problem.rows)]
+        return [*rows, *(f"Warning: {warning}" for warning in self.warnings)]
+
+    def __repr__(self) -> str:
+        write_blocks([*self._blocks(), *self._remarks()], text := io.StringIO(), _SHOWN, "save()")
+        return text.getvalue().rstrip()
+
+    def _repr_html_(self) -> str:
+        return html_of([*self._blocks(), *self._remarks()], _SHOWN)
+
+
+class Answer(NamedTuple):
+    """A tool's output for one group. It counts that group's rows."""
+
+    part: Problem
+    output: Output
+
+
+class RowsResult(Result):
+    """The answer of one tool about the rows of one table, for each group of them."""
+
+    _TOOL: ClassVar[tuple[str, str]]
+
+    def __init__(self, whole: Problem, answers: Sequence[Answer], group_by: str | None = None) -> None:
+        super().__init__([whole])
+        self._whole, self._answers, self._group_by = whole, answers, group_by
+
+    @classmethod
+    def _solve(cls, runner: Runner, whole: Problem, group_by: Columns, **options: Any) -> Self:
+        column = ",".join(names_of(group_by)) or None
+        return cls(
+            whole,
+            [Answer(part, runner.run(*cls._TOOL, part.input(**options))) for part in whole.groups(column)],
+            column,
+        )
+
+    @cached_property
+    def indices(self) -> list[int]:
+        found = (each.part.rows.indices[np.asarray(self._positions(each), np.intp)] for each in self._answers)
+        return [index for part in found for index in part.tolist()]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return self._whole.rows.ids_at(self.indices)
+
+    @property
+    def groups(self) -> dict[str, Self]:
+        """With `group_by`, the result for each group."""
+        return {
+            each.part.group: type(self)(self._whole, [each], self._group_by)
+            for each in self._answers
+            if each.part.group is not None
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        told = [{**given(group=each.part.group), **self._told(each)} for each in self._answers]
+        return told[0] if self._group_by is None else {"groups": told}
+
+    def to_frame(self) -> Any:
+        """The data's rows at `indices`, with what the answer adds to each."""
+        added = {
+            name: [math.inf if each == "Infinity" else each for each in values]
+            for name, values in self._added().items()
+        }
+        if is_frame(self._whole.data):
+            return rows_of_frame(
+                self._whole.data, self.indices, dict(zip(self._free(added), added.values(), strict=True))
+            )
+        return new_frame(*self._rows_with(added, self._lines(added), typed=True))
+
+    @abstractmethod
+    def _positions(self, answer: Answer) -> Sequence[int] | Ints:
+        """The rows of a group that `indices` lists."""
+
+    def _added(self) -> dict[str, list[Any]]:
+        """Further columns, with a value for each of `indices`."""
+        return {}
+
+    def _told(self, answer: Answer) -> dict[str, Any]:
+        """The output with indices into the caller's data."""
+        rows, numbering = answer.part.rows, TOOLS[self._TOOL].numbering
+        told: dict[str, Any] = plain(numbering.renumbered(answer.output, rows.indices))
+        if told.keys() & numbering.per_row and len(rows) < len(rows.sheet):
+            told["indices"] = rows.indices.tolist()
+        return told
+
+    def _only(self, name: str) -> Any:
+        """A field of the output, which has one value only if there is one group."""
+        if len(self._answers) != 1:
+            raise InvalidInput(f"there are {len(self._answers)} groups, each with its own {name}; look in `groups`")
+        return self._told(self._answers[0]).get(name)
+
+    def _by_row(self, name: str) -> list[Any]:
+        """A field with one entry a row, for each of `indices`."""
+        entries = ((plain(each.output[name]), plain(self._positions(each))) for each in self._answers)
+        return [values[at] for values, positions in entries for at in positions]
+
+    def _spread(self, name: str) -> list[Any]:
+        """The same for each row of the data, with None for those that have no entry."""
+        entries = np.full(len(self._whole.rows.sheet), None, object)
+        for part, output in self._answers:
+            entries[part.rows.indices] = plain(output.get(name))
+        return list(entries)
+
+    def _titled(self, text: str, part: Problem) -> str:
+        return text if part.group is None else f"{self._group_by} = {part.group or '(empty)'}: {text}"
+
+    def _export(self, typed: bool) -> Export:
+        added = self._added()
+        return self._rows_with(added, self._lines(added), typed)
+
+    def _lines(self, added: Mapping[str, list[Any]]) -> Iterator[tuple[int, Sequence[Any]]]:
+        return ((index, more) for index, *more in zip(self.indices, *added.values(), strict=True))
+
+    def _free(self, names: Iterable[str]) -> list[str]:
+        taken = {name.casefold() for name in self._whole.rows.sheet.names}
+        return [f"pareto_{name}" if name in taken else name for name in names]
+
+    def _rows_with(self, names: Iterable[str], lines: Iterable[tuple[int, Sequence[Any]]], typed: bool) -> Export:
+        """Every column of the data for each index in `lines`, followed by what the answer adds to it."""
+        rows = self._whole.rows
+        return [*rows.sheet.names, *self._free(names)], ([*rows.record(index, typed), *more] for index, more in lines)

@@ -1,0 +1,90 @@
+"""`sort`: every row's front and crowding distance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+from paretoq._analysis.arguments import Columns, Options, Tests
+from paretoq._analysis.problems import load
+from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.running import Runner
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import counted, headers_of, line_of
+from paretoq_engine.exact.numbers import plain_number
+from paretoq_engine.tools.numbering import plain
+
+if TYPE_CHECKING:
+    from paretoq._client import Client
+
+
+def sort(
+    data: Any,
+    *,
+    maximize: Columns = None,
+    minimize: Columns = None,
+    id: Columns = None,
+    where: Tests = None,
+    group_by: Columns = None,
+    select: int | None = None,
+    crowding: bool = True,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> SortResult:
+    """Rank all rows into successive fronts. `select` keeps the best so many: by front, then by crowding.
+
+    >>> sort([[1, 4], [2, 5], [3, 1]]).fronts
+    [[0, 2], [1]]
+    """
+    whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
+    result = SortResult._solve(runner, whole, group_by, select=plain_number(select), crowding=bool(crowding))
+    for part, output in result._answers:
+        part.warn_of_zeros(output["fronts"][0] if output["fronts"] else [])
+    return result
+
+
+class SortResult(RowsResult):
+    """`indices` are the rows front by front, or those selected, best first."""
+
+    _TOOL = "front-sort", "1.0.0"
+
+    @property
+    def fronts(self) -> list[list[int]]:
+        """The indices of each front, the best front first."""
+        return list(self._only("fronts"))
+
+    @cached_property
+    def ranks(self) -> list[int | None]:
+        """Each row's front, from 1, by its position in the data. None for a row that does not count."""
+        return self._spread("ranks")
+
+    @cached_property
+    def crowding(self) -> list[float | None]:
+        """Likewise, each row's crowding distance."""
+        return [each and float(each) for each in self._spread("crowding")]
+
+    def _positions(self, answer: Answer) -> list[int]:
+        if "selected_indices" in answer.output:
+            return list(answer.output["selected_indices"])
+        return [at for members in plain(answer.output["fronts"]) for at in members]
+
+    def _added(self) -> dict[str, list[Any]]:
+        crowded = all("crowding" in each.output for each in self._answers)
+        return {"front": self._by_row("ranks")} | ({"crowding": self._by_row("crowding")} if crowded else {})
+
+    def _blocks(self) -> Iterator[Block]:
+        return map(self._listing, self._answers)
+
+    def _listing(self, answer: Answer) -> Listing:
+        rows, output, crowding = answer.part.rows, answer.output, answer.output.get("crowding")
+
+        def line(at: int) -> list[str]:
+            distance = [] if crowding is None else [f"{float(crowding[at]):.4g}"]
+            return [str(output["ranks"][at]), *line_of(rows, at), *distance]
+
+        title = f"{counted(len(rows), 'row')} in {counted(len(output['fronts']), 'front')}"
+        if "selected_indices" in output:
+            title = f"The best {len(output['selected_indices']):,} of {title}"
+        headers = ["front", *headers_of(rows), *([] if crowding is None else ["crowding"])]
+        return Listing(headers, self._positions(answer), line, self._titled(title, answer.part))

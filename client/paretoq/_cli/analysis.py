@@ -1,0 +1,213 @@
+"""The commands that take a file and print an answer. Each parses its flags, and calls the function of its name."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import paretoq
+from paretoq._cli.answering import answer, ask
+from paretoq._cli.command import Command
+from paretoq._cli.flags import (
+    Directions,
+    File,
+    GroupBy,
+    Margin,
+    Reading,
+    ReferencePoint,
+    Showing,
+    Solving,
+    Union,
+    with_groups,
+)
+from paretoq._cli.terminal import say
+
+Bound = Annotated[list[str] | None, typer.Option(metavar="COL=N", help="A bound on a criterion. Repeatable.")]
+
+
+class Method(StrEnum):
+    KNEE = "knee"
+    WEIGHTS = "weights"
+    LEXICOGRAPHIC = "lexicographic"
+    HYPERVOLUME = "hypervolume"
+
+
+def register(app: typer.Typer) -> None:
+    for command in (front, choose, sort, hypervolume, compare, knapsack, evaluate, report):
+        app.command(cls=Command, rich_help_panel="From a file to an answer")(with_groups(command))
+
+
+def front(
+    file: File,
+    directions: Directions,
+    reading: Reading,
+    *,
+    group_by: GroupBy = None,
+    epsilon: Annotated[
+        str | None, typer.Option(metavar="VALUES", help="Differences this small are noise: 0.01 or accuracy=0.01.")
+    ] = None,
+    explain: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Say who beats this row, and by how much. Repeatable.")
+    ] = None,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Find the rows that no other row beats, and say who beats the rest."""
+    witnesses = bool(showing.json or showing.output or explain)
+    own = {"group_by": group_by, "epsilon": epsilon, "explain": explain, "witnesses": witnesses}
+    answer(paretoq.front, file, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
+
+
+def choose(
+    file: File,
+    directions: Directions,
+    reading: Reading,
+    *,
+    group_by: GroupBy = None,
+    at_least: Bound = None,
+    at_most: Bound = None,
+    method: Annotated[
+        Method | None, typer.Option(help="How to choose: the one whose option is given, or else knee.")
+    ] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="VALUES", help="What each criterion counts for: 3,1 or accuracy=3,cost=1.")
+    ] = None,
+    order: Annotated[str | None, typer.Option(metavar="COLS", help="Criteria by importance: cost,accuracy.")] = None,
+    reference: ReferencePoint = None,
+    count: Annotated[int, typer.Option(min=1, metavar="K", help="How many rows to choose.")] = 1,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Pick the rows to ship, and say what they gain and give up."""
+    answer(
+        paretoq.choose, file, showing, solving, criteria=directions.criteria, **reading.arguments, group_by=group_by,
+        at_least=at_least, at_most=at_most, method=method and method.value, weights=weights, order=order,
+        reference=reference, count=count,
+    )  # fmt: skip
+
+
+def sort(
+    file: File,
+    directions: Directions,
+    reading: Reading,
+    *,
+    group_by: GroupBy = None,
+    select: Annotated[
+        int | None, typer.Option(min=0, metavar="K", help="Keep the best K rows: by front, then by crowding.")
+    ] = None,
+    crowding: Annotated[bool, typer.Option(help="Give each row's crowding distance.")] = True,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Rank all rows into successive fronts."""
+    own = {"group_by": group_by, "select": select, "crowding": crowding}
+    answer(paretoq.sort, file, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
+
+
+def hypervolume(
+    file: File,
+    directions: Directions,
+    reading: Reading,
+    *,
+    group_by: GroupBy = None,
+    reference: ReferencePoint = None,
+    margin: Margin = None,
+    contributions: Annotated[
+        bool, typer.Option("--contributions", help="Give the volume that each row alone adds.")
+    ] = False,
+    exact: Annotated[bool, typer.Option("--exact", help="Give the volume as an exact fraction too.")] = False,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Estimate the volume, for tables out of exact reach.")
+    ] = False,
+    relative_error: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="The precision of an estimate (0.01).")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The random seed of an estimate (0).")] = None,
+    union: Union = False,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Measure the volume that the rows dominate, up to a reference point."""
+    answer(
+        paretoq.hypervolume, file, showing, solving, criteria=directions.criteria, **reading.arguments,
+        group_by=group_by, reference=reference, margin=margin, contributions=contributions, exact=exact,
+        estimate=estimate, relative_error=relative_error, seed=seed, union=union,
+    )  # fmt: skip
+
+
+def compare(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Several files, or one that holds several sets.")
+    ],
+    directions: Directions,
+    reading: Reading,
+    *,
+    group_by: Annotated[
+        str | None, typer.Option(metavar="COL", help="Make one set of each value of this column.")
+    ] = None,
+    reference: ReferencePoint = None,
+    margin: Margin = None,
+    union: Union = False,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Compare fronts by hypervolume, IGD+, epsilon and coverage."""
+    own = {"group_by": group_by, "reference": reference, "margin": margin, "union": union}
+    answer(paretoq.compare, files, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
+
+
+def knapsack(
+    file: File,
+    weight: Annotated[str, typer.Option(metavar="COL", help="The column that uses up the capacity.")],
+    value: Annotated[str, typer.Option(metavar="COL", help="The column whose sum is maximised.")],
+    capacity: Annotated[str, typer.Option(metavar="N", help="The most that the weights may add up to.")],
+    reading: Reading,
+    *,
+    lexicographic: Annotated[
+        bool, typer.Option("--lexicographic", help="Of equally good sets take the earliest rows, at any size.")
+    ] = False,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Take the rows of most value whose weights fit a capacity."""
+    own = {"weight": weight, "value": value, "capacity": capacity, "lexicographic": lexicographic}
+    answer(paretoq.knapsack, file, showing, solving, **reading.arguments, **own)
+
+
+def evaluate(
+    file: Annotated[
+        str,
+        typer.Argument(metavar="FILE", help="promptfoo's output, an input of objectives-evaluate, or a table of runs."),
+    ],
+    reading: Reading,
+    *,
+    cost_per_1k_tokens: Annotated[
+        float | None, typer.Option(min=0, metavar="PRICE", help="The price for candidates that have none.")
+    ] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="VALUES", help="What counts for fitness: accuracy=3,cost=1.")
+    ] = None,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Turn test runs into accuracy, latency, cost and robustness."""
+    own = {"cost_per_1k_tokens": cost_per_1k_tokens, "weights": weights}
+    answer(paretoq.evaluate, file, showing, solving, **reading.arguments, **own)
+
+
+def report(
+    file: File,
+    directions: Directions,
+    reading: Reading,
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .html file to write.")] = Path(
+        "report.html"
+    ),
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading. By default, the file's name.")] = None,
+    solving: Solving,
+) -> None:
+    """Plot the front in one HTML file that needs no service and no network."""
+    own = {"title": title, "output": output}
+    page = ask(paretoq.report, file, solving, criteria=directions.criteria, **reading.arguments, **own).to_dict()
+    say(f"Wrote {output}: {page['front_size']:,} of {page['total']:,} rows on the front")

@@ -1,0 +1,43 @@
+"""Calls one of the functions for a command, and prints its result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from paretoq._cli.flags import Showing, Solving
+from paretoq._cli.service import connect, connect_if_running
+from paretoq._cli.terminal import note, print_blocks, print_json, stages
+from paretoq._cli.watching import watched
+
+if TYPE_CHECKING:
+    from paretoq._analysis.results import Result
+
+
+def answer(function: Callable[..., Result], data: Any, showing: Showing, solving: Solving, **arguments: Any) -> None:
+    if showing.output:
+        from paretoq_tables.formats.writing import check_destination
+
+        check_destination(showing.output, data if isinstance(data, list) else [data])
+    result = ask(function, data, solving, **arguments)
+    print_json(result.to_dict()) if showing.json else print_blocks(result._blocks())
+    if showing.output:
+        result.save(showing.output)
+        note(f"Wrote {showing.output}")
+
+
+def ask(function: Callable[..., Result], data: Any, solving: Solving, **arguments: Any) -> Result:
+    """Through the service that is named or running, and otherwise in this process."""
+    with connect(solving.url) if solving.via_queue else connect_if_running(solving.url) as service, stages() as show:
+        if service is None:
+            result = watched(lambda tell: function(data, on_progress=tell, **arguments), show)
+        else:
+
+            def tell(stage: str, done: float | None) -> None:
+                service.tend()
+                show(stage, done)
+
+            result = function(data, client=service.client, on_progress=tell, **arguments)
+    for remark in result._remarks():
+        note(remark)
+    return result

@@ -1,0 +1,80 @@
+"""Rows and numbers in words: names for indices, and the file's own digits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Context
+from fractions import Fraction
+
+from paretoq_engine.exact.numbers import exact
+from paretoq_specs.cells import Cell
+from paretoq_specs.errors import printable, quote
+from paretoq_specs.options import naming_flags, option
+from paretoq_tables.shaping.selection import Selection
+
+_LONGEST_NAME = 100
+_SKIPS_SHOWN = 10
+
+
+def headers_of(rows: Selection) -> list[str]:
+    return [rows.id_column or "index", *rows.names]
+
+
+def line_of(rows: Selection, position: int) -> list[str]:
+    return [name_of(rows, position), *rows.written(position)]
+
+
+def name_of(rows: Selection, position: int) -> str:
+    name = rows.id_of(position)
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def amount(value: Fraction | Cell, digits: int = 6) -> str:
+    """A number to so many significant digits, with an exponent only where it is very large or small."""
+    fraction = value if isinstance(value, Fraction) else exact(value)
+    context = Context(prec=max(digits, len(str(int(fraction))) if abs(fraction) < 10**15 else 0))
+    rounded = context.divide(fraction.numerator, fraction.denominator).normalize(context)
+    return format(rounded, "f" if -7 < rounded.adjusted() < 15 else "e")
+
+
+def point_of(names: Sequence[str], values: Iterable[Cell]) -> str:
+    pairs = zip(map(beside_a_number, names), values, strict=True)
+    return printable(", ".join(f"{name} {amount(value, 15)}" for name, value in pairs))
+
+
+def beside_a_number(name: str) -> str:
+    return f"column {name}:" if name.isdigit() else name
+
+
+def lead(rows: Selection, winner: int, loser: int) -> str:
+    """How one row differs from another, such as `accuracy +0.02, cost -0.5`."""
+    gaps = [column.exact(winner) - column.exact(loser) for column in rows.columns]
+    return ", ".join(
+        f"{beside_a_number(name)} {'+' if gap > 0 else ''}{amount(gap)}"
+        for name, gap in zip(rows.names, gaps, strict=True)
+        if gap
+    )
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(quote, names[:30])) + (", ..." if len(names) > 30 else "")
+
+
+def left_out(rows: Selection) -> Iterator[str]:
+    """Which rows do not count, and why."""
+    sheet = rows.sheet
+    for skipped in rows.skipped[:_SKIPS_SHOWN]:
+        index = skipped["index"]
+        name = f" ({rows.ids_at([index])[0][:80]})" if rows.id_column else ""
+        yield f"Skipped {sheet.label}, {sheet.place(index)}{name}: {skipped['reason']}"
+    if len(rows.skipped) > _SKIPS_SHOWN:
+        whole = "front --json" if naming_flags() else "`skipped`"
+        yield f"Skipped {len(rows.skipped) - _SKIPS_SHOWN:,} more rows; {whole} lists them all"
+    if rows.filtered:
+        yield f"{option('where')} left out {rows.filtered:,} of {len(sheet):,} rows"
+
+
+def as_json_by() -> str:
+    return "--json" if naming_flags() else "to_dict()"

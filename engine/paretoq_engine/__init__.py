@@ -1,0 +1,1 @@
+"""The maths, with no Redis, HTTP, files or environment."""

@@ -1,0 +1,63 @@
+"""From rows as callers give them to exact columns."""
+
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoq_engine.exact.columns import BadCell, Column, column_of, widened
+from paretoq_engine.exact.tables import Table
+from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
+from paretoq_specs.limits import Limits
+
+
+def check_size(rows: int, width: int, limits: Limits, pointer: str = "") -> None:
+    for count, limit, what in (
+        (width, limits.max_criteria, "criteria"),
+        (rows, limits.max_rows, "rows"),
+        (rows * width, limits.max_cells, "cells"),
+    ):
+        if count > limit:
+            raise LimitExceeded.at(pointer, f"the table has {count:,} {what}; the limit is {limit:,}")
+
+
+def columns_of(rows: Any, width: int, limits: Limits, pointer: str = "/rows") -> list[Column]:
+    """The columns of a list of rows, of a NumPy array, or of a table that has been read already."""
+    if isinstance(rows, Table):
+        check_size(len(rows), width, limits, pointer)
+        return list(rows.columns)
+    if isinstance(rows, np.ndarray):
+        return _columns_of_array(rows, width, limits, pointer)
+    check_size(len(rows), width, limits, pointer)
+    if not set(map(type, rows)) <= {list, tuple}:
+        rows = [list(row) if isinstance(row, tuple) or getattr(row, "ndim", 0) == 1 else row for row in rows]
+    if not set(map(type, rows)) <= {list, tuple} or not set(map(len, rows)) <= {width}:
+        at, row = next((at, row) for at, row in enumerate(rows) if type(row) not in (list, tuple) or len(row) != width)
+        raise InvalidInput.at(
+            f"{pointer}/{at}", f"row {at} is {quote(row)}; give a list of {width}, one cell a criterion"
+        )
+    return [_column(list(map(itemgetter(at), rows)), at, limits, pointer) for at in range(width)]
+
+
+def _column(cells: Sequence[Any], at: int, limits: Limits, pointer: str) -> Column:
+    try:
+        return column_of(cells, limits)
+    except BadCell as bad:
+        message = f"row {bad.row}, column {at}: {bad.error.detail}"
+        raise type(bad.error).at(f"{pointer}/{bad.row}/{at}", message) from None
+
+
+def _columns_of_array(array: NDArray[Any], width: int, limits: Limits, pointer: str) -> list[Column]:
+    if array.ndim != 2 or array.shape[1] != width or not width:
+        raise InvalidInput.at(pointer, f"the array has shape {array.shape}; give rows of one cell a criterion")
+    check_size(len(array), width, limits, pointer)
+    if array.dtype.kind not in "fiu" or array.dtype.itemsize > 8:
+        return columns_of(array.tolist(), width, limits, pointer)
+    columns = []
+    for at in range(width):
+        doubles = widened(array[:, at])
+        lossless = (np.abs(doubles) < (np.inf if array.dtype.kind == "f" else 2.0**53)).all()
+        columns.append(Column(doubles) if lossless else _column(array[:, at].tolist(), at, limits, pointer))
+    return columns

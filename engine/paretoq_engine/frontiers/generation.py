@@ -1,0 +1,140 @@
+"""A generation, from its candidates and what the generation before left behind."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.numbers import as_cell
+from paretoq_engine.exact.tables import Table
+from paretoq_engine.frontiers.archive import updated_archive
+from paretoq_engine.frontiers.candidates import StoredCandidate, table_of
+from paretoq_engine.frontiers.settings import FrontierSettings
+from paretoq_engine.frontiers.standing import Standing
+from paretoq_engine.frontiers.trim import trimmed_rows
+from paretoq_engine.measures.boxes import Boxes
+from paretoq_engine.measures.crowding import Crowding, spelled
+from paretoq_engine.measures.epsilon import thinned, tolerances
+from paretoq_engine.measures.fitness import Scale
+from paretoq_engine.solvers.dominance.fronts import front_ranks
+from paretoq_engine.solvers.dominance.points import points_of
+from paretoq_engine.solvers.effort import Effort
+from paretoq_specs.cells import Cell
+from paretoq_specs.frontier_models import Generation
+
+# A change this small is the rounding of the sum, not a gain.
+_NOISE = 1e-13
+
+
+@dataclass(frozen=True)
+class Solution:
+    id: str
+    values: dict[str, Cell]
+    normalized: dict[str, float]
+    fitness: float
+    crowding: float | str
+    contribution: float
+    metadata: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What a generation says of its candidates. Its job adds its number, its time and what set it off."""
+
+    candidate_count: int
+    front_size: int
+    solutions: list[Solution]
+    trimmed: list[str]
+    entered: list[str]
+    left: list[str]
+    reference: dict[str, Cell] | None
+    outside_reference: list[str]
+    hypervolume: float
+    improvement: float | None
+    stalled_for: int
+
+
+@dataclass(frozen=True)
+class Past:
+    generation: Generation | None
+    pinned: dict[str, Cell] | None
+    archive: list[StoredCandidate]
+
+
+@dataclass(frozen=True)
+class Computed:
+    figures: Figures
+    archive: list[StoredCandidate]
+    standing: Standing
+
+
+def compute(settings: FrontierSettings, candidates: list[StoredCandidate], past: Past, effort: Effort) -> Computed:
+    table = table_of(candidates, settings)
+    points, bounds = points_of(table.costs(), effort), table.bounds()
+    point_ranks = front_ranks(points, effort.part(0, 0.2))
+    ranks = point_ranks[points.of_row]
+    standing = Standing(candidates, ranks.tolist(), spelled(Crowding(table, points, point_ranks).distances))
+    front = kept = np.flatnonzero(ranks == 1)
+
+    wanted = settings.reference_with(past.pinned)
+    wanted.check_volume_fits(bounds)
+    reference = wanted.point(bounds)
+    volume, solutions, trimmed, outside = 0.0, list[Solution](), np.zeros(0, int), np.zeros(0, int)
+    if candidates and reference:
+        volume = Boxes(table.take(front), reference).volume(effort.part(0.2, 0.4))
+        outside = Boxes(table, reference).outside
+        if settings.epsilon is not None:
+            near = tolerances(table, settings.epsilon)
+            kept = np.flatnonzero(thinned(table, points, ranks == 1, near, effort.part(0.4, 0.5)))
+        trimmed = kept[trimmed_rows(table.take(kept), settings, reference, effort.part(0.5, 0.8))]
+        kept = np.setdiff1d(kept, trimmed)
+        solutions = _solutions(settings, table, standing, kept, reference, effort.part(0.8, 1))
+
+    pinned = dict(zip(settings.names, map(as_cell, reference), strict=True)) if reference else None
+    before = {solution.id for solution in past.generation.solutions} if past.generation else set()
+    now, (improvement, stalled_for) = {solution.id for solution in solutions}, _trend(volume, pinned, past.generation)
+    figures = Figures(
+        candidate_count=len(candidates),
+        front_size=len(front),
+        solutions=solutions,
+        trimmed=[candidates[row]["id"] for row in trimmed.tolist()],
+        entered=sorted(now - before),
+        left=sorted(before - now),
+        reference=pinned,
+        outside_reference=[candidates[row]["id"] for row in outside.tolist()],
+        hypervolume=volume,
+        improvement=improvement,
+        stalled_for=stalled_for,
+    )
+    return Computed(
+        figures, updated_archive(past.archive, [candidates[row] for row in kept.tolist()], settings), standing
+    )
+
+
+def _solutions(
+    settings: FrontierSettings, table: Table, standing: Standing, kept: Ints, reference: list[Fraction], effort: Effort
+) -> list[Solution]:
+    scale = Scale(table.signs, table.bounds(), settings.weights)
+    # Removing one leader can only bring back rows of the second front, so the others change no contribution.
+    near = np.flatnonzero(np.array(standing.ranks) <= 2)
+    shares = Boxes(table.take(near), reference).contributions(effort)[np.searchsorted(near, kept)]
+    own = table.take(kept)
+    points = points_of(own.costs(), effort)
+    crowding = spelled(Crowding(own, points, np.ones(len(points), np.int32)).distances)
+    solutions = []
+    for row, distance, share in zip(kept.tolist(), crowding, shares.tolist(), strict=True):
+        each, shown = standing.candidates[row], scale.shown(settings.names, table.row(row))
+        solutions.append(Solution(each["id"], each["values"], *shown, distance, share, each["metadata"]))
+    return sorted(solutions, key=lambda solution: -solution.fitness)
+
+
+def _trend(volume: float, reference: object, previous: Generation | None) -> tuple[float | None, int]:
+    """The improvement, and the generations in a row without one."""
+    if previous is None or previous.reference != reference:
+        return None, 0
+    gain = volume - previous.hypervolume
+    gain = 0.0 if abs(gain) <= _NOISE * volume else gain
+    improvement = min(gain / previous.hypervolume, 1e300) if previous.hypervolume else None
+    return improvement, 0 if gain > 0 else previous.stalled_for + 1

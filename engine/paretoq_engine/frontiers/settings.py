@@ -1,0 +1,120 @@
+"""A frontier's settings: their schema, their typed form, and the rules beyond the schema."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from paretoq_engine.frontiers.schedule import Schedule
+from paretoq_engine.measures import objectives
+from paretoq_engine.measures.criteria import Criteria
+from paretoq_engine.measures.reference import Reference
+from paretoq_specs import catalog
+from paretoq_specs.cells import Cell
+from paretoq_specs.errors import InvalidInput, pointer_to, quote
+from paretoq_specs.limits import ACCEPTED, Limits
+from paretoq_specs.schemas import Schema, record
+
+_EVALUATE = catalog.manifest("objectives-evaluate", "1.0.0")["input_schema"]["properties"]
+_NAME = {"type": "string", "minLength": 1, "maxLength": 200}
+_DEFAULTS = {"max_size": 100, "archive_size": 500, "trim_by": "crowding"}
+BY_NAME = {"type": "object", "additionalProperties": {"type": ["number", "string"]}}
+PRICE = _EVALUATE["cost_per_1k_tokens"]
+RUNS = _EVALUATE["candidates"]["items"]["properties"]["runs"]
+
+_CRITERION = record(["name", "direction"], name=_NAME, direction={"type": "string", "enum": ["minimize", "maximize"]})
+_SOURCE = record(
+    ["pattern"],
+    pattern={"type": "string", "minLength": 1, "maxLength": 500},
+    columns={"type": "object", "additionalProperties": _NAME},
+    id=_NAME,
+    measured_at=_NAME,
+    where={"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 500}},
+    decimal={"type": "string", "enum": ["point", "comma"]},
+    sheet=_NAME,
+    strict={"type": "boolean"},
+)
+SETTINGS_SCHEMA = record(
+    ["criteria"],
+    criteria={"type": "array", "minItems": 1, "items": _CRITERION},
+    reference=BY_NAME,
+    weights=BY_NAME,
+    epsilon={**BY_NAME, "type": ["number", "string", "array", "object"], "items": BY_NAME["additionalProperties"]},
+    max_size={"type": "integer", "minimum": 1, "maximum": 10_000, "default": 100},
+    archive_size={"type": "integer", "minimum": 0, "maximum": 100_000, "default": 500},
+    trim_by={"type": "string", "enum": ["crowding", "hypervolume"], "default": "crowding"},
+    max_age_days={"type": "number", "exclusiveMinimum": 0, "maximum": 100_000},
+    cost_per_1k_tokens=PRICE,
+    custom=_EVALUATE["custom"],
+    source=_SOURCE,
+    schedule=record(["cron"], cron=_NAME, timezone={**_NAME, "default": "UTC"}),
+)
+_SCHEMA = Schema(SETTINGS_SCHEMA, [10_000, 100_000])
+
+
+@dataclass(frozen=True)
+class SourceSettings:
+    """Which files a frontier reads, and how."""
+
+    pattern: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+    id: str | None = None
+    measured_at: str | None = None
+    where: Sequence[str] = ()
+    decimal: Literal["point", "comma"] | None = None
+    sheet: str | None = None
+    strict: bool = False
+
+    def check(self, criteria: Criteria) -> None:
+        path = PurePosixPath(self.pattern)
+        if path.is_absolute() or ".." in path.parts or not path.parts or not self.pattern.isprintable():
+            message = f'{quote(self.pattern)} must be a path inside PARETOQ_SOURCE_DIR, such as "evals/*.csv"'
+            raise InvalidInput.at("/source/pattern", message)
+        if any("**" in part and part != "**" for part in path.parts):
+            raise InvalidInput.at("/source/pattern", '** must stand alone between slashes, as in "evals/**/*.csv"')
+        for name in self.columns:
+            criteria.position(name, pointer_to("source", "columns", name))
+
+
+class FrontierSettings:
+    """`document` is the settings as they are stored and shown, with their defaults."""
+
+    def __init__(self, document: dict[str, Any], limits: Limits = ACCEPTED) -> None:
+        self.document = document
+        self.criteria = Criteria.parse(document["criteria"], limits)
+        self.names: list[str] = [criterion["name"] for criterion in document["criteria"]]
+        self.reference = self.criteria.reference(document.get("reference"), None, limits)
+        self.weights = self.criteria.weights(document.get("weights"), limits)
+        self.epsilon = self.criteria.epsilon(document.get("epsilon"), limits)
+        self.max_size: int = document["max_size"]
+        self.archive_size: int = document["archive_size"]
+        self.trim_by: Literal["crowding", "hypervolume"] = document["trim_by"]
+        self.max_age_days: float | None = document.get("max_age_days")
+        self.price: float | None = document.get("cost_per_1k_tokens")
+        self.custom: objectives.Custom = document.get("custom", [])
+        self.source = SourceSettings(**document["source"]) if "source" in document else None
+        self.schedule = Schedule(**document["schedule"]) if "schedule" in document else None
+
+    def reference_with(self, pinned: Mapping[str, Cell] | None) -> Reference:
+        """The one given, or else the one that an earlier generation pinned, or else one that follows the values."""
+        if self.reference.given or not pinned:
+            return self.reference
+        return self.criteria.reference(pinned, None, ACCEPTED)
+
+
+def checked_settings(document: Any, limits: Limits) -> FrontierSettings:
+    """A null stands for a setting left out."""
+    if isinstance(document, dict):
+        document = {name: value for name, value in document.items() if value is not None}
+    _SCHEMA.check(document)
+    document = {**_DEFAULTS, **document}
+    document["max_size"], document["archive_size"] = int(document["max_size"]), int(document["archive_size"])
+    if "schedule" in document:
+        document["schedule"] = {"timezone": "UTC", **document["schedule"]}
+    settings = FrontierSettings(document, limits)
+    objectives.check_custom(settings.custom)
+    if settings.schedule:
+        settings.schedule.check()
+    if settings.source:
+        settings.source.check(settings.criteria)
+    return settings

@@ -1,0 +1,1 @@
+"""Who beats whom: fronts, ranks, witnesses, crowding and thinning."""

@@ -1,0 +1,279 @@
+"""For each point, the highest label among the points that dominate it.
+
+With fixed labels that gives fronts and witnesses. With label = 1 + the answer it gives front ranks.
+
+The points are cut into k-d tiles of 512 (Bentley, "Multidimensional binary search trees", 1975). On a grid where
+dominance is strict in every dimension, tile order never puts a point before its dominator. Bounding boxes settle
+most pairs of tiles at once. For the rest, one point meets 512 in an AND of one bit set a dimension (Tan, Eng and
+Ooi, "Efficient progressive skyline computation", 2001). Sources are taken highest label first, and dropped as soon
+as their label can raise nothing.
+
+Cost: O(m n log n) to prepare and O(m n^2 / 64) word operations at worst. Memory is O(m n).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from paretoq_engine.solvers.dominance.points import tiled_order
+from paretoq_engine.solvers.effort import Effort, Ints, spans
+from paretoq_engine.solvers.kernels import inlined, kernel
+
+_BITS = 9
+_TILE = 1 << _BITS
+_WORDS = _TILE // 64
+_BUCKETS = 2048
+_UNDOMINATED = -1
+_ABOVE_ALL_LABELS = 1 << 40
+
+
+def best_dominator(grid: Ints, labels: Ints, effort: Effort) -> Ints:
+    """Labels are 0 or more. A point that nothing dominates gets -1."""
+    tiles = _Tiles.of(grid)
+    entries = np.full(len(tiles.best), -1, np.int64)
+    entries[: len(tiles.order)] = labels[tiles.order]
+    entries = (entries.reshape(-1, _TILE) << _BITS) | np.arange(_TILE)
+    entries.sort(axis=1)
+    known = _Labels(entries, entries[:, -1] >> _BITS)
+    effort.map(lambda span: tiles.settle(known, span, chained=False), spans(len(entries), 64))
+    return tiles.answers()
+
+
+def chain_lengths(grid: Ints, effort: Effort) -> Ints:
+    """The length of the longest chain of dominance that ends in each point."""
+    tiles = _Tiles.of(grid)
+    labels = _Labels(np.zeros((len(tiles.lows), _TILE), np.int64), np.zeros(len(tiles.lows), np.int64))
+    in_turn = Effort(1, effort.report)  # a tile's labels come from the tiles before it
+    in_turn.map(lambda span: tiles.settle(labels, span, chained=True), spans(len(labels.tops), 64))
+    return tiles.answers() + 2
+
+
+class _Labels(NamedTuple):
+    entries: Ints  # (tile, step): label << _BITS | place in the tile, ascending
+    tops: Ints  # each tile's highest label
+
+
+class _Index(NamedTuple):
+    """Finds the points of one tile that lie above a coordinate. Each array has a row a dimension."""
+
+    above: Ints  # the bit set of the points from each step of the ladder up
+    steps: Ints  # the coordinate at each step
+    jumps: Ints  # by (coordinate - the tile's lowest + 1) >> shift: a step at or just before the one sought
+    shifts: Ints
+
+
+class _Scratch(NamedTuple):
+    sources: Ints  # the tiles that may hold a dominator, highest label first, as -(label << 32 | tile)
+    unsettled: Ints  # the bit set of the target's points that the source at hand could still raise
+    hits: Ints  # those of them that the point at hand dominates
+
+
+class _Tiles(NamedTuple):
+    order: Ints
+    points: Ints  # (point, dimension), in tile order and by the first dimension within a tile
+    ladders: Ints  # (dimension, tile, step): coordinate << _BITS | place in the tile, ascending
+    lows: Ints  # (tile, dimension): the bounding boxes
+    highs: Ints
+    best: Ints  # for each point, the highest label among its dominators
+
+    @classmethod
+    def of(cls, grid: Ints) -> "_Tiles":
+        width, count = grid.shape
+        order = tiled_order(grid, _TILE)
+        padded = count + -count % _TILE
+        # The last tile is filled with points beyond all others, which dominate nothing real.
+        keyed = np.arange(padded, dtype=np.int64) << 32
+        keyed[:count] = grid[0][order].astype(np.int64) << 32 | order
+        keyed.reshape(-1, _TILE).sort(axis=1)
+        order = keyed[:count].astype(np.int32)
+        points = np.empty((padded, width), np.int32)
+        points[:count], points[count:] = (
+            np.ascontiguousarray(grid.T).take(order, axis=0),
+            np.arange(count, padded)[:, None],
+        )
+        ladders = np.array(points.T, np.int64, order="C").reshape(width, -1, _TILE)
+        ladders <<= _BITS
+        ladders |= np.arange(_TILE)
+        ladders.sort(axis=2)
+        lows, highs = (np.ascontiguousarray(ladders[:, :, end].T >> _BITS) for end in (0, -1))
+        return cls(order, points, ladders, lows, highs, np.empty(padded, np.int32))
+
+    def settle(self, labels: _Labels, span: tuple[int, int], chained: bool) -> None:
+        """Fill in `best` for a run of tiles. If `chained`, each tile's labels then follow from its answers."""
+        width = self.points.shape[1]
+        index = _Index(
+            np.empty((width, _TILE + 1, _WORDS), np.int64),
+            np.empty((width, _TILE + 2), np.int64),
+            np.empty((width, _BUCKETS + 1), np.int16),
+            np.empty(width, np.int64),
+        )
+        scratch = _Scratch(*(np.empty(size, np.int64) for size in (len(self.lows), _WORDS, _WORDS)))
+        _settle(self, labels, index, scratch, *span, chained)
+
+    def answers(self) -> Ints:
+        answers = np.empty(len(self.order), np.int32)
+        answers[self.order] = self.best[: len(self.order)]
+        return answers
+
+
+@inlined
+def _shell_sort(values: Ints) -> None:
+    gap = 1
+    while gap * 9 < len(values):
+        gap = gap * 3 + 1
+    while gap:
+        for at in range(gap, len(values)):
+            value = values[at]
+            while at >= gap and values[at - gap] > value:
+                values[at] = values[at - gap]
+                at -= gap
+            values[at] = value
+        gap //= 3
+
+
+@inlined
+def _index_dimension(ladder: Ints, above: Ints, steps: Ints, jumps: Ints) -> int:
+    """Index one dimension of a tile. `above[k]` is the set of its points from step k up, `jumps` finds k nearly."""
+    low = (ladder[0] >> _BITS) - 1
+    shift = 0
+    while ((ladder[_TILE - 1] >> _BITS) - low) >> shift >= _BUCKETS:
+        shift += 1
+    for word in range(_WORDS):
+        above[_TILE, word] = 0
+    for bucket in range(_BUCKETS + 1):
+        jumps[bucket] = 0
+    for step in range(_TILE - 1, -1, -1):
+        for word in range(_WORDS):
+            above[step, word] = above[step + 1, word]
+        place = ladder[step] & (_TILE - 1)
+        above[step, place >> 6] |= 1 << (place & 63)
+        steps[step] = ladder[step] >> _BITS
+        jumps[((steps[step] - low) >> shift) + 1] += 1
+    for bucket in range(_BUCKETS):
+        jumps[bucket + 1] += jumps[bucket]
+    steps[_TILE] = 1 << 62
+    return shift
+
+
+@kernel
+def _settle(
+    tiles: _Tiles, labels: _Labels, index: _Index, scratch: _Scratch, first: int, last: int, chained: bool
+) -> None:
+    """Each tile in turn is the target. `floor` is never above any of its answers, so lower labels are passed over."""
+    for tile in range(first, last):
+        floor, count = _find_sources(tiles, labels.tops, tile, scratch.sources)
+        answers = tiles.best[tile * _TILE : (tile + 1) * _TILE]
+        for place in range(_TILE):
+            answers[place] = floor
+        for d in range(len(index.shifts)):
+            index.shifts[d] = _index_dimension(tiles.ladders[d, tile], index.above[d], index.steps[d], index.jumps[d])
+        for turn in range(count + (not chained)):  # with fixed labels, the target is its own last source
+            source = -scratch.sources[turn] & 0xFFFFFFFF if turn < count else tile
+            floor = _apply_source(tiles, labels.entries, index, scratch, source, tile, floor, answers)
+        if chained:
+            _chain_within(tiles, index, scratch.hits, tile, answers)
+            _label_from_answers(labels, tile, answers)
+
+
+@inlined
+def _find_sources(tiles: _Tiles, tops: Ints, tile: int, sources: Ints) -> tuple[int, int]:
+    """The highest label of the tiles wholly below this one, and how many others were listed in `sources`."""
+    lows, highs, floor, count = tiles.lows, tiles.highs, _UNDOMINATED, 0
+    for source in range(tile - 1, -1, -1):
+        if tops[source] > floor:
+            some = every = True
+            for d in range(lows.shape[1]):
+                some &= lows[source, d] < highs[tile, d]
+                every &= highs[source, d] < lows[tile, d]
+            if every:
+                floor = tops[source]
+            elif some:
+                sources[count] = -(tops[source] << 32 | source)
+                count += 1
+    _shell_sort(sources[:count])
+    return floor, count
+
+
+@inlined
+def _apply_source(
+    tiles: _Tiles, entries: Ints, index: _Index, scratch: _Scratch, source: int, tile: int, floor: int, answers: Ints
+) -> int:
+    """Raise the target's answers by the points of one source, and return the new floor.
+
+    The points come highest label first, so a target that one of them dominates is settled for this source.
+    """
+    points, highs, unsettled, hits, started = tiles.points, tiles.highs, scratch.unsettled, scratch.hits, False
+    for step in range(_TILE - 1, -1, -1):
+        label, point = entries[source, step] >> _BITS, source * _TILE + (entries[source, step] & (_TILE - 1))
+        if label <= floor:
+            break
+        inside = True
+        for d in range(points.shape[1]):
+            inside &= points[point, d] < highs[tile, d]
+        if not inside:
+            continue
+        if not started:  # most sources never get this far
+            started, floor = True, _mark_below(answers, label, unsettled)
+        for word in range(_WORDS):
+            hits[word] = unsettled[word]
+        _keep_dominated(tiles, index, point, tile, hits)
+        for word in range(_WORDS):
+            unsettled[word] &= ~hits[word]
+        _raise_to(label, hits, answers)
+    return floor
+
+
+@inlined
+def _chain_within(tiles: _Tiles, index: _Index, hits: Ints, tile: int, answers: Ints) -> None:
+    """The target against itself. No point comes before its dominator, so each answer is final by its turn."""
+    for place in range(_TILE):
+        for word in range(_WORDS):
+            hits[word] = -1
+        _keep_dominated(tiles, index, tile * _TILE + place, tile, hits)
+        _raise_to(answers[place] + 1, hits, answers)
+
+
+@inlined
+def _label_from_answers(labels: _Labels, tile: int, answers: Ints) -> None:
+    for place in range(_TILE):
+        labels.entries[tile, place] = (answers[place] + 1) << _BITS | place
+    _shell_sort(labels.entries[tile])
+    labels.tops[tile] = labels.entries[tile, _TILE - 1] >> _BITS
+
+
+@inlined
+def _mark_below(answers: Ints, label: int, marks: Ints) -> int:
+    """Make `marks` the bit set of the answers below `label`, and return the least answer."""
+    least = _ABOVE_ALL_LABELS
+    for word in range(_WORDS):
+        bits = np.int64(0)
+        for bit in range(64):
+            bits |= np.int64(answers[word * 64 + bit] < label) << bit
+            least = min(least, answers[word * 64 + bit])
+        marks[word] = bits
+    return least
+
+
+@inlined
+def _keep_dominated(tiles: _Tiles, index: _Index, point: int, tile: int, hits: Ints) -> None:
+    """Narrow the bit set `hits` to the tile's points that `point` dominates. It must not lie beyond the tile's box."""
+    above, steps, jumps, shifts = index
+    for d in range(len(shifts)):
+        value = max(tiles.points[point, d], tiles.lows[tile, d] - 1)
+        rung = np.int64(jumps[d, (value - tiles.lows[tile, d] + 1) >> shifts[d]])
+        rung += steps[d, rung] <= value  # one step is the usual case, and is taken without a branch
+        while steps[d, rung] <= value:
+            rung += 1
+        for word in range(_WORDS):
+            hits[word] &= above[d, rung, word]
+
+
+@inlined
+def _raise_to(label: int, hits: Ints, answers: Ints) -> None:
+    for word in range(_WORDS):
+        bits = hits[word]
+        while bits:
+            place = word * 64 + trailing_zeros(bits)
+            answers[place] = max(answers[place], label)
+            bits &= bits - 1

@@ -1,0 +1,211 @@
+"""The volume that one box covers and no other does. Contributions are that, and hypervolume is a sum of such terms.
+
+A box's neighbours first shrink it from below, which leaves few others that reach into it. What those leave
+uncovered is found by splitting around the largest of them, as in Quick Hypervolume II (Jaszkiewicz, "Improved
+quick hypervolume algorithm", 2018). Only positive volumes are added, so a small contribution keeps its digits.
+
+Hypervolume takes the points by their last criterion, and adds each one's exclusive volume in the other criteria
+against the points before it: the outer level of WFG (While, Bradstreet and Barone, "A fast way of calculating exact
+hypervolumes", 2012). The terms are independent, which gives threads, progress and a fixed sum.
+
+Cost: exponential in the number of criteria at worst, as for every exact method.
+"""
+
+import math
+
+import numpy as np
+
+from paretoq_engine.solvers.effort import Doubles, Effort, Ints, spans
+from paretoq_engine.solvers.kernels import inlined, kernel
+from paretoq_engine.solvers.volume.boxtree import LEAF, BoxTree
+
+_LOW, _HIGH, _PIVOT = range(3)
+_SIDE_COUNT, _SIDES_TAKEN, _REACHING, _FIRST_SIDE = range(4)
+_DIMENSION_BITS = 6
+_COVERED = -1
+_TOO_DEEP = -1.0
+
+
+def volume(gains: Doubles, effort: Effort) -> float:
+    """`gains` has a row of positive numbers for each criterion."""
+    turns = gains.copy()
+    turns[-1, np.argsort(gains[-1], kind="stable")] = np.arange(1, gains.shape[1] + 1)
+    return math.fsum((_all_shares(BoxTree.of(turns), len(gains) - 1, effort) * gains[-1]).tolist())
+
+
+def contributions(tops: Doubles, floor: Doubles, effort: Effort) -> Doubles:
+    """Each box reaches from `floor` up to a column of `tops`."""
+    return _all_shares(BoxTree.of(tops, floor), len(tops), effort)
+
+
+def share(tree: BoxTree, place: int) -> float:
+    """The contribution of the point at `place` in the tree. A point set to the floor counts as removed."""
+    return float(_shares(tree.points, tree.corners, tree.floor, len(tree.floor), place, place + 1)[0])
+
+
+def _all_shares(tree: BoxTree, width: int, effort: Effort) -> Doubles:
+    pieces = spans(len(tree.order), 200)
+    parts = effort.map(lambda span: _shares(tree.points, tree.corners, tree.floor, width, *span), pieces)
+    shares = np.empty(len(tree.order))
+    shares[tree.order] = np.concatenate(parts)
+    return shares
+
+
+@kernel
+def _shares(points: Doubles, corners: Doubles, floor: Doubles, width: int, first: int, last: int) -> Doubles:
+    """In the first `width` dimensions. A further one ranks the points, and only higher ones then count."""
+    shares = np.empty(last - first)
+    low, others, pending = np.empty(points.shape[1]), np.empty(len(points), np.int64), np.empty(64, np.int64)
+    boxes, frames = np.empty((64, 3, width)), np.empty((64, _FIRST_SIDE + width), np.int64)
+    for place in range(first, last):
+        for d in range(len(low)):
+            low[d] = floor[d] if d < width else points[place, d]
+        count = _neighbours(points, corners, width, place, low, others, pending)
+        shares[place - first] = 0.0
+        while count != _COVERED:
+            for d in range(width):
+                boxes[0, _LOW, d], boxes[0, _HIGH, d] = low[d], points[place, d]
+            shares[place - first] = _uncovered(points, others, count, boxes, frames)
+            if shares[place - first] != _TOO_DEEP:
+                break
+            boxes, frames = (
+                np.empty((4 * len(boxes), 3, width)),
+                np.empty((4 * len(boxes), _FIRST_SIDE + width), np.int64),
+            )
+    return shares
+
+
+@kernel
+def _neighbours(
+    points: Doubles, corners: Doubles, width: int, place: int, low: Doubles, others: Ints, pending: Ints
+) -> int:
+    """Raise `low` as far as others cover whole slabs, and list those that still reach in: so many, or _COVERED."""
+    leaves = len(corners) // 2
+    node, top, count = leaves + place // LEAF, 0, 0
+    pending[0] = node
+    while top >= 0 or node > 1:
+        if top < 0:  # outward from the point's own leaf, so that the nearest shrink the box first
+            pending[0], node, top = node ^ 1, node >> 1, 0
+        visit = pending[top]
+        top -= 1
+        reaches = True
+        for d in range(len(low)):
+            reaches &= corners[visit, d] > low[d]
+        if not reaches:
+            continue
+        if visit < leaves:
+            pending[top + 1], pending[top + 2] = 2 * visit, 2 * visit + 1
+            top += 2
+            continue
+        for other in range((visit - leaves) * LEAF, (visit - leaves + 1) * LEAF):
+            reaches = other != place
+            for d in range(len(low)):
+                reaches &= points[other, d] > low[d]
+            if not reaches:
+                continue
+            short, where = 0, 0
+            for d in range(width):
+                if points[other, d] < points[place, d]:
+                    short, where = short + 1, d
+            if short == 0:
+                return _COVERED
+            if short == 1:
+                low[where] = points[other, where]
+            else:
+                others[count] = other
+                count += 1
+    kept = 0
+    for at in range(count):
+        reaches = True
+        for d in range(width):
+            reaches &= points[others[at], d] > low[d]
+        others[kept] = others[at]
+        kept += reaches
+    return kept
+
+
+@kernel
+def _uncovered(points: Doubles, others: Ints, count: int, boxes: Doubles, frames: Ints) -> float:
+    """What `others[:count]` leave of the box `boxes[0]`, or _TOO_DEEP if the stacks are too short.
+
+    A recursion on two stacks. `boxes[depth]` is a box and its pivot. `frames[depth]` lists the sides on which the box
+    goes beyond its pivot; each is cut off in turn as the next box. The first `count` of `others` reach into the box at
+    hand, and deeper levels only reorder them.
+    """
+    total, depth = 0.0, 0
+    while True:
+        if count <= 1:
+            total += _left_by_one(points, others[0], count == 1, boxes, depth)
+            depth -= 1
+        elif depth + 1 == len(boxes):
+            return _TOO_DEEP
+        else:
+            _take_pivot(points, others, count, boxes, depth)
+            _order_sides(points, others, count - 1, boxes, frames, depth)
+        while depth >= 0 and frames[depth, _SIDES_TAKEN] == frames[depth, _SIDE_COUNT]:
+            depth -= 1
+        if depth < 0:
+            return total
+        count = _cut_off_next_side(points, others, boxes, frames, depth)
+        depth += 1
+
+
+@inlined
+def _left_by_one(points: Doubles, other: int, is_there: bool, boxes: Doubles, depth: int) -> float:
+    """What one point, or none, leaves of a box, as a sum of slabs."""
+    rest, slab = 0.0 if is_there else 1.0, 1.0
+    for d in range(boxes.shape[2]):
+        low, high = boxes[depth, _LOW, d], boxes[depth, _HIGH, d]
+        edge = min(points[other, d], high) if is_there else high
+        rest = rest * (high - low) + slab * (high - edge)
+        slab *= edge - low
+    return rest
+
+
+@inlined
+def _take_pivot(points: Doubles, others: Ints, count: int, boxes: Doubles, depth: int) -> None:
+    """The point that covers most of the box becomes its pivot, and goes to the end of `others[:count]`."""
+    pivot, largest = 0, -1.0
+    for at in range(count):
+        size = 1.0
+        for d in range(boxes.shape[2]):
+            size *= min(points[others[at], d], boxes[depth, _HIGH, d]) - boxes[depth, _LOW, d]
+        if size > largest:
+            pivot, largest = at, size
+    others[pivot], others[count - 1] = others[count - 1], others[pivot]
+
+
+@inlined
+def _order_sides(points: Doubles, others: Ints, count: int, boxes: Doubles, frames: Ints, depth: int) -> None:
+    """The first side cut off makes the widest box, so the sides go by how few points reach beyond the pivot there."""
+    sides = 0
+    for d in range(boxes.shape[2]):
+        edge = boxes[depth, _PIVOT, d] = points[others[count], d]
+        if edge < boxes[depth, _HIGH, d]:
+            beyond = 0
+            for at in range(count):
+                beyond += points[others[at], d] > edge
+            key, slot = beyond << _DIMENSION_BITS | d, _FIRST_SIDE + sides
+            while slot > _FIRST_SIDE and frames[depth, slot - 1] > key:
+                frames[depth, slot] = frames[depth, slot - 1]
+                slot -= 1
+            frames[depth, slot] = key
+            sides += 1
+    frames[depth, _SIDE_COUNT], frames[depth, _SIDES_TAKEN], frames[depth, _REACHING] = sides, 0, count
+
+
+@inlined
+def _cut_off_next_side(points: Doubles, others: Ints, boxes: Doubles, frames: Ints, depth: int) -> int:
+    """Make that side the box one level down. The points that reach into it go first, and their count is returned."""
+    side = frames[depth, _FIRST_SIDE + frames[depth, _SIDES_TAKEN]] & ((1 << _DIMENSION_BITS) - 1)
+    frames[depth, _SIDES_TAKEN] += 1
+    edge = boxes[depth, _PIVOT, side]
+    for d in range(boxes.shape[2]):
+        boxes[depth + 1, _LOW, d], boxes[depth + 1, _HIGH, d] = boxes[depth, _LOW, d], boxes[depth, _HIGH, d]
+    boxes[depth + 1, _LOW, side] = boxes[depth, _HIGH, side] = edge
+    count = 0
+    for at in range(frames[depth, _REACHING]):
+        other = others[at]
+        others[at], others[count] = others[count], other
+        count += points[other, side] > edge
+    return count

@@ -1,0 +1,72 @@
+"""Hypervolume in three dimensions: a sweep that keeps the two-dimensional front so far as a staircase.
+
+Beume, Fonseca, Lopez-Ibanez, Paquete and Vahrenhold, "On the complexity of computing the hypervolume indicator",
+2009. Their balanced tree is replaced by a 64-way tree of bits over the ranks. Every term added is positive.
+
+Cost: O(n log n), nearly all of it two sorts.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from paretoq_engine.solvers.effort import Doubles, Effort, Ints
+from paretoq_engine.solvers.kernels import kernel
+
+_LEVELS = 6
+
+
+def volume(gains: Doubles, effort: Effort) -> float:
+    """`gains` has three rows of positive numbers; each point's box reaches from the origin to it."""
+    x, y, z = gains
+    by_x, by_z = Effort(effort.threads).map(np.argsort, [x, z])
+    count = len(x)
+    places = np.empty(count, np.int32)
+    places[by_x] = np.arange(1, count + 1, dtype=np.int32)
+    steps = np.empty((count + 2, 2))
+    steps[0], steps[-1] = (0, np.inf), (np.inf, 0)
+    steps[1:-1, 0], steps[1:-1, 1] = x[by_x], y[by_x]
+    present = np.zeros((_LEVELS, count // 64 + 3), np.int64)
+    return _sweep(steps, places[by_z], z[by_z], present, np.zeros(count + 2, np.int32))
+
+
+@kernel
+def _insert(present: Ints, place: int | np.int64) -> None:
+    for level in range(_LEVELS):
+        present[level, place >> 6] |= 1 << (place & 63)
+        place >>= 6
+
+
+@kernel
+def _sweep(steps: Doubles, places: Ints, heights: Doubles, present: Ints, before: Ints) -> float:
+    _insert(present, len(steps) - 1)
+    total = 0.0
+    for turn in range(len(places) - 1, -1, -1):
+        place = np.int64(places[turn])
+        after, level = place, 0
+        bits = present[0, after >> 6] >> (after & 63)
+        while bits == 0:
+            after, level = (after >> 6) + 1, level + 1
+            bits = present[level, after >> 6] >> (after & 63)
+        after += trailing_zeros(bits)
+        for lower in range(level - 1, -1, -1):
+            after = after << 6 | trailing_zeros(present[lower, after])
+        right, top, ground = steps[place, 0], steps[place, 1], steps[after, 1]
+        if ground >= top:
+            continue
+        area, left = 0.0, before[after]
+        while True:
+            area += (right - steps[left, 0]) * (top - ground)
+            if steps[left, 1] > top:
+                break
+            right, ground = steps[left, 0], steps[left, 1]
+            gone = np.int64(left)
+            for level in range(_LEVELS):
+                present[level, gone >> 6] &= ~(1 << (gone & 63))
+                gone >>= 6
+                if present[level, gone]:
+                    break
+            left = before[left]
+        before[place], before[after] = left, place
+        _insert(present, place)
+        total += area * heights[turn]
+    return total

@@ -1,0 +1,17 @@
+"""Runs every kernel once, which compiles it or loads it from the cache."""
+
+import numpy as np
+
+from paretoq_engine.solvers.dominance import tiles
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.knapsack import core
+from paretoq_engine.solvers.volume import exclusive, sampling, staircase
+
+
+def warm_up() -> None:
+    effort, gains = Effort(), np.array([[1.0, 2.0], [2.0, 1.0], [1.0, 2.0]])
+    tiles.chain_lengths(np.array([[0, 1], [1, 0]], np.int32), effort)
+    staircase.volume(gains, effort)
+    exclusive.contributions(gains, np.zeros(3), effort)
+    sampling.estimate(gains, 0, 0.5, effort)
+    core.best_set(np.array([2, 3]), np.array([5, 7]), 4, effort)

@@ -1,0 +1,86 @@
+"""The registry of tools. A tool is a manifest, and one module here that is listed in `TOOLS`."""
+
+from typing import Any
+
+from paretoq_engine.exact.tables import Table
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.tools import (
+    candidates_choose_v1,
+    dominance_compare_v1,
+    front_sort_v1,
+    fronts_compare_v1,
+    hypervolume_compute_v1,
+    knapsack_01_solve_v1,
+    knapsack_01_solve_v2,
+    objectives_evaluate_v1,
+    pareto_front_find_v1,
+    pareto_front_find_v2,
+)
+from paretoq_engine.tools.submission import Datasets, Submission
+from paretoq_engine.tools.tool import Output, Tool
+from paretoq_specs import catalog
+from paretoq_specs.limits import ACCEPTED, Limits
+
+_LISTED: list[Tool[Any]] = [
+    candidates_choose_v1.TOOL,
+    dominance_compare_v1.TOOL,
+    front_sort_v1.TOOL,
+    fronts_compare_v1.TOOL,
+    hypervolume_compute_v1.TOOL,
+    knapsack_01_solve_v1.TOOL,
+    knapsack_01_solve_v2.TOOL,
+    objectives_evaluate_v1.TOOL,
+    pareto_front_find_v1.TOOL,
+    pareto_front_find_v2.TOOL,
+]
+TOOLS = {(tool.id, tool.version): tool for tool in _LISTED}
+
+
+class Task:
+    """A tool with its parsed request."""
+
+    def __init__(self, tool: Tool[Any], submission: Submission) -> None:
+        self._tool, self.request = tool, tool.parse(submission)
+        self._positions, self._skipped = submission.positions(), submission.document.get("skipped", [])
+        self.dataset: str | None = submission.document.get("dataset")
+
+    @property
+    def short(self) -> bool:
+        return self._tool.is_short(self.request)
+
+    def run(self, effort: Effort) -> Output:
+        output, numbering, positions = self._tool.run(self.request, effort), self._tool.numbering, self._positions
+        if positions is None:
+            return output
+        output = numbering.spread(
+            numbering.renumbered(output, positions), positions, len(positions) + len(self._skipped)
+        )
+        return output | {"skipped": self._skipped}
+
+
+def check(id: str, version: str, document: Any, limits: Limits, datasets: Datasets = lambda _: None) -> Task:
+    """The task of a new input, which is checked whole."""
+    takes_tables = "max_cells" in catalog.manifest(id, version)["limits"]
+    catalog.input_schema(id, version).check(_without_cells(document) if takes_tables else document)
+    task = Task(TOOLS[id, version], Submission(document, limits, datasets))
+    TOOLS[id, version].check(task.request)
+    return task
+
+
+def accepted(id: str, version: str, document: dict[str, Any], datasets: Datasets) -> Task:
+    """The task of an input that passed `check` when it was submitted."""
+    catalog.manifest(id, version)  # an API that is newer than this worker may have accepted a tool that it lacks
+    return Task(TOOLS[id, version], Submission(document, ACCEPTED, datasets))
+
+
+def _without_cells(document: Any) -> Any:
+    """Cells are checked as arrays, far faster than a schema could, so the schema sees one stand-in row."""
+    if not isinstance(document, dict):
+        return document
+    outline = dict(document)
+    rows: Any = outline.get("rows")
+    if isinstance(rows, list | tuple | Table) or getattr(rows, "ndim", 0) > 0:
+        outline["rows"] = [[0]] if len(rows) else []
+    if isinstance(outline.get("sets"), list):
+        outline["sets"] = [_without_cells(member) for member in outline["sets"]]
+    return outline

@@ -1,0 +1,175 @@
+"""candidates-choose 1.x."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.numbers import as_cell, nearest_double
+from paretoq_engine.exact.tables import Bounds, Table
+from paretoq_engine.measures import constraints, sizes
+from paretoq_engine.measures.boxes import Boxes
+from paretoq_engine.measures.criteria import Criteria, number
+from paretoq_engine.measures.fitness import Scale
+from paretoq_engine.measures.ranking import best_first
+from paretoq_engine.measures.reference import Reference
+from paretoq_engine.solvers.dominance.crowding import neighbours
+from paretoq_engine.solvers.dominance.fronts import on_front
+from paretoq_engine.solvers.dominance.points import points_of
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.volume import subsets
+from paretoq_engine.tools.numbering import Numbering
+from paretoq_engine.tools.submission import Rows, Submission
+from paretoq_engine.tools.tool import Output, Tool
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.limits import Limits
+
+_MISSES_SHOWN = 3
+_METHOD_OF_OPTION = {"weights": "weights", "order": "lexicographic", "reference": "hypervolume"}
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: Rows
+    bounds: list[constraints.Bound]
+    method: str
+    count: int
+    weights: list[Fraction]
+    order: list[int]
+    reference: Reference
+
+    @cached_property
+    def allowed(self) -> Ints:
+        return constraints.feasible(self.rows.table, self.bounds)
+
+    @cached_property
+    def extent(self) -> Bounds:
+        """The volume is that of the rows that meet the bounds, which may be far smaller or larger than the table's."""
+        return self.rows.table.take(self.allowed).bounds() if self.bounds else self.rows.outline.bounds
+
+
+def parse(submission: Submission) -> Request:
+    rows, document, limits = submission.rows(), submission.document, submission.limits
+    implied = next((method for name, method in _METHOD_OF_OPTION.items() if name in document), "knee")
+    criteria, method = rows.criteria, document.get("method", implied)
+    for name, owner in _METHOD_OF_OPTION.items():
+        if name in document and method != owner:
+            raise InvalidInput.at(f"/{name}", f'"{name}" belongs to the method "{owner}", not to "{method}"')
+    bounds = [
+        bound
+        for at, given in enumerate(document.get("constraints", []))
+        for bound in _bounds(given, criteria, limits, f"/constraints/{at}")
+    ]
+    order = [criteria.position(which, f"/order/{at}") for at, which in enumerate(document.get("order", []))]
+    weights = criteria.weights(1 if method == "knee" else document.get("weights"), limits)
+    return Request(rows, bounds, method, int(document.get("count", 1)), weights, order, submission.reference(criteria))
+
+
+def _bounds(given: dict[str, Any], criteria: Criteria, limits: Limits, pointer: str) -> list[constraints.Bound]:
+    criterion = criteria.position(given["criterion"], f"{pointer}/criterion")
+    bounds = [
+        constraints.Bound(criterion, number(given[end], limits, f"{pointer}/{end}"), side)
+        for end, side in (("min", -1), ("max", 1))
+        if end in given
+    ]
+    if not bounds:
+        raise InvalidInput.at(pointer, 'the constraint has no bound; give "min", "max" or both')
+    if bounds[0].value > bounds[-1].value:
+        raise InvalidInput.at(pointer, '"min" is above "max", so nothing could meet it')
+    return bounds
+
+
+def _check(request: Request) -> None:
+    if request.method == "hypervolume":
+        request.reference.check_volume_fits(request.extent)
+
+
+def is_short(request: Request) -> bool:
+    table, by_volume = request.rows.outline, request.method == "hypervolume"
+    if request.count > (10 if by_volume else 100) or not sizes.is_small(table):
+        return False
+    # Each choice is set against two neighbours a criterion, and each bound may be measured exactly on every row.
+    work = sizes.cells(table.columns, table.rows + 4 * table.width * min(request.count, table.rows))
+    work += sum(2 * sizes.cells([table.columns[bound.criterion]]) for bound in request.bounds)
+    return work <= sizes.SMALL_CELLS and (
+        not by_volume or sizes.volume_is_quick(table.rows, table.width, table.columns, rational=True)
+    )
+
+
+def run(request: Request, effort: Effort) -> Output:
+    table, criteria, allowed = request.rows.table, request.rows.criteria, request.allowed
+    points = points_of(table.take(allowed).costs(), effort)
+    rows = allowed[np.sort(points.first_row[on_front(points, effort.part(0, 0.3))[points.first_row]])]
+    front, count = table.take(rows), min(request.count, len(rows))
+    output: Output = {"selected_indices": [], "method": request.method, "exact": True, "feasible_count": len(allowed)}
+    output |= {"front_size": len(rows), "choices": [], "nearest_misses": []}
+    if not count:
+        output["nearest_misses"] = [
+            {"index": row, "misses": _gaps(criteria, constraints.misses(table, request.bounds, row))}
+            for row in constraints.nearest(table, request.bounds, _MISSES_SHOWN)
+        ]
+        return output
+    if request.method == "hypervolume":
+        reference = request.reference.point(request.extent) or []
+        picks, output["exact"] = _by_volume(Boxes(front, reference), count, effort.part(0.3, 1))
+        output["hypervolume"] = nearest_double(Boxes(front.take(np.array(picks)), reference).exact_volume())
+        output["reference"] = [as_cell(point) for point in reference]
+    else:
+        picks = (_by_order if request.method == "lexicographic" else _by_score)(request, front, count)
+    return output | {"selected_indices": rows[picks], "choices": _explain(criteria, front, rows, picks)}
+
+
+def _by_order(request: Request, front: Table, count: int) -> list[int]:
+    costs = front.costs()
+    picks: list[int] = np.lexsort([costs[at] for at in reversed([*request.order, *range(len(costs))])])[:count].tolist()
+    return picks
+
+
+def _by_score(request: Request, front: Table, count: int) -> list[int]:
+    scale, knee = Scale(front.signs, front.bounds(), request.weights), request.method == "knee"
+
+    def key(row: int) -> tuple[Fraction, Fraction | int]:
+        normalized = scale.normalized(front.row(row))
+        return -scale.fitness(normalized), sum((1 - value) ** 2 for value in normalized) if knee else 0
+
+    return best_first(scale.scores(front), count, key)
+
+
+def _by_volume(boxes: Boxes, count: int, effort: Effort) -> tuple[list[int], bool]:
+    corners, _ = boxes.exact_corners
+    if count >= len(corners):
+        return sorted([*boxes.inside.tolist(), *boxes.outside[: count - len(corners)].tolist()]), True
+    planar = len(corners[0]) == 2
+    picks = (subsets.best_in_plane if planar else subsets.greedy)(corners, count, effort)
+    return sorted(boxes.inside[picks].tolist()), planar
+
+
+def _explain(criteria: Criteria, front: Table, rows: Ints, picks: list[int]) -> list[Output]:
+    points = points_of(front.costs(), Effort())
+    along = [neighbours(places, np.ones(len(front), np.int32)) for places in points.grid]
+    choices = []
+    for pick in picks:
+        beside = {int(points.first_row[side[points.of_row[pick]]]) for near in along for side in near[:2]} - {pick}
+        trades, own = [], front.row(pick)
+        for other in sorted(beside):
+            leads = [
+                sign * (theirs - mine) for sign, theirs, mine in zip(front.signs, front.row(other), own, strict=True)
+            ]
+            gains = _gaps(criteria, [(at, lead) for at, lead in enumerate(leads) if lead > 0])
+            losses = _gaps(criteria, [(at, -lead) for at, lead in enumerate(leads) if lead < 0])
+            trades.append({"index": int(rows[other]), "gains": gains, "gives_up": losses})
+        choices.append({"index": int(rows[pick]), "neighbours": trades})
+    return choices
+
+
+def _gaps(criteria: Criteria, gaps: Iterable[tuple[int, Fraction]]) -> list[Output]:
+    return [{"criterion": criteria.label(at), "by": as_cell(gap)} for at, gap in gaps]
+
+
+TOOL = Tool(
+    "candidates-choose", "1.0.0", parse, run, _check, is_short, Numbering(indices=("selected_indices", "index"))
+)

@@ -1,0 +1,57 @@
+"""dominance-compare 1.x."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.measures import sizes
+from paretoq_engine.measures.dominance import compared
+from paretoq_engine.measures.epsilon import tolerances
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.tools.submission import Rows, Submission
+from paretoq_engine.tools.tool import Output, Tool
+from paretoq_specs.errors import InvalidInput, quote
+
+_RELATIONS = np.array(["equal", "dominates", "dominated_by", "incomparable"], object)
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: Rows
+    pairs: Ints
+    epsilon: list[Fraction] | None
+
+
+def parse(submission: Submission) -> Request:
+    rows, document = submission.rows(), submission.document
+    epsilon, count = rows.criteria.epsilon(document.get("epsilon"), submission.limits), rows.outline.rows
+    count += len(document.get("skipped", ()))
+    for at, pair in enumerate(document["pairs"]):
+        if (last := max(pair)) >= count:
+            message = f"there is no row {quote(last)}; the table has {count:,}, counted from 0"
+            raise InvalidInput.at(f"/pairs/{at}/{pair.index(last)}", message)
+    pairs = np.array(document["pairs"], np.int64).reshape(-1, 2)
+    if (positions := submission.positions()) is not None:
+        for at, side in np.argwhere(~np.isin(pairs, positions))[:1].tolist():
+            raise InvalidInput.at(f"/pairs/{at}/{side}", f"row {pairs[at, side]} was skipped; leave the pair out")
+        pairs = np.searchsorted(positions, pairs)
+    return Request(rows, pairs, epsilon)
+
+
+def is_short(request: Request) -> bool:
+    return len(request.pairs) <= sizes.SMALL_LIST and sizes.is_small(request.rows.outline, epsilon=True)
+
+
+def run(request: Request, effort: Effort) -> Output:
+    table, (first, second) = request.rows.table, request.pairs.T
+    if request.epsilon is None:
+        better, worse = compared(table.costs(), first, second)
+    else:
+        near = tolerances(table, request.epsilon)
+        better, worse = near.clearly_better(first, second), near.clearly_better(second, first)
+    return {"relations": _RELATIONS[better + 2 * worse].tolist()}
+
+
+TOOL = Tool("dominance-compare", "1.0.0", parse, run, is_short=is_short)

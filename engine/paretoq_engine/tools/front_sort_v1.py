@@ -1,0 +1,70 @@
+"""front-sort 1.x."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.measures import sizes
+from paretoq_engine.measures.crowding import Crowding, spelled
+from paretoq_engine.measures.ranking import best_first
+from paretoq_engine.solvers.dominance.fronts import front_ranks
+from paretoq_engine.solvers.dominance.points import points_of, stable_order
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.tools.numbering import Numbering
+from paretoq_engine.tools.submission import Rows, Submission
+from paretoq_engine.tools.tool import Output, Tool
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: Rows
+    crowding: bool
+    select: int | None
+
+
+def parse(submission: Submission) -> Request:
+    document = submission.document
+    return Request(
+        submission.rows(), document.get("crowding", True), int(document["select"]) if "select" in document else None
+    )
+
+
+def is_short(request: Request) -> bool:
+    return sizes.is_small(request.rows.outline)
+
+
+def run(request: Request, effort: Effort) -> Output:
+    table = request.rows.table
+    points = points_of(table.costs(), effort)
+    point_ranks = front_ranks(points, effort)
+    ranks = point_ranks[points.of_row]
+    by_rank, ends = stable_order(ranks), np.cumsum(np.bincount(ranks)).tolist()
+    fronts = [by_rank[start:end] for start, end in pairwise(ends)]
+    output: Output = {"ranks": ranks, "fronts": fronts}
+    if request.crowding or request.select is not None:
+        crowding = Crowding(table, points, point_ranks)
+        if request.crowding:
+            output["crowding"] = spelled(crowding.distances)
+        if request.select is not None:
+            output["selected_indices"] = _survivors(fronts, crowding, request.select)
+    return output
+
+
+def _survivors(fronts: list[Ints], crowding: Crowding, count: int) -> list[int]:
+    chosen: list[int] = []
+    for front in fronts:
+        if len(chosen) >= count:
+            break
+
+        def exact(at: int, front: Ints = front) -> Fraction | float:
+            return -crowding.exact(front[at])
+
+        chosen += front[best_first(crowding.distances[front], min(count - len(chosen), len(front)), exact)].tolist()
+    return chosen
+
+
+_NUMBERING = Numbering(indices=("fronts", "selected_indices"), per_row=("ranks", "crowding"))
+TOOL = Tool("front-sort", "1.0.0", parse, run, is_short=is_short, numbering=_NUMBERING)

@@ -1,0 +1,104 @@
+"""hypervolume-compute 1.x."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from paretoq_engine.exact.numbers import as_cell, canonical
+from paretoq_engine.exact.tables import Outline
+from paretoq_engine.measures import sizes
+from paretoq_engine.measures.boxes import Boxes
+from paretoq_engine.measures.reference import Reference
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.tools.numbering import Numbering
+from paretoq_engine.tools.submission import Rows, Submission
+from paretoq_engine.tools.tool import Output, Tool
+from paretoq_specs import catalog
+from paretoq_specs.errors import InvalidInput, LimitExceeded
+
+_LIMITS = catalog.manifest("hypervolume-compute", "1.0.0")["limits"]
+
+
+class Estimate(NamedTuple):
+    seed: int
+    relative_error: float
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: Rows
+    reference: Reference
+    contributions: bool
+    exact: bool
+    estimate: Estimate | None
+
+
+def parse(submission: Submission) -> Request:
+    rows, document, estimate = submission.rows(), submission.document, None
+    reference = submission.reference(rows.criteria)
+    if document.get("method") == "estimate":
+        estimate = Estimate(int(document.get("seed", 0)), document.get("relative_error", 0.01))
+    for name in ("contributions", "exact") if estimate else ():
+        if document.get(name):
+            raise InvalidInput.at(f"/{name}", f'an estimate cannot give "{name}"; drop one of the two')
+    for name in () if estimate else Estimate._fields:
+        if name in document:
+            raise InvalidInput.at(f"/{name}", f'"{name}" belongs to an estimate; add "method": "estimate" or drop it')
+    return Request(rows, reference, document.get("contributions", False), document.get("exact", False), estimate)
+
+
+def _check(request: Request) -> None:
+    outline = request.rows.outline
+    request.reference.check_volume_fits(outline.bounds)
+    if request.exact and (point := request.reference.point(outline.bounds)):
+        _check_exact(outline, point)
+
+
+def _check_exact(table: Outline, reference: list[Fraction]) -> None:
+    by_width = {int(width): rows for width, rows in _LIMITS["max_exact_rows_by_criteria"].items()}
+    if table.rows > (most := sizes.rows_for(table.width, by_width)):
+        message = f'"exact" takes at most {most:,} rows of {table.width} criteria, and there are {table.rows:,}'
+        raise LimitExceeded.at("/exact", f"{message}; drop it")
+    digits = _LIMITS["max_exact_denominator_digits"]
+    room = 10**digits
+    for column, point in zip(table.columns, reference, strict=True):
+        common = point.denominator
+        for row in range(table.rows):
+            common = math.lcm(common, column.exact(row).denominator)
+            if common > room:
+                raise LimitExceeded.at("/exact", f'the common denominator passes {digits:,} digits; drop "exact"')
+        room //= common
+
+
+def is_short(request: Request) -> bool:
+    table, rational = request.rows.outline, request.exact or request.contributions
+    return (
+        not request.estimate
+        and sizes.is_small(table)
+        and sizes.volume_is_quick(table.rows, table.width, table.columns, rational=rational)
+    )
+
+
+def run(request: Request, effort: Effort) -> Output:
+    table, reference = request.rows.table, request.reference.point(request.rows.outline.bounds)
+    boxes = Boxes(table, reference or [Fraction(0)] * len(table.signs))
+    output: Output = {
+        "hypervolume": 0.0,
+        "reference": reference and [as_cell(point) for point in reference],
+        "outside_reference": boxes.outside,
+    }
+    if request.contributions:
+        output["contributions"], effort = boxes.contributions(effort.part(0, 0.8)), effort.part(0.8, 1)
+    if request.estimate:
+        output["hypervolume"], *output["interval"] = boxes.estimate(*request.estimate, effort)
+    elif request.exact:
+        volume = boxes.exact_volume()
+        output["hypervolume"], output["hypervolume_exact"] = float(volume), canonical(volume)
+    else:
+        output["hypervolume"] = boxes.volume(effort)
+    return output
+
+
+_NUMBERING = Numbering(indices=("outside_reference",), per_row=("contributions",))
+TOOL = Tool("hypervolume-compute", "1.0.0", parse, run, _check, is_short, _NUMBERING)

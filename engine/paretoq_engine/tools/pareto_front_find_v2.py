@@ -1,0 +1,59 @@
+"""pareto-front-find 2.x."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.measures import sizes
+from paretoq_engine.measures.epsilon import thinned, tolerances
+from paretoq_engine.solvers.dominance.fronts import on_front, witnesses
+from paretoq_engine.solvers.dominance.points import points_of
+from paretoq_engine.solvers.dominance.thinning import kept_witnesses
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.tools.numbering import Numbering, Records
+from paretoq_engine.tools.submission import Rows, Submission
+from paretoq_engine.tools.tool import Output, Tool
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: Rows
+    epsilon: list[Fraction] | None
+    witnesses: bool
+
+
+def parse(submission: Submission) -> Request:
+    rows, document = submission.rows(), submission.document
+    return Request(
+        rows, rows.criteria.epsilon(document.get("epsilon"), submission.limits), document.get("witnesses", True)
+    )
+
+
+def is_short(request: Request) -> bool:
+    return sizes.is_small(request.rows.outline, epsilon=request.epsilon is not None)
+
+
+def run(request: Request, effort: Effort) -> Output:
+    table, epsilon = request.rows.table, request.epsilon
+    points = points_of(table.costs(), effort)
+    if epsilon is None and request.witnesses:
+        found = witnesses(points, effort)
+        return _output(np.flatnonzero(found < 0), np.flatnonzero(found >= 0), found[found >= 0])
+    front = on_front(points, effort if epsilon is None else effort.part(0, 0.1))
+    if epsilon is not None:
+        near = tolerances(table, epsilon)
+        front = thinned(table, points, front, near, effort.part(0.1, 0.9))
+        if request.witnesses:
+            kept, excluded = np.flatnonzero(front), np.flatnonzero(~front)
+            return _output(kept, excluded, kept_witnesses(near, kept, excluded))
+    return {"nondominated_indices": np.flatnonzero(front)}
+
+
+def _output(kept: Ints, excluded: Ints, dominators: Ints) -> Output:
+    return {"nondominated_indices": kept, "excluded": Records({"index": excluded, "dominated_by": dominators})}
+
+
+_NUMBERING = Numbering(indices=("nondominated_indices", "index", "dominated_by"))
+TOOL = Tool("pareto-front-find", "2.0.0", parse, run, is_short=is_short, numbering=_NUMBERING)

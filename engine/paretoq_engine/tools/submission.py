@@ -1,0 +1,67 @@
+"""What a tool parses its request from, and the parts that all tools on tables share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.rows import columns_of
+from paretoq_engine.exact.tables import Outline, Table, outline_of
+from paretoq_engine.measures.criteria import Criteria
+from paretoq_engine.measures.reference import Reference
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.limits import Limits
+
+Datasets = Callable[[str], Outline | None]
+
+
+@dataclass(frozen=True)
+class Rows:
+    criteria: Criteria
+    outline: Outline
+
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.outline.columns, self.criteria.signs)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """An input that fits its schema."""
+
+    document: dict[str, Any]
+    limits: Limits
+    datasets: Datasets
+
+    def rows(self) -> Rows:
+        document, criteria = self.document, Criteria.parse(self.document["criteria"], self.limits)
+        if ("rows" in document) == ("dataset" in document):
+            raise InvalidInput.at("/rows", 'give either "rows" or "dataset", and not both')
+        if "rows" in document:
+            return Rows(criteria, outline_of(columns_of(document["rows"], len(criteria), self.limits)))
+        outline = self.datasets(document["dataset"])
+        if outline is None:
+            raise InvalidInput.at("/dataset", f"there is no data set {quote(document['dataset'])}; upload it again")
+        if outline.width != len(criteria):
+            message = f"there are {len(criteria)} criteria, but the data set has {outline.width} columns"
+            raise InvalidInput.at("/criteria", message)
+        return Rows(criteria, outline)
+
+    def reference(self, criteria: Criteria) -> Reference:
+        return criteria.reference(self.document.get("reference"), self.document.get("margin"), self.limits)
+
+    def positions(self) -> Ints | None:
+        """Where each row stands in the caller's table, if `skipped` names rows of that table which were not sent."""
+        if not (skipped := self.document.get("skipped")):
+            return None
+        sent = len(self.document["rows"]) if "rows" in self.document else self.rows().outline.rows
+        present = np.ones(sent + len(skipped), bool)
+        for at, entry in enumerate(skipped):
+            if (index := int(entry["index"])) >= len(present) or not present[index]:
+                message = f"{quote(index)} is repeated, or not among the {len(present):,} rows sent and skipped"
+                raise InvalidInput.at(f"/skipped/{at}/index", message)
+            present[index] = False
+        return np.flatnonzero(present)

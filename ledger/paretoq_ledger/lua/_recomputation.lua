@@ -1,0 +1,46 @@
+-- The kind of job that makes a frontier's next generation. Its field `frontier` is "<owner>:<name> <uid>".
+local function create_recomputation(id, name, trigger)
+  local key = P .. 'frontier:' .. name
+  create(id, string.match(name, '^[^:]*'), 'frontier-recompute', 'long', 'version', '1.0.0', 'trigger', trigger,
+    'frontier', name .. ' ' .. call('HGET', key, 'uid'))
+  call('HINCRBY', key, 'unfinished', 1)
+  call('HSET', key, 'run_job', id, 'run_trigger', trigger, 'run_created', NOW)
+  call('HDEL', key, 'run_status', 'run_finished', 'run_error', 'run_message')
+end
+
+-- The key and uid of the frontier that a job recomputes, unless it has been deleted since.
+local function frontier_of(job)
+  local name, uid = unpack(words(call('HGET', job.key, 'frontier')))
+  if call('HGET', P .. 'frontier:' .. name, 'uid') == uid then return P .. 'frontier:' .. name, uid end
+end
+
+local recomputation = {}
+KINDS['frontier-recompute'] = recomputation
+
+function recomputation.input(job)
+  local fields = read(job.key, {'frontier', 'trigger'})
+  return fields.frontier .. ' ' .. fields.trigger
+end
+
+-- Nothing is written if another generation or new settings came after the job's snapshot.
+function recomputation.commit(job, writes)
+  local revision, number, generation, summary, carry, archive, standing = unpack(writes)
+  local key, uid = frontier_of(job)
+  local now = key and read(key, {'revision', 'generation'})
+  if not now or now.revision ~= revision or tonumber(now.generation or 0) + 1 ~= tonumber(number) then return false end
+  call('HDEL', job.key, 'token') -- a removal first, which Redis allows even when it is out of memory
+  call('HSET', key, 'generation', number, 'carry', carry, 'archive', archive, 'standing', standing)
+  call('HSET', P .. 'generations:' .. uid, number, generation)
+  call('HSET', P .. 'summaries:' .. uid, number, summary)
+  return true
+end
+
+function recomputation.concluded(job, code, message)
+  local key = frontier_of(job)
+  if not key then return end
+  call('HINCRBY', key, 'unfinished', -1)
+  if call('HGET', key, 'run_job') == job.id then
+    call('HSET', key, 'run_status', job.status, 'run_finished', NOW, 'run_error', code or '', 'run_message', message or '')
+  end
+end
+

@@ -1,0 +1,1 @@
+"""What every process of paretoq needs of its machine: settings, logs, cores and lifelines."""

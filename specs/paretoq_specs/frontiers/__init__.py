@@ -1,1 +1,0 @@
-"""What a stored frontier is: its settings, candidates, schedule, standing and export."""

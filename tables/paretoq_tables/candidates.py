@@ -1,0 +1,92 @@
+"""Candidates for a frontier, from a table or from a file that holds them already."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from paretoq_engine.exact.numbers import as_cell, exact
+from paretoq_specs.cells import check_text
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.cells.moments import read_moments
+from paretoq_tables.formats import is_file, read_sheet, sheet_of_source, tree_of
+from paretoq_tables.formats.json_text import as_json
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.ids import natural_ids
+from paretoq_tables.shaping.selection import Selection, select
+from paretoq_tables.sheet import Numeral, tidy
+from paretoq_tables.sources import Source, open_source
+
+Object = dict[str, Any]
+
+
+def read_candidates(
+    data: Any, columns: Mapping[str, str], options: ReadOptions, measured_at_column: str | None = None
+) -> tuple[list[Object], Selection | None]:
+    """The candidates, and the rows that they came from if from a table. `columns` maps criteria to columns."""
+    if is_file(data):
+        source = open_source(data, options)
+        if (held := held_candidates(tree_of(source), source)) is not None:
+            if options.where:
+                mend = f"leave out {option('where')}"
+                raise InvalidInput(f"{source.label} holds candidates, which are taken as they are; {mend}")
+            return held, None
+        table = sheet_of_source(source)
+    else:
+        table = read_sheet(data, options)
+    rows = select(table, list(columns.values()), options)
+    _check_ids(rows)
+    indices = rows.indices.tolist()
+    dated = None if measured_at_column is None else table.find(measured_at_column)
+    moments = [None] * len(rows) if dated is None else read_moments(table, dated, indices)
+    candidates = []
+    for position, (name, moment) in enumerate(zip(rows.ids_at(indices), moments, strict=True)):
+        metadata = {key: value for key, value in rows.other(position).items() if value is not None}
+        candidate = {"id": name, "values": dict(zip(columns, rows.cells(position), strict=True)), "metadata": metadata}
+        candidates.append(candidate | ({"measured_at": moment} if moment else {}))
+    return candidates, rows
+
+
+def held_candidates(tree: Any, source: Source) -> list[Object] | None:
+    """The candidates of a document that holds them in the form that the service takes."""
+    listed = tree.get("candidates", [tree]) if isinstance(tree, dict) else tree
+    if not isinstance(listed, list) or not all(isinstance(item, dict) and "id" in item for item in listed):
+        return None
+    shaped = all(isinstance(item.get("values"), dict) or isinstance(item.get("runs"), list) for item in listed)
+    return [_as_written(candidate, source) for candidate in listed] if shaped else None
+
+
+def _as_written(candidate: Object, source: Source) -> Object:
+    plain: Object = as_json(candidate, source)
+    if isinstance(candidate["id"], Numeral):
+        plain["id"] = str(candidate["id"])
+    for name, value in candidate["values"].items() if isinstance(candidate.get("values"), dict) else ():
+        if isinstance(value, Numeral):  # more digits than a double holds are kept, as a string
+            try:
+                check_text(value, source.limits)
+            except InvalidInput as error:
+                place = f"{source.label}, candidate {quote(plain['id'])}, {quote(name)}"
+                raise type(error)(f"{place}: {error.detail}") from None
+            plain["values"][name] = as_cell(exact(str(value)))
+    return plain
+
+
+def _check_ids(rows: Selection) -> None:
+    """Falling back on a column that happens to differ would give one candidate two ids in two files."""
+    sheet = rows.sheet
+    if rows.id_column is None:
+        raise InvalidInput(f"{sheet.label} has no column that names its rows; add one, or pick one with {option('id')}")
+    if fault := _id_fault(rows, at := sheet.find(rows.id_column)):
+        distinct = (at for at in natural_ids(sheet, list(map(sheet.find, rows.names))) if not _id_fault(rows, at))
+        example = next((f", such as {quote(sheet.names[at])}," for at in distinct), "")
+        mend = f"pick another column{example} with {option('id')}, or join several as in {option('id', 'a,b')}"
+        raise sheet.fault(fault[0], at, f"{fault[1]}; {mend}")
+
+
+def _id_fault(rows: Selection, at: int) -> tuple[int, str] | None:
+    sheet, seen = rows.sheet, dict[str, int]()
+    for index in rows.indices.tolist():
+        if not (name := tidy(sheet.columns[at][index])):
+            return index, "the id is empty"
+        if (first := seen.setdefault(name, index)) != index:
+            return index, f"the id {quote(name)} is already on {sheet.place(first)}"
+    return None

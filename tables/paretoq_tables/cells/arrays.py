@@ -1,0 +1,28 @@
+"""Cells that are numbers already."""
+
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoq_tables.sheet import Numeral
+
+
+class ArrayCells(Sequence[str]):
+    """A column that is numbers already. Its text is made only for the cells that someone looks at."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self._array = array
+        self.doubles = np.asarray(array, np.float64)
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    @overload
+    def __getitem__(self, row: int) -> str: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[str]: ...
+    def __getitem__(self, row: int | slice) -> str | list[str]:
+        found = self._array[row].tolist()
+        return list(map(Numeral, found)) if isinstance(row, slice) else Numeral(found)

@@ -1,0 +1,69 @@
+"""Whether a column's decimal mark is a point or a comma. It is settled for the column as a whole, never by cell."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from paretoq_engine.exact.columns import Flags
+from paretoq_specs.errors import quote
+from paretoq_specs.options import option
+from paretoq_tables.cells.arrays import ArrayCells
+from paretoq_tables.cells.numerals import Reading, read_numeral
+from paretoq_tables.options import DecimalMark
+from paretoq_tables.sheet import Numeral, Sheet
+
+_SAMPLE = 200
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+
+
+def points_are_decimal(sheet: Sheet, at: int, decimal: DecimalMark | None) -> bool:
+    """Whether plain cells such as 1.234 can be taken at face value."""
+    if decimal:
+        return decimal == "point"
+    pointed = (cell for cell in sheet.columns[at] if "." in cell)
+    return any(isinstance(cell, Numeral) or not _MAYBE_THOUSANDS.fullmatch(cell) for cell in pointed) or _writes_points(
+        sheet
+    )
+
+
+def commas_are_decimal(cells: Sequence[str], decimal: DecimalMark | None) -> bool:
+    return decimal == "comma" if decimal else _marks_shown(cells[:_SAMPLE]) == {"comma"}
+
+
+def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: Flags) -> DecimalMark:
+    """By the cells that can be read only one way; failing those, by the sheet's other columns."""
+    points = sum(reading.comma is None for reading in readings.values())
+    commas = sum(reading.point is None for reading in readings.values())
+    if points or commas:
+        return "point" if points >= commas else "comma"
+    doubtful = [row for row, reading in readings.items() if reading.point != reading.comma and wanted[row]]
+    if not doubtful:
+        return "point"
+    cells, row = sheet.columns[at], doubtful[0]
+    has_comma = any("," in cells[each] for each in doubtful)
+    if _marks_of_sheet(sheet) == {"comma"} and (sheet.delimiter == ";" or (has_comma and sheet.delimiter == "\t")):
+        return "comma"
+    if not has_comma and _writes_points(sheet):
+        return "point"
+    raise sheet.fault(
+        row,
+        at,
+        f"{quote(cells[row])} can be read two ways, and no other cell of the column settles it; "
+        f"give {option('decimal', 'point')} for {readings[row].point} "
+        f"or {option('decimal', 'comma')} for {readings[row].comma}",
+    )
+
+
+def _writes_points(sheet: Sheet) -> bool:
+    """Semicolons suggest decimal commas, so there it takes evidence; elsewhere it takes none against."""
+    marks = _marks_of_sheet(sheet)
+    return marks == {"point"} if sheet.delimiter == ";" else marks != {"comma"}
+
+
+def _marks_shown(cells: Iterable[str]) -> set[DecimalMark]:
+    readings = filter(None, map(read_numeral, cells))
+    return {"point" if each.point else "comma" for each in readings if each.point is None or each.comma is None}
+
+
+def _marks_of_sheet(sheet: Sheet) -> set[DecimalMark]:
+    written = (cells for cells in sheet.columns if not isinstance(cells, ArrayCells))
+    return _marks_shown(cell for cells in written for cell in cells[:_SAMPLE])

@@ -1,0 +1,92 @@
+"""One number as people write it: `1,014.45`, `0,5`, `91%`, `$0.50`, `(3)`."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from paretoq_tables.sheet import Numeral
+
+PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+_LONGEST = 4000
+_ABSENT = {
+    **dict.fromkeys(("", "null", "none", "nil", "na", "n/a", "n.a.", "<na>", "nat", "\\n"), "empty"),
+    **dict.fromkeys(("-", "--", "\u2014", "?", "#n/a"), "empty"),
+    **dict.fromkeys(("nan", "+nan", "-nan", ".nan"), "NaN"),
+    **dict.fromkeys(("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"), "a spreadsheet error"),
+    **{sign + word: "infinite" for sign in ("", "+", "-") for word in ("inf", "infinity", ".inf", "\u221e")},
+}
+# Not NFKC, which would turn a superscript into one more digit.
+_TO_ASCII = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **dict.fromkeys(map(ord, "\u2212\u2013\u2010\u2011"), ord("-")),
+    **dict.fromkeys(map(ord, "\u00a0\u202f\u2009\u2007\u3000"), ord(" ")),
+    0x2019: ord("'"),
+}
+_CURRENCY = r"(?:US|CA|AU|[ACR])?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY"
+_DRESSED = re.compile(
+    rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[+-]?)(?P<digits>[0-9.,](?:[0-9.,' _]*[0-9.])?)"
+    rf"(?P<exponent>[eE][+-]?[0-9]{{1,6}})?(?P<trailing>-?) ?(?P<after>%|{_CURRENCY})?"
+)
+_RATIO = re.compile(r"[+-]?[0-9]+/[0-9]+")
+
+
+def _digits_pattern(group: str, mark: str) -> re.Pattern[str]:
+    thousands = rf"[1-9][0-9]{{0,2}}([{group}' _])[0-9]{{3}}(?:\2[0-9]{{3}})*"
+    lakhs = rf"[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
+    return re.compile(rf"([0-9]*|{thousands}|{lakhs})(?:[{mark}]([0-9]*))?")
+
+
+_WITH_POINT, _WITH_COMMA = _digits_pattern(",", "."), _digits_pattern(".", ",")
+
+
+class Reading(NamedTuple):
+    """The plain decimal that a text means under each decimal mark, or None where that mark cannot read it."""
+
+    point: str | None
+    comma: str | None
+    unit: str = ""
+
+
+def absence(text: str) -> str | None:
+    """Why a cell holds no value, if that is what it says."""
+    return _ABSENT.get(text.translate(_TO_ASCII).strip().lower())
+
+
+def read_numeral(text: str) -> Reading | None:
+    if isinstance(text, Numeral):
+        return Reading(text, text) if PLAIN.fullmatch(text) else None
+    text = text.translate(_TO_ASCII).strip().removeprefix("'")
+    if len(text) > _LONGEST:
+        return None
+    if _RATIO.fullmatch(text):
+        return Reading(text, text)
+    bracketed = text.startswith("(") and text.endswith(")")
+    match = _DRESSED.fullmatch(text[1:-1] if bracketed else text)
+    if not match:
+        return None
+    signs = match["sign"] + match["inner"] + match["trailing"] + "-" * bracketed
+    if len(signs) > 1 or (match["before"] and match["after"]):
+        return None
+    unit = match["before"] or match["after"] or ""
+    point, comma = (
+        _plain(pattern.fullmatch(match["digits"]), signs.strip("+"), match["exponent"] or "", unit == "%")
+        for pattern in (_WITH_POINT, _WITH_COMMA)
+    )
+    if match["exponent"] and point and comma:  # nobody groups thousands before an exponent
+        point, comma = (None, comma) if "," in match["digits"] else (point, None if "." in match["digits"] else comma)
+    return Reading(point, comma, unit) if point or comma else None
+
+
+def _plain(match: re.Match[str] | None, sign: str, exponent: str, percent: bool) -> str | None:
+    if not match or not (match[1] or match[3]):
+        return None
+    whole, part = re.sub(r"\D", "", match[1]) or "0", match[3] or ""
+    if percent:  # the point moves in the text, so that no digit is rounded
+        whole = whole.zfill(3)
+        whole, part = whole[:-2], whole[-2:] + part
+    return f"{sign}{whole}{'.' if part else ''}{part}{exponent}"
+
+
+def is_above_one(plain: str) -> bool:
+    return "/" not in plain and Decimal(plain).copy_abs() > 1

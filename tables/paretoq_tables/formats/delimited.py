@@ -1,0 +1,129 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, groupby, islice
+from pathlib import Path
+from typing import Any
+
+from paretoq_specs.errors import InvalidInput
+from paretoq_tables.cells.numerals import PLAIN
+from paretoq_tables.formats.grid import BLOCK_ROWS, Block, sheet_of_grid
+from paretoq_tables.formats.whitespace import read_whitespace, starts_with_numbers
+from paretoq_tables.sheet import Sheet
+from paretoq_tables.sources import Source
+
+# A tie goes to the earlier one: commas also turn up inside numbers.
+_DELIMITERS = "\t;|,"
+_DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_LONGEST_CELL = 16 << 20
+_STRETCH = 1 << 15
+
+
+def find_delimiter(text: str) -> str | None:
+    """The delimiter that gives the longest run of rows of one width, if any splits the rows at all."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    sample, runs = text[: 1 << 20], {}
+    for delimiter in _DELIMITERS:
+        rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 200)
+        widths = [len(row) for row in rows if "".join(row).strip() and not (row[0].startswith("#") and row[0] != "#")]
+        split = sum(width > 1 for width in widths)
+        longest = max((len(list(run)) for width, run in groupby(widths) if width > 1), default=0)
+        runs[delimiter] = longest + split if split * 4 > len(widths) else 0
+    best = max(runs, key=runs.__getitem__)
+    return best if runs[best] else None
+
+
+def read_csv(source: Source) -> Sheet:
+    delimiter = find_delimiter(source.text)
+    return read_whitespace(source) if _is_bare(source, delimiter) else _read(source, delimiter or ",")
+
+
+def read_tsv(source: Source) -> Sheet:
+    return _read(source, "\t" if source.options.format else find_delimiter(source.text) or ",")
+
+
+def read_unnamed(source: Source) -> Sheet:
+    """Text whose name does not say what parts its cells."""
+    delimiter = find_delimiter(source.text)
+    return _read(source, delimiter) if delimiter and not _is_bare(source, delimiter) else read_whitespace(source)
+
+
+def _is_bare(source: Source, delimiter: str | None) -> bool:
+    """Tabs between bare numbers are whitespace too, and then empty lines part the sets."""
+    return source.options.format is None and delimiter in (None, "\t") and starts_with_numbers(source.text)
+
+
+def _read(source: Source, delimiter: str) -> Sheet:
+    text = source.text[declared.end() :] if (declared := _DECLARED.match(source.text)) else source.text
+    blocks = _reported(delimited_rows(source.label, text, delimiter), text.count("\n") + 1, source.options.progress)
+    sheet = sheet_of_grid(blocks, source)
+    sheet.delimiter = delimiter
+    return sheet
+
+
+def delimited_rows(label: str, text: str, delimiter: str) -> Iterator[Block]:
+    lines = chain.from_iterable(_lines(text))
+    if '"' in text or delimiter + " " in text:
+        return _parsed(label, lines, text.count("\n") + 1, delimiter)
+    return _split(lines, delimiter)
+
+
+def _lines(text: str) -> Iterator[list[str]]:
+    """A stretch at a time, so that the lines of a large file are never all in memory beside its cells."""
+    start = 0
+    while (end := text.find("\n", start + _STRETCH)) >= 0:
+        yield text[start:end].split("\n")
+        start = end + 1
+    yield text[start:].split("\n")
+
+
+def _reported(blocks: Iterator[Block], total: int, progress: Callable[[float], None]) -> Iterator[Block]:
+    for number, (rows, starts) in enumerate(blocks):
+        if number % 100 == 0:
+            progress(min(starts[0] / total, 1))
+        yield rows, starts
+
+
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
+    """Without quotes there is nothing to parse, and splitting is over twice as fast."""
+    start = 1
+    while rows := [line.split(delimiter) for line in islice(lines, BLOCK_ROWS)]:
+        yield rows, range(start, start + len(rows))
+        start += len(rows)
+
+
+def _parsed(label: str, lines: Iterator[str], total: int, delimiter: str) -> Iterator[Block]:
+    done = 0
+    # A line after the last one ends up inside a cell exactly when a quote was left open.
+    ended = (line + "\n" for line in chain(lines, [""]))
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
+    try:
+        while rows := list(islice(reader, BLOCK_ROWS)):
+            starts: range | list[int] = range(done + 1, reader.line_num + 1)
+            if len(starts) != len(rows):  # some cells hold line breaks
+                starts = list(accumulate(("".join(row).count("\n") + 1 for row in rows[:-1]), initial=done + 1))
+            done = reader.line_num
+            if done > total and rows[-1]:
+                raise InvalidInput(f'{label}, line {starts[-1]}: a quote is never closed; add the closing "')
+            yield rows, starts
+    except csv.Error as error:
+        raise InvalidInput(f"{label}, line {reader.line_num}: {error}; look for a quote left open") from None
+
+
+def write_delimited(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> None:
+    def inert(cell: Any) -> Any:
+        if isinstance(cell, bool):
+            return "true" if cell else "false"
+        # CSV has no types, so a leading apostrophe is the only way to tell a spreadsheet that this is text.
+        if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) and not PLAIN.fullmatch(cell.strip()):
+            return "'" + cell
+        return cell
+
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(map(inert, row) for row in chain([headers], rows))

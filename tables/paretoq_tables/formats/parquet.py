@@ -1,0 +1,24 @@
+"""Parquet files, through the optional pyarrow."""
+
+from paretoq_specs.errors import InvalidInput, printable
+from paretoq_tables.formats.frames import sheet_of_frame
+from paretoq_tables.sheet import Sheet, check_extent
+from paretoq_tables.sources import Source
+
+
+def read_parquet(source: Source) -> Sheet:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise InvalidInput(
+            f"{source.label} is Parquet, which needs the extra paretoq[parquet]: pip install pyarrow"
+        ) from None
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
+        check_extent(source.label, file.metadata.num_rows, file.metadata.num_columns, source.limits)
+        table = file.read().flatten()
+    except (pyarrow.ArrowException, OSError) as error:
+        cause = printable(str(error)[:100])
+        raise InvalidInput(f"{source.label} is not readable Parquet ({cause}); export it again") from None
+    return sheet_of_frame(table, source.limits, source.label)

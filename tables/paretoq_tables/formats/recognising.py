@@ -1,0 +1,27 @@
+"""Which format a source is in, where its content or its name says so."""
+
+import re
+
+from paretoq_specs.errors import InvalidInput
+from paretoq_tables.sources import Source
+
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
+
+
+_YAML_START = re.compile(r"(?:\s*#.*\n)*+\s*(?:---\s|%YAML|- +[^\s\d]|-\n|[\w-]+: *\n\s*(?:- |[\w-]+:))")
+
+
+def binary_format(source: Source) -> str | None:
+    """Content decides before the file's name does."""
+    if source.data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InvalidInput(f"{source.label} is an old or password-protected workbook; save it as plain xlsx or CSV")
+    if source.data.startswith(b"\x1f\x8b"):
+        raise InvalidInput(f"{source.label} is compressed; unpack it, or pipe it in: zcat FILE | paretoq ... -")
+    if source.data.startswith(b"PAR1") and (source.data.endswith(b"PAR1") or source.suffix == "parquet"):
+        return "parquet"
+    return "xlsx" if source.data.startswith(b"PK\x03\x04") else None
+
+
+def format_of_text(text: str) -> str | None:
+    """None is a table whose separator is still to be found."""
+    return "json" if _JSON_START.match(text) else "yaml" if _YAML_START.match(text[:4096]) else None

@@ -1,0 +1,60 @@
+"""The formats that can be read and written. A module whose library is slow to import is loaded on first use."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from paretoq_specs.errors import InvalidInput, quote, suggestion
+from paretoq_tables.formats.delimited import read_csv, read_tsv, read_unnamed, write_delimited
+from paretoq_tables.formats.json_text import read_json, write_json
+from paretoq_tables.formats.parquet import read_parquet
+from paretoq_tables.formats.recognising import binary_format, format_of_text
+from paretoq_tables.formats.whitespace import read_whitespace
+from paretoq_tables.sheet import Sheet
+from paretoq_tables.sources import Source
+
+
+@dataclass(frozen=True)
+class Format:
+    """It has `table` if it holds rows of cells, and `tree` if it holds nested lists and objects."""
+
+    name: str
+    suffixes: tuple[str, ...] = ()
+    table: Callable[[Source], Sheet] | None = None
+    tree: Callable[[Source], Any] | None = None
+    write: Callable[[Path, Sequence[str], Iterable[Sequence[Any]]], None] | None = None
+
+
+def _later(module: str, function: str) -> Callable[..., Any]:
+    return lambda *arguments: getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
+
+
+_LISTED = [
+    Format("csv", ("csv",), table=read_csv, write=partial(write_delimited, delimiter=",")),
+    Format("tsv", ("tsv",), table=read_tsv, write=partial(write_delimited, delimiter="\t")),
+    Format("json", ("json",), tree=read_json, write=write_json),
+    Format("jsonl", ("jsonl", "ndjson"), tree=read_json),
+    Format("yaml", ("yaml", "yml"), tree=_later("yaml_text", "read_yaml")),
+    Format("xlsx", ("xlsx",), table=_later("workbook", "read_workbook"), write=_later("workbook", "write_workbook")),
+    Format("parquet", table=read_parquet),
+    Format("whitespace", table=read_whitespace),
+]
+FORMATS = {each.name: each for each in _LISTED}
+BY_SUFFIX = {suffix: each for each in _LISTED for suffix in each.suffixes}
+_UNNAMED = Format("text", table=read_unnamed)
+
+
+def format_of(source: Source) -> Format:
+    """The one asked for. Otherwise binary content decides before the file's name, and that before text."""
+    if (asked := source.options.format) is not None:
+        if not (found := (BY_SUFFIX | FORMATS).get(asked.lower())):
+            raise InvalidInput(f"there is no format {quote(asked)}; {suggestion(asked, FORMATS)}")
+        return found
+    if binary := binary_format(source):
+        return FORMATS[binary]
+    if source.suffix in BY_SUFFIX and source.suffix != "xlsx":  # which a CSV file is sometimes called
+        return BY_SUFFIX[source.suffix]
+    return FORMATS.get(format_of_text(source.text) or "", _UNNAMED)

@@ -1,0 +1,135 @@
+"""xlsx workbooks. openpyxl parses with defusedxml, which refuses entities; the sizes are bounded here."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import column_index_from_string
+
+from paretoq_specs.errors import InvalidInput, LimitExceeded, ParetoqError, printable, quote, suggestion
+from paretoq_specs.limits import MIB
+from paretoq_specs.options import option
+from paretoq_tables.cells.numerals import read_numeral
+from paretoq_tables.formats.grid import Row, blocks_of, sheet_of_grid
+from paretoq_tables.sheet import Sheet, fold, text_of
+from paretoq_tables.sources import Source
+
+_LAST_ROW, _LONGEST_CELL = 1_048_576, 32_767
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Real workbooks shrink about tenfold.
+_MOST_EXPANSION = 100
+# A merge is copied into every row below it, so one far to the right could make a small file a huge table.
+_MERGED_COLUMNS = 100
+# Two things that openpyxl does not tell when it streams a sheet's values.
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+
+
+def read_workbook(source: Source) -> Sheet:
+    try:
+        _check_unpacked_size(source)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which do not touch the values
+            book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
+            with closing(book):
+                page = _page(book.worksheets, source.options.sheet, source)
+                with page._get_source() as member:
+                    xml = member.read()
+                if _UNCOMPUTED.search(xml):
+                    source.notes.append(
+                        f"{source.label} has formulas with no saved value, which read as empty; "
+                        "open it in a spreadsheet and save it"
+                    )
+                return sheet_of_grid(blocks_of(_unmerged(_rows(page, source), xml)), source, "row")
+    except ParetoqError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever zip, XML or its own parsing raises
+        cause = printable(str(error.__cause__ or error)[:100])
+        raise InvalidInput(f"{source.label} is not a readable workbook ({cause}); save it again as xlsx") from None
+
+
+def _check_unpacked_size(source: Source) -> None:
+    # zipfile stops at a member's declared size, so the declarations can be trusted.
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    if size > min(source.limits.max_dataset_bytes, _MOST_EXPANSION * len(source.data) + 4 * MIB):
+        raise LimitExceeded(f"{source.label} unpacks to {size:,} bytes, which is too much; save the table as CSV")
+
+
+def _page(pages: list[Any], name: str | None, source: Source) -> Any:
+    if name is not None:
+        for page in pages:
+            if fold(page.title) == fold(name):
+                return page
+        titles = [page.title for page in pages]
+        raise InvalidInput(f"{source.label} has no sheet {quote(name)}; {suggestion(name, titles)}")
+    shown = [page for page in pages if page.sheet_state == "visible"] or pages
+    if len(shown) == 1:
+        return shown[0]
+    page = next((page for page in shown if _holds_table(page, source)), shown[0])
+    read = f"{quote(page.title)} was read, and {option('sheet')} picks another"
+    source.notes.append(f"{source.label} has {len(shown)} sheets; {read}")
+    return page
+
+
+def _holds_table(page: Any, source: Source) -> bool:
+    rows = [[cell for cell in row if cell] for _, row in islice(_rows(page, source), 60)]
+    return sum(len(row) > 1 and any(map(read_numeral, row)) for row in rows) > 1
+
+
+def _rows(page: Any, source: Source) -> Iterator[tuple[int, Row]]:
+    expected, cells = page.max_row or _LAST_ROW, 0
+    page.reset_dimensions()  # the declared size is often wrong, and would pad every row out to it
+    for number, values in enumerate(page.iter_rows(values_only=True), 1):
+        cells += len(values)
+        if number > _LAST_ROW or cells > source.limits.max_cells:
+            raise LimitExceeded(f"{source.label}, row {number}: the sheet is too large; copy the table to a new one")
+        if number % 5000 == 0:
+            source.options.progress(min(number / expected, 1))
+        if values.count(None) < len(values):
+            yield number, list(map(text_of, values))
+
+
+def _unmerged(rows: Iterator[tuple[int, Row]], xml: bytes) -> Iterator[tuple[int, Row]]:
+    """A cell that is merged downwards counts in each row of data that it covers."""
+    starts = defaultdict(list)
+    for letters, first, last in _MERGE.findall(xml):
+        starts[int(first)].append((column_index_from_string(letters.decode()) - 1, int(last)))
+    covering: dict[int, tuple[int, str]] = {}
+    for number, row in rows:
+        covering = {at: merge for at, merge in covering.items() if merge[0] >= number}
+        if covering and any(map(read_numeral, row)):
+            row = [*row, *[""] * (max(covering) + 1 - len(row))]
+            row = [covering[at][1] if at in covering else cell for at, cell in enumerate(row)]
+        covering |= {at: (last, row[at]) for at, last in starts.get(number, ()) if at < min(len(row), _MERGED_COLUMNS)}
+        yield number, row
+
+
+def write_workbook(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    page = book.create_sheet("paretoq")
+
+    def typed(value: Any) -> Any:
+        # A workbook keeps 15 digits, and a longer integer is more often an identifier than an amount.
+        if isinstance(value, int) and abs(value) >= 10**15:
+            value = str(value)
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(page, _NOT_IN_XML.sub(lambda found: printable(found[0]), value)[:_LONGEST_CELL])
+        cell.data_type = "s"
+        return cell
+
+    for number, row in enumerate(chain([headers], rows), 1):
+        if number > _LAST_ROW:
+            raise LimitExceeded(f"a sheet holds {_LAST_ROW:,} rows; write a .csv or .json file")
+        page.append(list(map(typed, row)))
+    book.save(path)

@@ -1,0 +1,39 @@
+"""An answer as a file, in which text stays text and never becomes a formula."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from paretoq_specs.errors import InvalidInput, printable
+from paretoq_tables.formats.registry import BY_SUFFIX
+
+_SUFFIXES = [f".{suffix}" for suffix, format in BY_SUFFIX.items() if format.write]
+
+
+def check_destination(path: Path, inputs: Iterable[object], suffixes: Sequence[str] = _SUFFIXES) -> None:
+    """Refuse before the work is done, not after."""
+    name = printable(str(path))
+    if path.suffix.lower() not in suffixes:
+        raise InvalidInput(f"cannot write {name}: end the name in {' or '.join(suffixes)}")
+    if not path.parent.is_dir():
+        raise InvalidInput(f"cannot write {name}: there is no such folder; create it first")
+    files = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    if path.exists() and any(file.exists() and path.samefile(file) for file in files):
+        raise InvalidInput(f"writing {name} would overwrite the input; choose another name")
+
+
+def write_table(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    write = BY_SUFFIX[path.suffix.lower()[1:]].write
+    assert write is not None
+    with writing(path):
+        write(path, headers, rows)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"cannot write {printable(str(path))}: {error.strerror}") from None

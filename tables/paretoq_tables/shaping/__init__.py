@@ -1,0 +1,1 @@
+"""Which rows of a sheet count, what they are called, and how they group."""

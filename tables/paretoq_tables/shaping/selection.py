@@ -1,0 +1,192 @@
+"""The rows of a sheet that count, with their criteria as exact numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoq_engine.exact.columns import Column, Ints
+from paretoq_engine.exact.numbers import as_cell
+from paretoq_specs.cells import Cell
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.cells.number_columns import read_numbers
+from paretoq_tables.cells.scalars import scalar_of
+from paretoq_tables.exports.runs import rows_that_do_not_count
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.conditions import Condition, parse_conditions
+from paretoq_tables.shaping.ids import natural_ids
+from paretoq_tables.shaping.summaries import TOTAL, foot_rows, summary_doubts
+from paretoq_tables.sheet import Scalar, Sheet, tidy
+
+
+class MissingValue(InvalidInput):
+    """A gap that `strict` does not allow."""
+
+    fact = ""
+
+    @classmethod
+    def of_cell(cls, fact: str) -> "MissingValue":
+        error = cls(f"{fact}; give it a value, or drop {option('strict', True)} to skip the row")
+        error.fact = fact
+        return error
+
+
+class Skipped(TypedDict):
+    index: int
+    reason: str
+    table: NotRequired[int]  # which of several, from 0
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A position counts the kept rows; an index counts all data rows of the sheet."""
+
+    sheet: Sheet
+    names: list[str]
+    columns: list[Column]
+    indices: NDArray[np.intp]
+    id_column: str | None
+    skipped: list[Skipped]
+    filtered: int  # how many rows `where` turned away
+    tested: list[int]  # the columns that `where` looked at
+    doubts: list[str]  # what the user should look at again
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def id_of(self, position: int | np.integer[Any]) -> str:
+        return self.ids_at([int(self.indices[position])])[0]
+
+    def ids_at(self, indices: Sequence[int]) -> list[str]:
+        """The ids of data rows, kept or not. A row without one goes by its index."""
+        if self.id_column is None:
+            return list(map(str, indices))
+        cells = self.sheet.columns[self.sheet.names.index(self.id_column)]
+        return [tidy(cells[index]) or str(index) for index in indices]
+
+    def cells(self, position: int | np.integer[Any]) -> list[Cell]:
+        return [_cell(column, position) for column in self.columns]
+
+    def written(self, position: int | np.integer[Any]) -> list[str]:
+        """The criteria as the file writes them."""
+        index = int(self.indices[position])
+        return [self.sheet.columns[self.sheet.names.index(name)][index].strip() for name in self.names]
+
+    def other(self, position: int | np.integer[Any]) -> dict[str, Scalar]:
+        """Every column but the criteria and the id."""
+        index = int(self.indices[position])
+        return {
+            name: scalar_of(cells[index])
+            for name, cells in zip(self.sheet.names, self.sheet.columns, strict=True)
+            if name not in self.names and name != self.id_column
+        }
+
+    def record(self, index: int, typed: bool) -> list[Scalar]:
+        """A whole data row. Its criteria are as they were understood, so that it reads back with no option."""
+        cells: list[Scalar] = [
+            scalar_of(cells[index]) if typed and name != self.id_column else cells[index]
+            for name, cells in zip(self.sheet.names, self.sheet.columns, strict=True)
+        ]
+        if (position := self._positions[index]) >= 0:
+            for name, cell in zip(self.names, self.cells(position), strict=True):
+                cells[self.sheet.names.index(name)] = cell
+        return cells
+
+    @cached_property
+    def _positions(self) -> list[int]:
+        positions = np.full(len(self.sheet), -1)
+        positions[self.indices] = np.arange(len(self))
+        return list(positions.tolist())
+
+    def take(self, positions: Ints) -> "Selection":
+        columns = [column.take(positions) for column in self.columns]
+        return replace(self, columns=columns, indices=self.indices[positions])
+
+    def groups(self, column: str) -> dict[str, NDArray[np.intp]]:
+        """The positions that share each value of a column, in the order in which the values first appear."""
+        cells = self.sheet.columns[self.sheet.find(column)]
+        codes: dict[str, int] = {}
+        members = np.array([codes.setdefault(tidy(cells[index]), len(codes)) for index in self.indices.tolist()], int)
+        parts = np.split(np.argsort(members, kind="stable"), np.cumsum(np.bincount(members)))
+        return dict(zip(codes, parts, strict=False))
+
+
+def select(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> Selection:
+    """Keep the rows that meet `where` and have a finite number in each of `columns`."""
+    places = [sheet.find(name) for name in columns]
+    names = [sheet.names[at] for at in places]
+    if repeated := [name for at, name in enumerate(names) if name in names[:at]]:
+        raise InvalidInput(f"the column {quote(repeated[0])} is named twice; give each criterion once")
+    ids = natural_ids(sheet, places) if options.id is None else [sheet.find_or_join(options.id)]
+    conditions = [condition for text in options.where for condition in parse_conditions(text, sheet, options.decimal)]
+    tested = list(dict.fromkeys(condition.column for condition in conditions))
+
+    rows = _Rows(sheet, options)
+    rows.skip(rows_that_do_not_count(sheet, set(tested)))
+    rows.skip(dict.fromkeys(foot_rows(sheet, TOTAL), "it is the table's total"))
+    filtered = rows.filter(conditions)
+    numbers = [rows.read(at) for at in places]
+    rows.skip_gaps()
+
+    indices = np.flatnonzero(rows.wanted)
+    return Selection(
+        sheet=sheet,
+        names=names,
+        columns=numbers if len(indices) == len(sheet) else [column.take(indices) for column in numbers],
+        indices=indices,
+        id_column=sheet.names[ids[0]] if ids else None,
+        skipped=[Skipped(index=row, reason=reason) for row, reason in sorted(rows.reasons.items())],
+        filtered=filtered,
+        tested=tested,
+        doubts=[*filter(None, (each.doubt(sheet) for each in conditions)), *summary_doubts(sheet, rows.wanted)],
+    )
+
+
+class _Rows:
+    """Each row is still `wanted`, or has one of the `reasons` for being skipped, or failed a condition."""
+
+    def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
+        self._sheet, self._options = sheet, options
+        self.wanted = np.ones(len(sheet), np.bool_)
+        self.reasons: dict[int, str] = {}
+        # By row: the first column in which it has no value, and why. It stays wanted until all conditions are tested.
+        self._gaps: dict[int, tuple[int, str]] = {}
+
+    def skip(self, reasons: dict[int, str]) -> None:
+        self.reasons |= reasons
+        self.wanted[list(reasons)] = False
+
+    def filter(self, conditions: Sequence[Condition]) -> int:
+        """How many rows fail. Text goes first, so that a row turned away by name may hold anything for a number."""
+        before = int(self.wanted.sum())
+        for condition in sorted(conditions, key=lambda condition: condition.number is not None):
+            passed, absent = condition.test(self._sheet, self.wanted, self._options.decimal)
+            passed[list(absent)] = True
+            self.wanted &= passed
+            self._note_gaps(condition.column, absent)
+        return before - int(self.wanted.sum())
+
+    def read(self, at: int) -> Column:
+        numbers = read_numbers(self._sheet, at, self.wanted, self._options.decimal)
+        self._note_gaps(at, numbers.absent)
+        return numbers.column
+
+    def skip_gaps(self) -> None:
+        gaps = {row: gap for row, gap in sorted(self._gaps.items()) if self.wanted[row]}
+        for row, (at, why) in gaps.items() if self._options.strict else ():
+            raise MissingValue.of_cell(self._sheet.fault(row, at, f"the cell is {why}").detail)
+        self.skip({row: f"{self._sheet.names[at]} is {why}" for row, (at, why) in gaps.items()})
+
+    def _note_gaps(self, at: int, absent: dict[int, str]) -> None:
+        self._gaps = {row: (at, why) for row, why in absent.items()} | self._gaps
+
+
+def _cell(column: Column, position: int | np.integer[Any]) -> Cell:
+    double = float(column.doubles[position])
+    if column.texts is not None or abs(double) >= 2**53:
+        return as_cell(column.exact(position))
+    return int(double) if double.is_integer() else double

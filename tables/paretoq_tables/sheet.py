@@ -1,0 +1,139 @@
+"""A table as its file holds it: named columns of text, and where each row came from."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from paretoq_engine.exact.numbers import plain_number
+from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote, suggestion
+from paretoq_specs.limits import Limits
+
+Scalar = str | int | float | bool | None
+
+_GAPS = re.compile(r"[\s_\u200b\ufeff]+")
+
+
+class Numeral(str):
+    """The digits of a value that its format marks as a number, so that no locale applies to them."""
+
+    __slots__ = ()
+
+
+def text_of(value: Any) -> str:
+    """A typed value as a cell."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return str(value)
+    if isinstance(value, np.generic):
+        value = plain_number(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float | Decimal):
+        return Numeral(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, dict | list | tuple):
+        return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    return text_of(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def fold(name: str) -> str:
+    """What two spellings of one name share: letter case, accents' encoding, spaces and underscores do not count."""
+    return _GAPS.sub("", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def tidy(cell: str) -> str:
+    """A name as it looks, so that saving a file on another system does not make it a different name."""
+    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
+
+
+def check_extent(label: str, rows: int, width: int, limits: Limits) -> None:
+    for count, limit, what in ((rows, limits.max_rows, "rows"), (rows * width, limits.max_cells, "cells")):
+        if count > limit:
+            raise LimitExceeded(
+                f"{label} has more than {limit:,} {what}; keep those you need, or raise PARETOQ_MAX_{what.upper()}"
+            )
+
+
+@dataclass(eq=False)
+class Sheet:
+    label: str
+    names: list[str]
+    columns: list[Sequence[str]]
+    lines: Sequence[int]
+    limits: Limits
+    # What `lines` counts: lines of text, rows of a workbook or frame, or records of a list.
+    unit: str = "line"
+    delimiter: str | None = None
+    # The column that numbers the sets of a whitespace table, if it has several.
+    set_column: str | None = None
+    has_header: bool = True
+    # What was assumed while reading, for the user to see.
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        spelled = [" ".join(name.split()) or str(at + 1) for at, name in enumerate(self.names)]
+        self._repeated = {name for name, count in Counter(spelled).items() if count > 1}
+        self.names = [f"{name} ({at + 1})" if name in self._repeated else name for at, name in enumerate(spelled)]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, name: str) -> int:
+        """The place of a column, by its own name, a loose spelling of it, or the name without its prefix."""
+        if name in self.names:
+            return self.names.index(name)
+        key, folded = fold(name), list(map(fold, self.names))
+        found = [at for at, known in enumerate(folded) if known == key]
+        if not found and any(fold(repeated) == key for repeated in self._repeated):
+            found = [at for at, known in enumerate(folded) if known.rpartition("(")[0] == key]
+        found = found or [at for at, known in enumerate(self.names) if key in map(fold, _short_names(known))]
+        if not found and "," in name and all(fold(part) in folded for part in name.split(",")):
+            raise InvalidInput(f"{quote(name)} names several columns of {self.label}; give one at a time")
+        if not found:
+            raise InvalidInput(f"{self.label} has no column {quote(name)}; {suggestion(name, self.names)}")
+        if len(found) > 1:
+            choices = " or ".join(quote(self.names[at]) for at in found[:10])
+            raise InvalidInput(f"{self.label} has several columns like {quote(name)}; write {choices}")
+        return found[0]
+
+    def find_or_join(self, name: str) -> int:
+        """As `find`, but `a,b` makes a column of that name, which holds the cells of both."""
+        if "," not in name or self.having(name) is not None:
+            return self.find(name)
+        parts = [self.columns[self.find(part.strip())] for part in name.split(",")]
+        self.names.append(name)
+        self.columns.append([" ".join(map(tidy, cells)) for cells in zip(*parts, strict=True)])
+        return len(self.names) - 1
+
+    def having(self, *names: str) -> int | None:
+        """The first of these columns that exists."""
+        folded = list(map(fold, self.names))
+        return next((folded.index(key) for key in map(fold, names) if key in folded), None)
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}"
+
+    def fault(self, row: int, column: int, message: str, kind: type[InvalidInput] = InvalidInput) -> InvalidInput:
+        return kind(f"{self.label}, {self.place(row)}, column {quote(self.names[column])}: {message}")
+
+
+def label_of(name: object) -> str:
+    return printable(str(name))
+
+
+def _short_names(name: str) -> list[str]:
+    """`metrics.accuracy` and Optuna's `values_accuracy` both answer to `accuracy`, as does `accuracy (%)`."""
+    shorter = [name[dot.end() :] for dot in re.finditer(r"\.(?=\D)|^(?:values|params|user_attrs)_(?=\D)", name)]
+    return [*shorter, name.lstrip("#"), re.sub(r"\s*[(\[][^()\[\]]*[)\]]$", "", name)]

@@ -1,0 +1,57 @@
+"""Every flag of every command is run by a test that checks its answer: by a released program, or else here."""
+
+import shlex
+import shutil
+
+import pandas as pd
+import pytest
+import typer
+
+from paretoq._cli import app
+from tests.releases.facf773 import commands as released
+
+RUNS = "--cost-per-1k-tokens 1 --json"
+FIELDS = ["id", "success", "duration_ms", "prompt_tokens", "completion_tokens", "quality_score"]
+# A command line, and what its output must hold.
+CASES = {
+    "front small.csv --max accuracy --via-queue": "1 of 6 rows on the front",
+    "choose small.csv --max accuracy --via-queue": "gap",
+    "sort small.csv --min cost --via-queue": "5 rows in 5 fronts",
+    "hypervolume sets.dat --union --reference 6 --via-queue": "Hypervolume: 15",
+    "compare sets.dat --via-queue": "2 sets",
+    "knapsack small.csv --weight weeks --value weeks --capacity 1 --via-queue": "Total weeks: 1,",
+    "report small.csv --min cost --via-queue": "1 of 5 rows on the front",
+    "tools --json": '{"tools":[{"id":"candidates-choose"',
+    f"evaluate runs.txt {RUNS} --format csv --encoding cp1251 --decimal comma --strict --via-queue": ":0.00125,",
+    f"evaluate runs.xlsx {RUNS} --sheet runs --id id --where 'duration_ms > 100'": '"latency":0.3',
+}
+
+
+@pytest.mark.parametrize("line", CASES)
+def test_a_flag_does_what_it_says(service, tmp_path, line):
+    shutil.copytree(released.FOLDER / "files", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "runs.txt").write_bytes(f"{';'.join(FIELDS)}\n\u0436;true;1,250;1;1;1\n".encode("cp1251"))
+    runs = pd.DataFrame([["a", True, 100, 1, 1, 1], ["a", True, 300, 1, 1, 1]], columns=FIELDS)
+    runs.to_excel(tmp_path / "runs.xlsx", sheet_name="runs", index=False)
+    done = service.run(*shlex.split(line), cwd=tmp_path)
+    assert CASES[line] in done.stdout, done.stderr
+
+
+def flags_of(command, path=()):
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from flags_of(inner, (*path, name))
+    for flag in command.params:
+        if flag.param_type_name == "option" and not flag.hidden:
+            yield from ((path, spelling) for spelling in (*flag.opts, *flag.secondary_opts))
+
+
+def test_no_flag_is_left_out():
+    lines = [[word for word in shlex.split(line) if not word.endswith("=")] for line in (*released.lines(), *CASES)]
+    roles = (released.FOLDER / "settings.py").read_text()
+    untested = [
+        (path, flag)
+        for path, flag in flags_of(typer.main.get_command(app))
+        if not any(tuple(words[: len(path)]) == path and flag in words for words in lines)
+        and not (path in [("serve",), ("api",), ("worker",), ("scheduler",)] and f'"{flag}"' in roles)
+    ]
+    assert untested == []

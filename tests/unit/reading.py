@@ -1,0 +1,21 @@
+"""The reader, with its options as keywords."""
+
+from paretoq_tables import candidates, formats, runs
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping import selection
+
+
+def read_sheet(data, **options):
+    return formats.read_sheet(data, ReadOptions(**options))
+
+
+def select(sheet, columns, **options):
+    return selection.select(sheet, columns, ReadOptions(**options))
+
+
+def read_candidates(data, columns, measured_at=None, **options):
+    return candidates.read_candidates(data, columns, ReadOptions(**options), measured_at)
+
+
+def read_evaluation(data):
+    return runs.read_evaluation(data, ReadOptions())[0]

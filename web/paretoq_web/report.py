@@ -1,0 +1,54 @@
+"""A report as one HTML file that loads nothing, and runs only the scripts that it was written with."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from paretoq_web import SHARED
+
+# Each comes after those that it imports.
+_MODULES = ("dom", "numbers", "chart", "scatter", "parallel", "table", "explorer", "report")
+_IMPORT = re.compile(r"^import .*;\n", re.MULTILINE)
+
+
+def page_of(report: Mapping[str, Any]) -> bytes:
+    """`report` is what report.js draws."""
+    style, library = _text("style.css"), _text("vendor/echarts.min.js")
+    script = "".join(_IMPORT.sub("", _text(f"{name}.js")) for name in _MODULES)
+    # With no "<" in it, the data can neither close its element nor open a comment.
+    data = json.dumps(report, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    policy = (
+        f"default-src 'none'; script-src {_hash(library)} {_hash(script)}; style-src {_hash(style)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    licences = "\n".join(_text(f"vendor/{name}") for name in ("NOTICE", "LICENSE", "LICENSE-d3"))
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{html.escape(report["title"])} · paretoq</title>
+<style>{style}</style>
+</head>
+<body>
+<main><noscript>This report needs JavaScript. Save it, and open it in a browser.</noscript></main>
+<script type="application/json" id="data">{data}</script>
+<script>{library}</script>
+<script type="module">{script}</script>
+<pre hidden>{html.escape(licences)}</pre>
+</body>
+</html>
+""".encode(errors="backslashreplace")
+
+
+def _text(name: str) -> str:
+    return (SHARED / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,1 +1,0 @@
-"""The recomputation of stored frontiers."""

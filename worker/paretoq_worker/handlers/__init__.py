@@ -1,0 +1,24 @@
+"""One handler for each kind of job, from the claimed job to its outcome."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from paretoq_engine.solvers.effort import Effort
+from paretoq_ledger import Ledger
+from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_specs.models import RECOMPUTE_TOOL
+from paretoq_worker.handlers.recomputation import recompute
+from paretoq_worker.handlers.tool import run_tool
+
+Handler = Callable[[Claimed, Ledger, Effort], Outcome]
+
+_BY_TOOL: dict[str, Handler] = {RECOMPUTE_TOOL: recompute}
+
+
+def handler_of(job: Claimed) -> Handler:
+    return _BY_TOOL.get(job.tool, run_tool)
+
+
+def preload() -> None:
+    """Import what the tools would import on first use, so that no job waits for it."""
+    import_module("moocore")

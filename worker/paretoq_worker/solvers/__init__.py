@@ -1,1 +1,0 @@
-"""Pure maths on arrays. Modules under `compiled` import Numba, and only work too large for a short slot loads them."""
