@@ -1,10 +1,10 @@
 """The client's methods for stored frontiers."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Unpack, cast
 
-from paretoq._analysis.arguments import Columns, Options, Tests, given, read_options
+from paretoq._analysis.arguments import Columns, Options, Reading, Tests, given, read_options
 from paretoq._display.phrases import left_out
 from paretoq._transport import Transport, segment
 from paretoq_engine.measures.criteria import Criteria
@@ -23,9 +23,8 @@ from paretoq_specs.frontier_names import check_name
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.models import Job
 from paretoq_specs.options import option
-from paretoq_tables.candidates import read_candidates
-from paretoq_tables.formats import is_file
-from paretoq_tables.shaping.zeros import zero_warnings
+from paretoq_tables.candidates import read_candidates, warnings_on
+from paretoq_tables.files import are_files, is_file
 
 
 class CandidatesAdded(frontier_models.CandidatesAdded):
@@ -65,7 +64,7 @@ class Frontiers:
         where: Tests = None,
         columns: Mapping[str, str] | None = None,
         measured_at: str | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[Reading],
     ) -> CandidatesAdded:
         """Add or replace candidates by id, all or none.
 
@@ -73,17 +72,22 @@ class Frontiers:
         `paretoq.front` takes. For a table, `columns` maps a criterion to a column of another name, and the answer's
         `skipped` and `warnings` say what was left out or looks wrong.
         """
-        how, data = read_options(id, where, options), list(candidates) if _is_listing(candidates) else candidates
-        sent, rows, warnings, renamed = _in_wire_form(data), None, list[str](), columns or {}
+        how = read_options(id, where, cast(Options, {**options, "cost_per_1k_tokens": cost_per_1k_tokens}))
+        data = list(candidates) if _is_listing(candidates) else candidates
+        sent, rows, warnings = _in_wire_form(data), None, list[str]()
+        renamed = {name: str(column) for name, column in (columns or {}).items()}
         if sent is None:
             criteria = Criteria.parse(self.get(name).criteria, ACCEPTED)
             for criterion in renamed:
                 criteria.position(criterion)
             sent, rows = read_candidates(
-                data, {each: renamed.get(each, each) for each in map(str, criteria.names)}, how, measured_at
+                data,
+                {each: renamed.get(each, each) for each in map(str, criteria.names)},
+                how,
+                None if measured_at is None else str(measured_at),
             )
             if rows is not None:
-                warnings = [*rows.sheet.notes, *rows.doubts, *zero_warnings(rows, criteria.signs, None)]
+                warnings = warnings_on(rows, criteria.signs)
         elif how.id or how.where or columns or measured_at:
             raise InvalidInput(
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
@@ -99,6 +103,7 @@ class Frontiers:
                 if how.id
                 else [f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"]
             )
+            naming += [f"{name} is stored in {unit}" for name, unit in rows.unit_names.items()]
             added._remarks = [*naming, *left_out(rows), *(f"Warning: {warning}" for warning in warnings)]
         return added
 
@@ -148,12 +153,9 @@ def _is_listing(data: Any) -> bool:
 
 def _in_wire_form(data: Any) -> list[Any] | None:
     """None for a table."""
-    if not isinstance(data, list):
+    if not isinstance(data, list) or are_files(data):
         return None
     stored = set(Candidate.model_fields)
     sent = [each.model_dump(mode="json", include=stored) if isinstance(each, Candidate) else each for each in data]
-    return (
-        sent
-        if not sent or any(isinstance(each, Mapping) and each.keys() & {"values", "runs"} for each in sent)
-        else None
-    )
+    nested = (each.get(key) for each in sent if isinstance(each, Mapping) for key in ("values", "runs"))
+    return sent if not sent or any(isinstance(value, Collection) for value in nested) else None

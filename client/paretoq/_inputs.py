@@ -10,10 +10,10 @@ from paretoq_engine.exact.columns import Column
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_engine.exact.rows import columns_of
 from paretoq_engine.exact.tables import Table
-from paretoq_specs.errors import InvalidInput
+from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import ACCEPTED
-from paretoq_tables.formats import read_sheet
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.reading import read_sheet
 from paretoq_tables.shaping.selection import MissingValue, Selection, select
 
 _INLINE_CELLS = 20_000
@@ -48,7 +48,17 @@ def with_tables(input: Any) -> Any:
         return {**holder, "rows": table, **({"skipped": rows.skipped} if rows.skipped else {})}
 
     sets = {"sets": list(map(read, input["sets"]))} if isinstance(input.get("sets"), list) else {}
-    return {**read(input), **sets}
+    series = {name: _unlabelled(each) for name, each in input.items() if name != "rows" and _is_series(each)}
+    return {**read(input), **sets, **series}
+
+
+def _is_series(value: object) -> bool:
+    return hasattr(value, "iloc") and not hasattr(value, "columns")
+
+
+def _unlabelled(series: Any) -> Any:
+    """A pandas Series by name if its index has names, and otherwise by position."""
+    return plain_input(series.to_numpy() if series.index.dtype.kind in "iu" else dict(series))
 
 
 def with_plain_values(input: Any) -> Any:
@@ -111,6 +121,9 @@ def _rows_of_frame(frame: Any, criteria: Sequence[Any] = ()) -> Selection:
         raise InvalidInput.at(
             "/rows", f"the frame has {len(wanted)} columns for {len(criteria)} criteria; name the criteria"
         )
+    for at, each in enumerate(criteria):
+        if (name := each.get("name") if isinstance(each, Mapping) else None) in wanted and name != wanted[at]:
+            raise InvalidInput.at("/criteria", f"{quote(name)} is not column {at} of the frame; name every criterion")
     how = ReadOptions(ACCEPTED, strict=True)
     try:
         return select(read_sheet(frame, how), wanted, how)

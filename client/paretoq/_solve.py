@@ -9,7 +9,7 @@ from paretoq._inputs import with_plain_values, with_tables
 from paretoq_engine import tools
 from paretoq_runtime.settings import process_settings
 from paretoq_specs import jsontext
-from paretoq_specs.errors import InvalidInput, SetupError
+from paretoq_specs.errors import InvalidInput, SetupError, quote
 
 
 def solve(tool: str, version: str, input: dict[str, Any], *, threads: int | None = None) -> dict[str, Any]:
@@ -17,12 +17,12 @@ def solve(tool: str, version: str, input: dict[str, Any], *, threads: int | None
 
     Raises `InvalidInput` for what the service refuses with 422, and `NotFound` for an unknown tool.
     """
-    if threads is not None and threads < 1:
-        raise SetupError(f"threads is {threads}; give 1 or more")
+    if threads is not None and not (str(threads).removesuffix(".0").isdecimal() and float(threads) >= 1):
+        raise SetupError(f"threads is {quote(threads)}; give 1 or more")
     document = with_tables(input)
     try:
         task = tools.check(tool, version, document, process_settings())
     except InvalidInput:  # NumPy's values are looked for only now, because that takes longer than most solving
         task = tools.check(tool, version, with_plain_values(document), process_settings())
-    output: dict[str, Any] = orjson.loads(jsontext.dumps(task.run(effort_here(threads))))
+    output: dict[str, Any] = orjson.loads(jsontext.dumps(task.run(effort_here(threads and int(float(threads))))))
     return output

@@ -16,7 +16,7 @@ Part = Literal["candidates", "generations", "summaries", "archive", "standing"]
 Document = dict[str, Any]
 
 
-_LISTS = ("solutions", "trimmed", "entered", "left", "outside_reference", "skipped")
+_LISTS = ("solutions", "trimmed", "entered", "left", "outside_reference", "skipped", "warnings")
 
 
 class NextGeneration(NamedTuple):
@@ -32,7 +32,7 @@ class NextGeneration(NamedTuple):
 
 
 def summary_of(generation: Document) -> Document:
-    sizes = {f"{name}_count": len(generation[name]) for name in _LISTS}
+    sizes = {f"{name}_count": len(generation.get(name, ())) for name in _LISTS}
     return {name: value for name, value in generation.items() if name not in _LISTS} | sizes
 
 

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from paretoq_specs.cells import Cell
 from paretoq_specs.models import Job, JobError, Status, Wire
 
@@ -57,6 +59,7 @@ class Generation(_GenerationFigures):
     left: list[str]
     outside_reference: list[str]
     skipped: list[str]
+    warnings: list[str] = Field(default_factory=list)
 
 
 class GenerationSummary(_GenerationFigures):

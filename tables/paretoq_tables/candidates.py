@@ -1,6 +1,8 @@
 """Candidates for a frontier, from a table or from a file that holds them already."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from paretoq_engine.exact.numbers import as_cell, exact
@@ -8,13 +10,16 @@ from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.moments import read_moments
-from paretoq_tables.formats import is_file, read_sheet, sheet_of_source, tree_of
+from paretoq_tables.cells.numerals import absence
+from paretoq_tables.files import are_files, files_of
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
 from paretoq_tables.shaping.ids import natural_ids
 from paretoq_tables.shaping.selection import Selection, select
+from paretoq_tables.shaping.zeros import zero_warnings
 from paretoq_tables.sheet import Numeral, tidy
-from paretoq_tables.sources import Source, open_source
+from paretoq_tables.sources import Source
 
 Object = dict[str, Any]
 
@@ -23,14 +28,17 @@ def read_candidates(
     data: Any, columns: Mapping[str, str], options: ReadOptions, measured_at_column: str | None = None
 ) -> tuple[list[Object], Selection | None]:
     """The candidates, and the rows that they came from if from a table. `columns` maps criteria to columns."""
-    if is_file(data):
-        source = open_source(data, options)
-        if (held := held_candidates(tree_of(source), source)) is not None:
+    options, notes = replace(options, base_units=True), list[str]()
+    if are_files(data):
+        runs = open_runs(files_of(data, notes), options)
+        held = [held_candidates(tree, source) for source, tree in runs]
+        if None not in held:
             if options.where:
                 mend = f"leave out {option('where')}"
-                raise InvalidInput(f"{source.label} holds candidates, which are taken as they are; {mend}")
-            return held, None
-        table = sheet_of_source(source)
+                raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {mend}")
+            return [candidate for each in held for candidate in each or ()], None
+        table = sheet_of_runs(runs)
+        table.notes += notes
     else:
         table = read_sheet(data, options)
     rows = select(table, list(columns.values()), options)
@@ -42,8 +50,13 @@ def read_candidates(
     for position, (name, moment) in enumerate(zip(rows.ids_at(indices), moments, strict=True)):
         metadata = {key: value for key, value in rows.other(position).items() if value is not None}
         candidate = {"id": name, "values": dict(zip(columns, rows.cells(position), strict=True)), "metadata": metadata}
-        candidates.append(candidate | ({"measured_at": moment} if moment else {}))
+        candidates.append(candidate | ({"measured_at": moment.isoformat().replace("+00:00", "Z")} if moment else {}))
     return candidates, rows
+
+
+def warnings_on(rows: Selection, signs: Sequence[int]) -> list[str]:
+    """All that the reader has to say of rows whose front is not known yet."""
+    return [*rows.sheet.notes, *rows.doubts, *zero_warnings(rows, signs, None)]
 
 
 def held_candidates(tree: Any, source: Source) -> list[Object] | None:
@@ -57,12 +70,12 @@ def held_candidates(tree: Any, source: Source) -> list[Object] | None:
 
 def _as_written(candidate: Object, source: Source) -> Object:
     plain: Object = as_json(candidate, source)
-    if isinstance(candidate["id"], Numeral):
+    if isinstance(candidate["id"], Numeral | Decimal):
         plain["id"] = str(candidate["id"])
     for name, value in candidate["values"].items() if isinstance(candidate.get("values"), dict) else ():
-        if isinstance(value, Numeral):  # more digits than a double holds are kept, as a string
+        if isinstance(value, Numeral | Decimal):  # more digits than a double holds are kept, as a string
             try:
-                check_text(value, source.limits)
+                check_text(str(value), source.limits)
             except InvalidInput as error:
                 place = f"{source.label}, candidate {quote(plain['id'])}, {quote(name)}"
                 raise type(error)(f"{place}: {error.detail}") from None
@@ -85,7 +98,7 @@ def _check_ids(rows: Selection) -> None:
 def _id_fault(rows: Selection, at: int) -> tuple[int, str] | None:
     sheet, seen = rows.sheet, dict[str, int]()
     for index in rows.indices.tolist():
-        if not (name := tidy(sheet.columns[at][index])):
+        if not (name := tidy(cell := sheet.columns[at][index])) or (isinstance(cell, Numeral) and absence(cell)):
             return index, "the id is empty"
         if (first := seen.setdefault(name, index)) != index:
             return index, f"the id {quote(name)} is already on {sheet.place(first)}"

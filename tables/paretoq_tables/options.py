@@ -1,6 +1,6 @@
 """How to read a table, and which of its rows count."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,7 +14,15 @@ class ReadOptions:
     limits: Limits = field(default_factory=Limits)
     format: str | None = None
     sheet: str | None = None
+    table: str | None = None
     encoding: str | None = None
+    # By column: the unit of its bare numbers.
+    units: Mapping[str, str] = field(default_factory=dict)
+    # Convert even a column that is all in one unit, so that tables read apart agree.
+    base_units: bool = False
+    # For an evaluation's export: a row for each case, and the price of 1,000 tokens where it has none.
+    per_case: bool = False
+    price: float | None = None
     decimal: DecimalMark | None = None
     id: str | None = None
     where: Sequence[str] = ()

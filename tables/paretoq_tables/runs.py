@@ -1,38 +1,94 @@
 """Test runs, as objectives-evaluate takes them."""
 
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from paretoq_engine.exact.numbers import exact
-from paretoq_specs.errors import InvalidInput
+from paretoq_specs.errors import InvalidInput, quote
 from paretoq_tables.candidates import held_candidates
-from paretoq_tables.exports.promptfoo import evaluation_of, is_promptfoo
-from paretoq_tables.formats import is_file, read_sheet, sheet_of_source, tree_of
+from paretoq_tables.exports.evaluations import Run, figure, mean_of
+from paretoq_tables.exports.promptfoo import Prompt, is_promptfoo, prompts_of
+from paretoq_tables.files import are_files, files_of
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
 from paretoq_tables.shaping.selection import Selection, select
-from paretoq_tables.sources import Source, open_source
+from paretoq_tables.sources import Source
 
 _FIELDS = ("success", "duration_ms", "prompt_tokens", "completion_tokens", "quality_score")
 
 
-def read_evaluation(data: Any, options: ReadOptions) -> tuple[dict[str, Any], Selection | None]:
-    """From promptfoo's output, from such an input, or from a table with a row a run, whose rows are then given too."""
-    source = open_source(data, options) if is_file(data) else Source("the data", "", b"", options)
-    tree = tree_of(source) if is_file(data) else data
-    if is_promptfoo(tree):
-        return evaluation_of(tree, source), None
-    if (held := held_candidates(tree, source)) is not None:
+@dataclass
+class Evaluation:
+    """The tool's input. `rows` are those of the table that it came from, if it did."""
+
+    input: dict[str, Any]
+    rows: Selection | None = None
+    warnings: list[str] = field(default_factory=list)
+    # By candidate: the share of its runs that were paid for, where some were not.
+    paid: dict[str, Fraction] = field(default_factory=dict)
+
+
+def read_evaluation(data: Any, options: ReadOptions) -> Evaluation:
+    """From promptfoo's output, from such an input, or from a table with a row a run."""
+    notes: list[str] = []
+    runs = (
+        open_runs(files_of(data, notes), options)
+        if are_files(data)
+        else [Run(Source("the data", "", b"", options), data)]
+    )
+    if all(is_promptfoo(tree) for _, tree in runs):
+        evaluation = Evaluation({"candidates": []}, warnings=notes)
+        for prompt in prompts_of(runs, options.price):
+            _add_prompt(evaluation, prompt)
+        return evaluation
+    source, tree = runs[0]
+    if len(runs) == 1 and (held := held_candidates(tree, source)) is not None:
         settings = {key: value for key, value in tree.items() if key != "candidates"} if "candidates" in tree else {}
-        return {**as_json(settings, source), "candidates": held}, None
-    sheet = sheet_of_source(source) if is_file(data) else read_sheet(data, options)
+        return Evaluation({**as_json(settings, source), "candidates": held})
+    sheet = sheet_of_runs(runs) if are_files(data) else read_sheet(data, options)
     rows = None if any(sheet.having(name) is None for name in _FIELDS) else select(sheet, _FIELDS, options)
     if rows is None or rows.id_column is None:
         raise InvalidInput(
             f'{sheet.label} holds no runs; give promptfoo\'s JSON output, {{"candidates": [{{"id", "runs"}}]}}, '
             f"or a table with the columns id, {', '.join(_FIELDS)}"
         )
-    groups = rows.groups(rows.id_column)
-    return {"candidates": [{"id": id, "runs": [_run(rows, at) for at in groups[id].tolist()]} for id in groups]}, rows
+    candidates = [
+        {"id": id, "runs": [_run(rows, at) for at in group.tolist()]}
+        for id, group in rows.groups(rows.id_column).items()
+    ]
+    return Evaluation({"candidates": candidates}, rows, [*notes, *sheet.notes, *rows.doubts])
+
+
+def _add_prompt(evaluation: Evaluation, prompt: Prompt) -> None:
+    """A call that ended in an error is a failed run that takes as long and costs as much as the answered ones do."""
+    tests, answered, name = prompt.tests, prompt.answered, quote(prompt.id)
+    latency, cost = mean_of([test.latency_ms for test in answered]), mean_of([test.cost for test in answered])
+    if latency is None:
+        cause = "cached answers, whose latency is unknown" if answered else "only calls that ended in an error"
+        evaluation.warnings.append(f"{name} was left out: it has {cause}")
+        return
+    tokens = round(sum(test.tokens for test in answered) / len(answered))
+    runs = [
+        {
+            "success": test.passed,
+            "duration_ms": latency if test.erred else figure(test.latency_ms),
+            "prompt_tokens": tokens if test.erred else test.prompt_tokens,
+            "completion_tokens": 0 if test.erred else test.completion_tokens,
+            "quality_score": figure(test.score),
+            **({"metrics": {key: figure(score) for key, score in test.scores.items()}} if test.scores else {}),
+        }
+        for test in tests
+    ]
+    candidate: dict[str, Any] = {"id": prompt.id, "runs": runs}
+    total = sum(tokens if test.erred else test.tokens for test in tests)
+    if cost is not None and (total or not cost):  # the one price at which these tokens cost what promptfoo reported
+        candidate["cost_per_1k_tokens"] = figure(exact(cost) * len(tests) * 1000 / total) if cost else 0
+    evaluation.input["candidates"].append(candidate)
+    if len(answered) < len(tests):
+        evaluation.paid[prompt.id] = Fraction(len(answered), len(tests))
+        evaluation.warnings.append(prompt.errors_note)
 
 
 def _run(rows: Selection, position: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, time
+from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -18,11 +18,19 @@ from paretoq_specs.limits import Limits
 
 Scalar = str | int | float | bool | None
 
+BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_ORNAMENTS = " ↑↓⬆⬇\ufe0f*†"
 _GAPS = re.compile(r"[\s_\u200b\ufeff]+")
 
 
 class Numeral(str):
     """The digits of a value that its format marks as a number, so that no locale applies to them."""
+
+    __slots__ = ()
+
+
+class Truth(str):
+    """A boolean's word."""
 
     __slots__ = ()
 
@@ -33,12 +41,20 @@ def text_of(value: Any) -> str:
         return value
     if value is None:
         return ""
-    if isinstance(value, np.datetime64 | np.timedelta64):
+    if isinstance(value, np.datetime64):
         return str(value)
+    if isinstance(value, np.timedelta64):
+        return (
+            ""
+            if np.isnat(value)
+            else f"{Decimal(int(value.astype('m8[ns]').astype(np.int64))).scaleb(-9).normalize():f} s"
+        )
+    if isinstance(value, timedelta):
+        return text_of(value.to_timedelta64() if hasattr(value, "to_timedelta64") else np.timedelta64(value))
     if isinstance(value, np.generic):
         value = plain_number(value)
     if isinstance(value, bool):
-        return "true" if value else "false"
+        return Truth("true" if value else "false")
     if isinstance(value, int | float | Decimal):
         return Numeral(value)
     if isinstance(value, date | time):
@@ -79,8 +95,20 @@ class Sheet:
     # The column that numbers the sets of a whitespace table, if it has several.
     set_column: str | None = None
     has_header: bool = True
+    # Whether it was in memory, where text is text even if it looks like a number.
+    typed: bool = False
     # What was assumed while reading, for the user to see.
     notes: list[str] = field(default_factory=list)
+    # By column: what only someone who uses it need hear; further names that it answers to; and its stated unit.
+    column_notes: dict[str, list[str]] = field(default_factory=dict)
+    aliases: dict[str, list[str]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    # The rows that its format says do not count, each with the reason.
+    excluded: dict[int, str] = field(default_factory=dict)
+    # Each row's file, if it joins several.
+    origins: Sequence[str] | None = None
+    # For an evaluation's export with a row a case: the columns that name the candidate and the case.
+    roles: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
         spelled = [" ".join(name.split()) or str(at + 1) for at, name in enumerate(self.names)]
@@ -98,7 +126,7 @@ class Sheet:
         found = [at for at, known in enumerate(folded) if known == key]
         if not found and any(fold(repeated) == key for repeated in self._repeated):
             found = [at for at, known in enumerate(folded) if known.rpartition("(")[0] == key]
-        found = found or [at for at, known in enumerate(self.names) if key in map(fold, _short_names(known))]
+        found = found or [at for at, known in enumerate(self.names) if key in map(fold, self._short_names(known))]
         if not found and "," in name and all(fold(part) in folded for part in name.split(",")):
             raise InvalidInput(f"{quote(name)} names several columns of {self.label}; give one at a time")
         if not found:
@@ -123,17 +151,27 @@ class Sheet:
         return next((folded.index(key) for key in map(fold, names) if key in folded), None)
 
     def place(self, row: int) -> str:
-        return f"{self.unit} {self.lines[row]}"
+        return f"{self.unit} {self.lines[row]}" + (f" of {self.origins[row]}" if self.origins else "")
+
+    def located(self, row: int) -> str:
+        """The place with its file."""
+        return f"{self.origins[row] if self.origins else self.label}, {self.unit} {self.lines[row]}"
+
+    def _short_names(self, name: str) -> list[str]:
+        """`metrics.accuracy` and Optuna's `values_accuracy` both answer to `accuracy`, as does `accuracy (%)`."""
+        shorter = [name[dot.end() :] for dot in re.finditer(r"\.(?=\D)|^(?:values|params|user_attrs)_(?=\D)", name)]
+        bare = name.strip(_ORNAMENTS)
+        return [
+            *shorter,
+            name.lstrip("#"),
+            bare,
+            BRACKETED.sub("", bare).strip(_ORNAMENTS),
+            *self.aliases.get(name, ()),
+        ]
 
     def fault(self, row: int, column: int, message: str, kind: type[InvalidInput] = InvalidInput) -> InvalidInput:
-        return kind(f"{self.label}, {self.place(row)}, column {quote(self.names[column])}: {message}")
+        return kind(f"{self.located(row)}, column {quote(self.names[column])}: {message}")
 
 
 def label_of(name: object) -> str:
     return printable(str(name))
-
-
-def _short_names(name: str) -> list[str]:
-    """`metrics.accuracy` and Optuna's `values_accuracy` both answer to `accuracy`, as does `accuracy (%)`."""
-    shorter = [name[dot.end() :] for dot in re.finditer(r"\.(?=\D)|^(?:values|params|user_attrs)_(?=\D)", name)]
-    return [*shorter, name.lstrip("#"), re.sub(r"\s*[(\[][^()\[\]]*[)\]]$", "", name)]

@@ -1,26 +1,23 @@
 """The bytes of a file or of standard input, and the text they spell."""
 
-import codecs
 import re
 import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
+import chardet
+
+from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import label_of
 
 _FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
-# UTF-32 first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# A model's output may hold a terminal's escapes, and these do not make a file binary.
+_WITHOUT_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
 
 @dataclass(eq=False)
@@ -39,8 +36,6 @@ class Source:
     def text(self) -> str:
         """The decoded text, with every line ending in a line feed."""
         text = self._decoded().lstrip("\ufeff").removesuffix("\x1a")
-        if text.count("\0", 0, 4096) > 4:
-            raise InvalidInput(f"{self.label} is not a text file; save it as CSV, JSON, YAML, xlsx or Parquet")
         if not text or text.isspace():
             raise InvalidInput(f"{self.label} is empty")
         if "\r" in text:
@@ -49,20 +44,25 @@ class Source:
         return fenced[1] if fenced else text
 
     def _decoded(self) -> str:
-        encoding = self.options.encoding or _wide_encoding(self.data)
+        encoding = (
+            self.options.encoding
+            or chardet.detect(
+                self.data.translate(_WITHOUT_CONTROLS), max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS
+            )["encoding"]
+        )
+        mend = f"save it as UTF-8, or name its encoding with {option('encoding')}"
+        if encoding is None:
+            raise InvalidInput(f"{self.label} is not a text file in an encoding that can be told; {mend}")
+        if encoding == "Windows-1252" and not self.options.encoding:
+            self.notes.append(
+                f"{self.label} is not UTF-8 and was read as Windows-1252; {option('encoding')} names another"
+            )
         try:
-            return self.data.decode(encoding or "utf-8")
+            return self.data.decode(encoding)
         except LookupError:
             raise InvalidInput(f"there is no encoding {quote(encoding)}; name one such as cp1251") from None
         except UnicodeError:
-            if encoding:
-                raise InvalidInput(f"{self.label} is not valid {encoding}; save it again as UTF-8") from None
-        self.notes.append(f"{self.label} is not UTF-8 and was read as Windows-1252; {option('encoding')} names another")
-        data = self.data.removeprefix(codecs.BOM_UTF8)
-        try:
-            return data.decode("cp1252")
-        except UnicodeError:  # five bytes have no meaning there
-            return data.decode("latin-1")
+            raise InvalidInput(f"{self.label} is not valid {printable(encoding)}; {mend}") from None
 
 
 def open_source(source: str | Path, options: ReadOptions) -> Source:
@@ -80,13 +80,3 @@ def open_source(source: str | Path, options: ReadOptions) -> Source:
     if len(data) > most:
         raise LimitExceeded(f"{label} is over {most:,} bytes; make it smaller, or raise PARETOQ_MAX_DATASET_BYTES")
     return Source(label, suffix, data, options)
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    if marked := next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None):
-        return marked
-    # Without a mark, UTF-16 shows in the zero half of each digit and separator.
-    even, odd = data[:2000:2].count(0), data[1:2000:2].count(0)
-    if max(even, odd) > min(len(data), 2000) / 6 and min(even, odd) * 10 < max(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None

@@ -1,13 +1,14 @@
-"""Every flag of every command is run by a test that checks its answer: by a released program, or else here."""
+"""Every flag is run by a test that checks its answer: by a released program, or else here."""
 
 import shlex
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import typer
 
-from paretoq._cli import app
+from paretoq._cli import app, flags
 from tests.releases.facf773 import commands as released
 
 RUNS = "--cost-per-1k-tokens 1 --json"
@@ -21,6 +22,8 @@ CASES = {
     "compare sets.dat --via-queue": "2 sets",
     "knapsack small.csv --weight weeks --value weeks --capacity 1 --via-queue": "Total weeks: 1,",
     "report small.csv --min cost --via-queue": "1 of 5 rows on the front",
+    "front notes.md --table 2 --unit time=ms --min time --where 'time > 1s'": "1 of 1 row on the front",
+    "sort cached.json --per-case --price 1 --min cost --json": '"ranks":[',
     "tools --json": '{"tools":[{"id":"candidates-choose"',
     f"evaluate runs.txt {RUNS} --format csv --encoding cp1251 --decimal comma --strict --via-queue": ":0.00125,",
     f"evaluate runs.xlsx {RUNS} --sheet runs --id id --where 'duration_ms > 100'": '"latency":0.3',
@@ -33,8 +36,21 @@ def test_a_flag_does_what_it_says(service, tmp_path, line):
     (tmp_path / "runs.txt").write_bytes(f"{';'.join(FIELDS)}\n\u0436;true;1,250;1;1;1\n".encode("cp1251"))
     runs = pd.DataFrame([["a", True, 100, 1, 1, 1], ["a", True, 300, 1, 1, 1]], columns=FIELDS)
     runs.to_excel(tmp_path / "runs.xlsx", sheet_name="runs", index=False)
+    (tmp_path / "notes.md").write_text("|a|b|\n|-|-|\n|1|2|\n\n|name|time|\n|-|-|\n|a|900|\n|b|1100|\n")
+    shutil.copy(Path(__file__).parents[1] / "real_tools/promptfoo/cached.json", tmp_path)
     done = service.run(*shlex.split(line), cwd=tmp_path)
     assert CASES[line] in done.stdout, done.stderr
+
+
+def reading_flags():
+    """They come from one class and go to one reader, so the cases above run each of them once, not for each command."""
+    probe = typer.Typer(add_completion=False)
+
+    def command(reading: flags.Reading):
+        raise AssertionError("only its flags are looked at")
+
+    probe.command()(flags.with_groups(command))
+    return {flag for _, flag in flags_of(typer.main.get_command(probe))}
 
 
 def flags_of(command, path=()):
@@ -48,10 +64,11 @@ def flags_of(command, path=()):
 def test_no_flag_is_left_out():
     lines = [[word for word in shlex.split(line) if not word.endswith("=")] for line in (*released.lines(), *CASES)]
     roles = (released.FOLDER / "settings.py").read_text()
+    shared = reading_flags()
     untested = [
         (path, flag)
         for path, flag in flags_of(typer.main.get_command(app))
-        if not any(tuple(words[: len(path)]) == path and flag in words for words in lines)
+        if not any((flag in shared or tuple(words[: len(path)]) == path) and flag in words for words in lines)
         and not (path in [("serve",), ("api",), ("worker",), ("scheduler",)] and f'"{flag}"' in roles)
     ]
     assert untested == []

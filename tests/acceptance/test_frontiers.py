@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import uuid
 
 import pytest
@@ -168,6 +169,18 @@ def test_a_source_is_read_at_each_run_and_its_failure_leaves_the_last_generation
     frontier = frontiers.get(name)
     assert (frontier.latest.generation, frontier.last_run.error.code) == (2, "source_error")
     assert str(folder.parent) not in frontier.last_run.error.message
+
+
+def test_a_source_takes_the_reading_flags_and_keeps_the_warnings(service, name, recompute):
+    file = service.settings["source_dir"] / f"{uuid.uuid4().hex}.txt"
+    notes = "# \u0421\u0442\u0430\u0440\u043e\u0435\n\n|a|b|\n|-|-|\n|1|2|\n\n# New\n\n|model|time|cost|\n|-|-|-|\n"
+    file.write_bytes(f"{notes}|\u0436|1,250|0|\n|b|2 s|1|\n|c|3 s|2|\n|d|4 s|3|\n".encode("cp1251"))
+    how = shlex.split("--format markdown --encoding cp1251 --table New --decimal comma --unit time=ms --strict")
+    done = service.run("frontier", "create", name, "--min", "time", "--min", "cost", "--source", file.name, *how)
+    assert done.returncode == 0, done.stderr
+    generation = recompute()
+    assert [(each["id"], each["values"]) for each in generation["solutions"]] == [("\u0436", {"time": 1.25, "cost": 0})]
+    assert "cost is 0 in 1 of 4 rows" in generation["warnings"][0]
 
 
 def test_an_export_comes_back_whole_and_carries_on(frontiers, name, recompute):

@@ -1,12 +1,12 @@
 """The reader, with its options as keywords."""
 
-from paretoq_tables import candidates, formats, runs
+from paretoq_tables import candidates, reading, runs
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping import selection
 
 
 def read_sheet(data, **options):
-    return formats.read_sheet(data, ReadOptions(**options))
+    return reading.read_sheet(data, ReadOptions(**options))
 
 
 def select(sheet, columns, **options):
@@ -18,4 +18,4 @@ def read_candidates(data, columns, measured_at=None, **options):
 
 
 def read_evaluation(data):
-    return runs.read_evaluation(data, ReadOptions())[0]
+    return runs.read_evaluation(data, ReadOptions()).input

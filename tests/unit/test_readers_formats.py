@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 import zipfile
 from decimal import Decimal
@@ -126,7 +127,8 @@ def test_a_merged_cell_counts_in_each_row_and_a_formula_without_a_value_is_point
 def test_a_list_that_is_passed_over_is_named(tmp_path):
     (tmp_path / "two.json").write_text(json.dumps({"baseline": RECORDS[:1], "results": RECORDS}))
     assert table(tmp_path / "two.json") == EXPECTED
-    assert '"results" was read, and not "baseline"' in read_sheet(tmp_path / "two.json").notes[0]
+    assert re.search(r'"results" was read.* 1: "baseline"', read_sheet(tmp_path / "two.json").notes[0])
+    assert len(read_sheet(tmp_path / "two.json", table="baseline")) == 1
 
 
 def test_frames_and_parquet(tmp_path):

@@ -84,7 +84,6 @@ def test_in_a_semicolon_file_the_other_columns_settle_the_mark(file):
     "cells",
     [
         ["1", "fast"],
-        ["1", "12 ms"],
         ["1.5", "2,5"],
         ["$1", "€2"],
         ["91%", "85"],

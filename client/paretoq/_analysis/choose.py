@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, assignments, names_of
-from paretoq._analysis.problems import load
+from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, assignments, given, names_of
+from paretoq._analysis.problems import Problem, load
 from paretoq._analysis.results import Answer, RowsResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, as_json_by, beside_a_number, counted, headers_of, line_of, name_of
+from paretoq._display.phrases import (
+    amount,
+    as_json_by,
+    counted,
+    headers_of,
+    line_of,
+    listed,
+    measured,
+    name_of,
+)
 from paretoq_engine.exact.numbers import plain_number
+from paretoq_engine.tools.tool import Output
 from paretoq_specs.options import option
+from paretoq_tables.shaping.selection import Selection
+from paretoq_tables.shaping.zeros import suspect_zeros, zero_warning
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -52,15 +65,12 @@ def choose(
     """
     whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
     constraints = [
-        {"criterion": whole.criterion(name, argument), end: bound}
+        {"criterion": (at := whole.criterion(name, argument)), end: whole.number(bound, at, argument)}
         for argument, end, bounds in (("at_least", "min", at_least), ("at_most", "max", at_most))
-        for name, bound in (assignments(bounds, argument) if bounds else ())
+        for name, bound in assignments(bounds, argument)
     ]
     by_importance = order.split(",") if isinstance(order, str) else names_of(order)
-    result = ChooseResult._solve(
-        runner,
-        whole,
-        group_by,
+    asked = given(
         constraints=constraints or None,
         method=method,
         weights=whole.per_criterion(weights, "weights"),
@@ -68,10 +78,26 @@ def choose(
         reference=whole.per_criterion(reference, "reference"),
         count=plain_number(count),
     )
+    result = ChooseResult._solve(runner, whole, group_by, **asked)
     result._count = count
     for part, output in result._answers:
         part.warn_of_zeros(output["selected_indices"])
+        _warn_of_zeros_in_scale(part, output, lambda rest: runner.run(*ChooseResult._TOOL, rest.input(**asked)))
     return result
+
+
+def _warn_of_zeros_in_scale(part: Problem, output: Output, choose_from: Callable[[Problem], Output]) -> None:
+    """A zero on the front sets one end of its criterion's scale, and so moves the pick even if it is not picked."""
+    rows, chosen = part.rows, list(output["selected_indices"])
+    zeros = {name: flags for name, flags in suspect_zeros(rows, part.signs).items() if not flags[chosen].any()}
+    for name, flags in zeros.items() if chosen and output["method"] != "lexicographic" else ():
+        rest = replace(part, rows=rows.take(np.flatnonzero(~flags)))
+        without = choose_from(rest)
+        if without["feasible_count"] < output["feasible_count"]:
+            picks = [name_of(rest.rows, at) for at in without["selected_indices"]]
+            same = rest.rows.indices[list(without["selected_indices"])].tolist() == rows.indices[chosen].tolist()
+            effect = "the pick is the same without them" if same else f"without them the pick is {listed(picks)}"
+            part.warnings.append(zero_warning(name, flags, f"those zeros set the scale of the choice: {effect}"))
 
 
 class ChooseResult(RowsResult):
@@ -88,6 +114,11 @@ class ChooseResult(RowsResult):
     def nearest_misses(self) -> list[int]:
         """Where no row meets the bounds, the indices of those that come nearest."""
         return [miss["index"] for miss in self._only("nearest_misses")]
+
+    @property
+    def ties(self) -> list[int]:
+        """The rows left unchosen that the method rates as highly as the last one chosen."""
+        return list(self._only("tied_indices") or ())
 
     def _positions(self, answer: Answer) -> list[int]:
         return list(answer.output["selected_indices"])
@@ -116,14 +147,20 @@ class ChooseResult(RowsResult):
         )
         if (equals := int(np.all([each.keys == each.keys[chosen[0]] for each in rows.columns], axis=0).sum())) > 1:
             yield f"{name_of(rows, chosen[0])} is the first of {equals:,} rows that tie on every criterion"
+        if tied := [name_of(rows, at) for at in output.get("tied_indices", ())]:
+            mend = f"{option('weights')} or {option('order')} would settle it"
+            yield (
+                f"That was a tie: by {output['method']}, {name_of(rows, chosen[-1])} rates no higher than "
+                f"{listed(tied)}. {mend}"
+            )
         if len(chosen) < self._count:
             yield f"The front has no more to choose from; sort with {option('select')} goes on to the rows behind it"
         trades = [
             [
                 name_of(rows, choice["index"]),
                 name_of(rows, other["index"]),
-                _amounts(other["gains"]),
-                _amounts(other["gives_up"]),
+                _amounts(rows, other["gains"]),
+                _amounts(rows, other["gives_up"]),
             ]
             for choice in output["choices"]
             for other in choice["neighbours"]
@@ -139,10 +176,10 @@ class ChooseResult(RowsResult):
         return Listing(
             [*headers_of(answer.part.rows), "misses by"],
             misses,
-            lambda miss: [*line_of(answer.part.rows, miss["index"]), _amounts(miss["misses"])],
+            lambda miss: [*line_of(answer.part.rows, miss["index"]), _amounts(answer.part.rows, miss["misses"])],
             self._titled("No row meets the bounds. These come nearest", answer.part),
         )
 
 
-def _amounts(entries: list[dict[str, Any]]) -> str:
-    return ", ".join(f"{beside_a_number(entry['criterion'])} {amount(entry['by'])}" for entry in entries)
+def _amounts(rows: Selection, entries: list[dict[str, Any]]) -> str:
+    return ", ".join(measured(rows, entry["criterion"], amount(entry["by"])) for entry in entries)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -18,7 +18,7 @@ from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.formats import is_file
+from paretoq_tables.files import are_files, files_of, is_file
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -53,11 +53,22 @@ def compare(
     >>> compare({"old": [[1, 5], [5, 1]], "new": [[1, 5], [3, 3], [5, 1]]}, reference=6).best
     'new'
     """
-    tables, sets, problems = _tables([data, *others] if others else data), dict[str, Problem](), list[Problem]()
+    tables, sets, problems = (
+        _tables([data, *others] if others else data, notes := list[str]()),
+        dict[str, Problem](),
+        list[Problem](),
+    )
     for label, table in tables:
-        problems.append(whole := load(table, maximize, minimize, id, where, options))
+        problems.append(whole := load(table, maximize, minimize, id, where, options, base_units=len(tables) > 1))
         column = ",".join(names_of(group_by)) or (None if union else whole.rows.sheet.set_column)
         _add_sets(sets, whole, label or whole.rows.sheet.label, column, len(tables) > 1)
+    problems[0].warnings.extend(notes)
+    for whole in problems[1:]:
+        units = [[unit and unit.unit[1:] for unit in each.rows.units] for each in (problems[0], whole)]
+        if any(None not in pair and pair[0] != pair[1] for pair in zip(*units, strict=True)):
+            raise InvalidInput(
+                f"{whole.rows.sheet.label} has other units than {problems[0].rows.sheet.label}; write them alike"
+            )
     if len(sets) < 2:
         raise InvalidInput(
             f"there is only one set to compare; give a second, or split this one with {option('group_by')}"
@@ -73,10 +84,12 @@ def compare(
     )
 
 
-def _tables(data: Any) -> list[tuple[str | None, Any]]:
+def _tables(data: Any, notes: list[str]) -> list[tuple[str | None, Any]]:
     """Each with its name, unless that is its own label."""
     if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
         return [(str(name), table) for name, table in data.items()]
+    if are_files(data):
+        return [(None, file) for each in ([data] if is_file(data) else data) for file in files_of(each, notes)]
     if isinstance(data, list | tuple) and data and all(map(_is_table, data)):
         return [(None if is_file(table) else f"set {at}", table) for at, table in enumerate(data)]
     return [(None, data)]
@@ -85,6 +98,8 @@ def _tables(data: Any) -> list[tuple[str | None, Any]]:
 def _is_table(data: Any) -> bool:
     if isinstance(data, list | tuple):
         return bool(data) and isinstance(data[0], Mapping | list | tuple | np.ndarray)
+    if isinstance(data, Mapping):
+        return bool(data) and all(isinstance(cells, Sized) and not isinstance(cells, str) for cells in data.values())
     return is_file(data) or len(getattr(data, "shape", ())) == 2
 
 
@@ -132,7 +147,7 @@ class CompareResult(Result):
         return self._sets[self.best].rows.ids_at(self.indices)
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(self._output))
+        return dict(plain(self._output)) | given(units=self.units or None)
 
     def _export(self, typed: bool) -> Export:
         names = ["rank", "name", *_INDICATORS]
@@ -146,7 +161,7 @@ class CompareResult(Result):
         names, output = list(self._sets), self._output
         title = f"{len(names)} sets, with a joint front of {counted(output['joint_front_size'], 'point')}"
         yield Listing(["rank", "set", "rows", *_INDICATORS.values()], self.sets, line, title, len(names))
-        yield f"Reference: {point_of(self._problems[0].rows.names, output['reference'])}"
+        yield f"Reference: {point_of(self._problems[0].rows, output['reference'])}"
         if len(names) > _COVERAGE_SHOWN:
             yield f"{as_json_by()} gives the coverage of each set by each other"
             return

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from paretoq._analysis.arguments import Columns, Number, Options, Tests, assignments, given, number_of, read_options
+from paretoq._analysis.arguments import (
+    Columns,
+    Number,
+    Options,
+    Tests,
+    given,
+    numbers_by_name,
+    read_options,
+)
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.results import Export, Result
 from paretoq._analysis.running import Runner
@@ -17,6 +25,7 @@ from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_tables.exports.evaluations import figure
 from paretoq_tables.runs import read_evaluation
 
 if TYPE_CHECKING:
@@ -26,7 +35,6 @@ if TYPE_CHECKING:
 def evaluate(
     data: Any,
     *,
-    cost_per_1k_tokens: float | None = None,
     weights: Mapping[str, Number] | str | None = None,
     id: Columns = None,
     where: Tests = None,
@@ -36,31 +44,34 @@ def evaluate(
     """Turn test runs into each candidate's accuracy, latency, cost, robustness and weighted fitness.
 
     `data` is promptfoo's output, an input of objectives-evaluate, or a table with a row for each run.
+    `cost_per_1k_tokens` prices the candidates that have no price of their own.
 
     >>> run = {"id": "a", "success": True, "duration_ms": 500, "prompt_tokens": 8, "completion_tokens": 2}
     >>> evaluate([run | {"quality_score": 1}], cost_per_1k_tokens=2).candidates[0]["objectives"]
     {'accuracy': 1.0, 'latency': 0.5, 'cost': 0.02, 'robustness': 1.0}
     """
-    how, shares = read_options(id, where, options), None if weights is None else dict(assignments(weights, "weights"))
-    price = None if cost_per_1k_tokens is None else float(exact(number_of(cost_per_1k_tokens, "cost_per_1k_tokens")))
-    document, rows = read_evaluation(data, how)
-    if rows is None and (how.id or how.where):
+    how, shares = read_options(id, where, options), None if weights is None else numbers_by_name(weights, "weights")
+    read = read_evaluation(data, how)
+    if read.rows is None and (how.id or how.where):
         raise InvalidInput(f"{option('id')} and {option('where')} are for a table of runs; leave them out")
-    document = plain_input(document) | given(cost_per_1k_tokens=price, weights=shares)
+    document = plain_input(read.input) | given(cost_per_1k_tokens=how.price, weights=shares)
     for candidate in () if "cost_per_1k_tokens" in document else document["candidates"]:
         if "cost_per_1k_tokens" not in candidate:
             raise InvalidInput(
-                f"candidate {quote(candidate['id'])} has no price; give one with {option('cost_per_1k_tokens')}"
+                f"candidate {quote(candidate['id'])} has no known price; give one with {option('cost_per_1k_tokens')}"
             )
     output = Runner(client, options.get("on_progress")).run("objectives-evaluate", "1.0.0", document)
-    return EvaluateResult([] if rows is None else [Problem(data, rows, [], [*rows.sheet.notes, *rows.doubts])], output)
+    for candidate in output["candidates"]:
+        if candidate["id"] in read.paid:
+            candidate["total_cost"] = figure(exact(candidate["total_cost"]) * read.paid[candidate["id"]])
+    return EvaluateResult([] if read.rows is None else [Problem(data, read.rows, [], [])], output, read.warnings)
 
 
 class EvaluateResult(Result):
     """`indices` are the candidates, fittest first. In a table of runs, a candidate's index is that of its first row."""
 
-    def __init__(self, problems: Sequence[Problem], output: Output) -> None:
-        super().__init__(problems)
+    def __init__(self, problems: Sequence[Problem], output: Output, warnings: Sequence[str]) -> None:
+        super().__init__(problems, warnings)
         self._output, found = output, output["candidates"]
         self._order = sorted(range(len(found)), key=lambda at: -found[at]["fitness"])
 

@@ -108,7 +108,8 @@ class FrontResult(RowsResult):
         for entries in (members, excluded):
             entries.sort(key=itemgetter("index"))
         witnessed = all("excluded" in each.output for each in self._answers)
-        return {"front": members, **({"excluded": excluded} if witnessed else {}), "skipped": self.skipped}
+        told = given(excluded=excluded if witnessed else None, skipped=self.skipped, units=self.units or None)
+        return {"front": members, **told}
 
     def _positions(self, answer: Answer) -> Ints:
         return np.asarray(answer.output["nondominated_indices"], np.intp)

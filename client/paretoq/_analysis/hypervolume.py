@@ -143,7 +143,7 @@ class HypervolumeResult(RowsResult):
 
     def _blocks(self) -> Iterator[Block]:
         if point := self.reference:
-            yield f"Reference: {point_of(list(point), point.values())}"
+            yield f"Reference: {point_of(self._whole.rows, point.values())}"
         for part, output in self._answers:
             text = f"Hypervolume: {amount(output['hypervolume'], 12)}"
             if "hypervolume_exact" in output:

@@ -7,18 +7,18 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from paretoq._analysis.arguments import ColumnName, Columns, Number, Options, Tests, number_of, read_options
+from paretoq._analysis.arguments import ColumnName, Columns, Number, Options, Tests, read_options
 from paretoq._analysis.problems import problem_of
 from paretoq._analysis.results import Answer, RowsResult
 from paretoq._analysis.running import Runner
 from paretoq._analysis.whole_numbers import scaled_knapsack
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted, headers_of, line_of
+from paretoq._display.phrases import amount, counted, headers_of, line_of, measured
 from paretoq_engine.exact.numbers import as_cell, exact
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.formats import read_sheet
+from paretoq_tables.reading import read_sheet
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -42,13 +42,13 @@ def knapsack(
     >>> knapsack(projects, weight="weeks", value="gain", capacity=3.5).ids
     ['a', 'b']
     """
-    how, room = read_options(id, where, options), exact(number_of(capacity, "capacity"))
-    if room < 0:
-        raise InvalidInput(f"{option('capacity')}: {quote(capacity)} is negative; give 0 or more")
+    how = read_options(id, where, options)
     sheet = read_sheet(data, how)
     # One column may be both weight and value, as in a subset-sum problem.
     names = dict.fromkeys(sheet.names[sheet.find(str(name))] for name in (weight, value))
     whole = problem_of(data, sheet, list(zip(names, (1, -1), strict=False)), how)
+    if (room := exact(whole.number(capacity, 0, "capacity"))) < 0:
+        raise InvalidInput(f"{option('capacity')}: {quote(capacity)} is negative; give 0 or more")
     scaled = scaled_knapsack(whole.rows, room)
     ties = {"tie_break": "lexicographic"} if lexicographic and scaled.version != "1.0.0" else {}
     output = Runner(client, options.get("on_progress")).run("knapsack-01-solve", scaled.version, scaled.input | ties)
@@ -82,4 +82,7 @@ class KnapsackResult(RowsResult):
             headers_of(rows), taken, partial(line_of, rows), f"Take {len(taken):,} of {counted(len(rows), 'row')}"
         )
         worth, used, room = (amount(total, 40) for total in (self.optimum_value, self.total_weight, self._capacity))
-        yield f"Total {rows.names[-1]}: {worth}, using {rows.names[0]} {used} of {room}"
+        yield (
+            f"Total {rows.names[-1]}: {worth} {self.units.get(rows.names[-1], '')}".rstrip()
+            + f", using {measured(rows, rows.names[0], f'{used} of {room}')}"
+        )

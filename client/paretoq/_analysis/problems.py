@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from paretoq._analysis.arguments import Columns, Options, PerCriterion, Tests, given, names_of, numbers_of, read_options
+from paretoq._analysis.arguments import (
+    Columns,
+    Options,
+    PerCriterion,
+    Tests,
+    given,
+    names_of,
+    number_of,
+    read_options,
+    values_of,
+)
 from paretoq._display.phrases import left_out, listed, point_of
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.rows import check_size
@@ -12,8 +22,8 @@ from paretoq_engine.exact.tables import Table
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.formats import read_sheet
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.reading import read_sheet
 from paretoq_tables.shaping.selection import Selection, select
 from paretoq_tables.shaping.zeros import zero_warnings
 from paretoq_tables.sheet import Sheet
@@ -69,20 +79,29 @@ class Problem:
             raise InvalidInput(f"{option(argument)}: {quote(column)} is not a criterion; {mend}")
         return self.rows.names.index(column)
 
+    def number(self, value: Any, at: int, argument: str) -> Cell:
+        """A value for one criterion, in that criterion's unit. A weight has none."""
+        return number_of(value, argument, self.rows.names[at], None if argument == "weights" else self.rows.units[at])
+
     def per_criterion(self, values: PerCriterion, argument: str) -> list[Cell] | dict[str, Cell] | None:
         """As a tool takes them. The tool says whether they are too few or too many."""
         if values is None:
             return None
-        found: list[Any] = numbers_of(values, argument)
-        if found and isinstance(found[0], tuple):
-            return {self.criteria[self.criterion(name, argument)]["name"]: value for name, value in found}
+        found, width = values_of(values, argument), len(self.signs)
+        if isinstance(found, dict):
+            placed = {self.criterion(name, argument): value for name, value in found.items()}
+            return {self.criteria[at]["name"]: self.number(value, at, argument) for at, value in placed.items()}
+        cells = [
+            self.number(value, at % width, argument)
+            for at, value in enumerate(found * width if len(found) == 1 else found)
+        ]
         places = list(map(self.rows.sheet.names.index, self.rows.names))
-        if not self.ordered and len(found) == len(places) and len(set(found)) > 1 and places != sorted(places):
+        if not self.ordered and len(cells) == width and len(set(cells)) > 1 and places != sorted(places):
             self.warnings.append(
-                f"{option(argument)} was read as {point_of(self.rows.names, found)}: first the criteria to maximise, "
+                f"{option(argument)} was read as {point_of(self.rows, cells)}: first the criteria to maximise, "
                 "then those to minimise. A dict gives the values by name"
             )
-        return found * len(places) if len(found) == 1 else found
+        return cells
 
     def warn_of_zeros(self, positions: Sequence[int] | Ints | None) -> None:
         self.warnings.extend(zero_warnings(self.rows, self.signs, positions))
@@ -95,10 +114,20 @@ class Problem:
         return error
 
 
-def load(data: Any, maximize: Columns, minimize: Columns, id: Columns, where: Tests, options: Options) -> Problem:
+def load(
+    data: Any,
+    maximize: Columns,
+    minimize: Columns,
+    id: Columns,
+    where: Tests,
+    options: Options,
+    *,
+    base_units: bool = False,
+) -> Problem:
     """With no criteria named, all columns of a table without a header are minimised."""
     how, more, less = read_options(id, where, options), names_of(maximize), names_of(minimize)
     criteria = [*((name, -1) for name in more), *((name, 1) for name in less), *_listed_criteria(options)]
+    how = replace(how, base_units=base_units)
     sheet = read_sheet(data, how)
     if not criteria:
         if sheet.has_header:

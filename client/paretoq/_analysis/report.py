@@ -18,8 +18,9 @@ from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, line_of
 from paretoq_engine.tools.numbering import plain
 from paretoq_specs.options import option
-from paretoq_tables.formats import is_file
+from paretoq_tables.files import is_file
 from paretoq_tables.formats.writing import check_destination, writing
+from paretoq_tables.sheet import Sheet
 from paretoq_web.report import page_of
 
 if TYPE_CHECKING:
@@ -96,15 +97,13 @@ def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
     from importlib.metadata import version
 
     rows, front = problem.rows, ranking["fronts"][0]
+    names = [f"{name} ({rows.unit_names[name]})" if name in rows.unit_names else name for name in rows.names]
     shown, notes = _thinned(problem, ranking["ranks"])
-    remarks = [
-        *notes,
-        *(f"Warning: {each}".replace(rows.sheet.label, Path(rows.sheet.label).name) for each in problem.warnings),
-    ]
+    remarks = [*notes, *(_without_folders(f"Warning: {each}", rows.sheet) for each in problem.warnings)]
     problem.warnings.extend(notes)
     return {
         "version": version("paretoq"),
-        "criteria": [{**each, "name": name} for each, name in zip(problem.criteria, rows.names, strict=True)],
+        "criteria": [{**each, "name": name} for each, name in zip(problem.criteria, names, strict=True)],
         "id_column": rows.id_column,
         "total": len(rows),
         "front_size": len(front),
@@ -112,7 +111,7 @@ def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
         "candidates": [
             {
                 "id": rows.id_of(at),
-                "values": dict(zip(rows.names, rows.cells(at), strict=True)),
+                "values": dict(zip(names, rows.cells(at), strict=True)),
                 "rank": ranking["ranks"][at],
                 "crowding": ranking["crowding"][at],
             }
@@ -120,7 +119,11 @@ def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
         ],
         "skipped_count": len(rows.skipped),
         "skipped": [
-            {"place": rows.sheet.place(each["index"]), "id": rows.ids_at([each["index"]])[0], "reason": each["reason"]}
+            {
+                "place": _without_folders(rows.sheet.place(each["index"]), rows.sheet),
+                "id": rows.ids_at([each["index"]])[0],
+                "reason": each["reason"],
+            }
             for each in rows.skipped[:_MOST_SKIPPED]
         ],
     }
@@ -144,3 +147,9 @@ def _thinned(problem: Problem, ranks: list[int]) -> tuple[list[int], list[str]]:
             members = np.concatenate([ends, rest])[:most]
         shown += members.tolist()
     return sorted(shown), notes
+
+
+def _without_folders(text: str, sheet: Sheet) -> str:
+    for label in {sheet.label, *(sheet.origins or ())}:
+        text = text.replace(label, Path(label).name)
+    return text

@@ -6,6 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -39,13 +40,18 @@ class Result(ABC):
     that could not count, each as `{"index", "reason"}`. `warnings` says what should be looked at before trusting it.
     """
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
-        self._problems = problems
+    def __init__(self, problems: Sequence[Problem], warnings: Sequence[str] = ()) -> None:
+        self._problems, self._warnings = problems, warnings
         self.skipped: list[Skipped] = [each for problem in problems for each in problem.rows.skipped]
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(warning for problem in self._problems for warning in problem.warnings))
+        return list(dict.fromkeys(chain(self._warnings, *(problem.warnings for problem in self._problems))))
+
+    @property
+    def units(self) -> dict[str, str]:
+        """By criterion: the unit that the answer's numbers are in, where the data's cells named one."""
+        return {name: unit for problem in self._problems for name, unit in problem.rows.unit_names.items()}
 
     @property
     @abstractmethod
@@ -132,7 +138,7 @@ class RowsResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         told = [{**given(group=each.part.group), **self._told(each)} for each in self._answers]
-        return told[0] if self._group_by is None else {"groups": told}
+        return (told[0] if self._group_by is None else {"groups": told}) | given(units=self.units or None)
 
     def to_frame(self) -> Any:
         """The data's rows at `indices`, with what the answer adds to each."""
@@ -192,7 +198,8 @@ class RowsResult(Result):
 
     def _free(self, names: Iterable[str]) -> list[str]:
         taken = {name.casefold() for name in self._whole.rows.sheet.names}
-        return [f"pareto_{name}" if name in taken else name for name in names]
+        spellings = (("pareto_" * count + name for count in range(len(taken) + 1)) for name in names)
+        return [next(name for name in each if name not in taken) for each in spellings]
 
     def _rows_with(self, names: Iterable[str], lines: Iterable[tuple[int, Sequence[Any]]], typed: bool) -> Export:
         """Every column of the data for each index in `lines`, followed by what the answer adds to it."""

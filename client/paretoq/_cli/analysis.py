@@ -11,7 +11,7 @@ from paretoq._cli.answering import answer, ask
 from paretoq._cli.command import Command
 from paretoq._cli.flags import (
     Directions,
-    File,
+    Files,
     GroupBy,
     Margin,
     Reading,
@@ -39,7 +39,7 @@ def register(app: typer.Typer) -> None:
 
 
 def front(
-    file: File,
+    files: Files,
     directions: Directions,
     reading: Reading,
     *,
@@ -56,11 +56,11 @@ def front(
     """Find the rows that no other row beats, and say who beats the rest."""
     witnesses = bool(showing.json or showing.output or explain)
     own = {"group_by": group_by, "epsilon": epsilon, "explain": explain, "witnesses": witnesses}
-    answer(paretoq.front, file, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
+    answer(paretoq.front, files, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
 
 
 def choose(
-    file: File,
+    files: Files,
     directions: Directions,
     reading: Reading,
     *,
@@ -81,14 +81,14 @@ def choose(
 ) -> None:
     """Pick the rows to ship, and say what they gain and give up."""
     answer(
-        paretoq.choose, file, showing, solving, criteria=directions.criteria, **reading.arguments, group_by=group_by,
+        paretoq.choose, files, showing, solving, criteria=directions.criteria, **reading.arguments, group_by=group_by,
         at_least=at_least, at_most=at_most, method=method and method.value, weights=weights, order=order,
         reference=reference, count=count,
     )  # fmt: skip
 
 
 def sort(
-    file: File,
+    files: Files,
     directions: Directions,
     reading: Reading,
     *,
@@ -102,11 +102,11 @@ def sort(
 ) -> None:
     """Rank all rows into successive fronts."""
     own = {"group_by": group_by, "select": select, "crowding": crowding}
-    answer(paretoq.sort, file, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
+    answer(paretoq.sort, files, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
 
 
 def hypervolume(
-    file: File,
+    files: Files,
     directions: Directions,
     reading: Reading,
     *,
@@ -130,7 +130,7 @@ def hypervolume(
 ) -> None:
     """Measure the volume that the rows dominate, up to a reference point."""
     answer(
-        paretoq.hypervolume, file, showing, solving, criteria=directions.criteria, **reading.arguments,
+        paretoq.hypervolume, files, showing, solving, criteria=directions.criteria, **reading.arguments,
         group_by=group_by, reference=reference, margin=margin, contributions=contributions, exact=exact,
         estimate=estimate, relative_error=relative_error, seed=seed, union=union,
     )  # fmt: skip
@@ -158,7 +158,7 @@ def compare(
 
 
 def knapsack(
-    file: File,
+    files: Files,
     weight: Annotated[str, typer.Option(metavar="COL", help="The column that uses up the capacity.")],
     value: Annotated[str, typer.Option(metavar="COL", help="The column whose sum is maximised.")],
     capacity: Annotated[str, typer.Option(metavar="N", help="The most that the weights may add up to.")],
@@ -172,19 +172,13 @@ def knapsack(
 ) -> None:
     """Take the rows of most value whose weights fit a capacity."""
     own = {"weight": weight, "value": value, "capacity": capacity, "lexicographic": lexicographic}
-    answer(paretoq.knapsack, file, showing, solving, **reading.arguments, **own)
+    answer(paretoq.knapsack, files, showing, solving, **reading.arguments, **own)
 
 
 def evaluate(
-    file: Annotated[
-        str,
-        typer.Argument(metavar="FILE", help="promptfoo's output, an input of objectives-evaluate, or a table of runs."),
-    ],
+    files: Files,
     reading: Reading,
     *,
-    cost_per_1k_tokens: Annotated[
-        float | None, typer.Option(min=0, metavar="PRICE", help="The price for candidates that have none.")
-    ] = None,
     weights: Annotated[
         str | None, typer.Option(metavar="VALUES", help="What counts for fitness: accuracy=3,cost=1.")
     ] = None,
@@ -192,12 +186,12 @@ def evaluate(
     solving: Solving,
 ) -> None:
     """Turn test runs into accuracy, latency, cost and robustness."""
-    own = {"cost_per_1k_tokens": cost_per_1k_tokens, "weights": weights}
-    answer(paretoq.evaluate, file, showing, solving, **reading.arguments, **own)
+    own = {"weights": weights}
+    answer(paretoq.evaluate, files, showing, solving, **reading.arguments, **own)
 
 
 def report(
-    file: File,
+    files: Files,
     directions: Directions,
     reading: Reading,
     *,
@@ -209,5 +203,5 @@ def report(
 ) -> None:
     """Plot the front in one HTML file that needs no service and no network."""
     own = {"title": title, "output": output}
-    page = ask(paretoq.report, file, solving, criteria=directions.criteria, **reading.arguments, **own).to_dict()
+    page = ask(paretoq.report, files, solving, criteria=directions.criteria, **reading.arguments, **own).to_dict()
     say(f"Wrote {output}: {page['front_size']:,} of {page['total']:,} rows on the front")

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from paretoq._analysis.results import Result
 
 
-def answer(function: Callable[..., Result], data: Any, showing: Showing, solving: Solving, **arguments: Any) -> None:
+def answer(
+    function: Callable[..., Result], data: list[str], showing: Showing, solving: Solving, **arguments: Any
+) -> None:
     if showing.output:
         from paretoq_tables.formats.writing import check_destination
 
-        check_destination(showing.output, data if isinstance(data, list) else [data])
+        check_destination(showing.output, [data])
     result = ask(function, data, solving, **arguments)
     print_json(result.to_dict()) if showing.json else print_blocks(result._blocks())
     if showing.output:
@@ -28,6 +30,7 @@ def answer(function: Callable[..., Result], data: Any, showing: Showing, solving
 
 def ask(function: Callable[..., Result], data: Any, solving: Solving, **arguments: Any) -> Result:
     """Through the service that is named or running, and otherwise in this process."""
+    data = data[0] if len(data) == 1 else data
     with connect(solving.url) if solving.via_queue else connect_if_running(solving.url) as service, stages() as show:
         if service is None:
             result = watched(lambda tell: function(data, on_progress=tell, **arguments), show)

@@ -22,8 +22,9 @@ def _reading(flag: str, metavar: str | None, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Reading the file")
 
 
-File = Annotated[
-    str, typer.Argument(metavar="FILE", help="CSV, TSV, JSON, YAML, xlsx, Parquet or a whitespace table; - for stdin.")
+Files = Annotated[
+    list[str],
+    typer.Argument(metavar="FILE...", help="Tables or evaluation results: files, patterns or folders; - for stdin."),
 ]
 Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names the rows; a,b joins two.")]
 Where = Annotated[
@@ -78,12 +79,27 @@ class Reading:
         None
     )
     format: Annotated[
-        str | None, _reading("--format", "NAME", "csv, tsv, json, jsonl, yaml, xlsx, parquet or whitespace.")
+        str | None,
+        _reading("--format", "NAME", "csv, tsv, json, jsonl, yaml, markdown, xlsx, parquet, whitespace or inspect."),
     ] = None
     sheet: Annotated[str | None, _reading("--sheet", "NAME", "The sheet of a workbook.")] = None
     encoding: Annotated[str | None, _reading("--encoding", "NAME", "The code page of a text file, such as cp1251.")] = (
         None
     )
+    table: Annotated[
+        str | None, _reading("--table", "WHICH", "One of a file's tables: its number, heading or path.")
+    ] = None
+    unit: Annotated[
+        list[str] | None, _reading("--unit", "COL=UNIT", "The unit of a column's bare numbers. Repeatable.")
+    ] = None
+    per_case: Annotated[bool, _reading("--per-case", None, "Of an evaluation's results: a row for each case.")] = False
+    cost_per_1k_tokens: Annotated[
+        float | None,
+        typer.Option(
+            "--cost-per-1k-tokens", "--price", min=0, metavar="PRICE", rich_help_panel="Reading the file",
+            help="The price of 1,000 tokens, for answers or runs that have none.",
+        ),
+    ] = None  # fmt: skip
 
     @property
     def arguments(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.cells import Cell
-from paretoq_specs.errors import printable, quote
+from paretoq_specs.errors import quote
 from paretoq_specs.options import naming_flags, option
 from paretoq_tables.shaping.selection import Selection
 
@@ -39,9 +39,13 @@ def amount(value: Fraction | Cell, digits: int = 6) -> str:
     return format(rounded, "f" if -7 < rounded.adjusted() < 15 else "e")
 
 
-def point_of(names: Sequence[str], values: Iterable[Cell]) -> str:
-    pairs = zip(map(beside_a_number, names), values, strict=True)
-    return printable(", ".join(f"{name} {amount(value, 15)}" for name, value in pairs))
+def point_of(rows: Selection, values: Iterable[Cell]) -> str:
+    return ", ".join(measured(rows, name, amount(value, 15)) for name, value in zip(rows.names, values, strict=True))
+
+
+def measured(rows: Selection, name: str, number: str) -> str:
+    """A criterion with a number in its unit, such as `latency 0.2 s`."""
+    return f"{beside_a_number(name)} {number} {rows.unit_names.get(name, '')}".rstrip()
 
 
 def beside_a_number(name: str) -> str:
@@ -52,9 +56,7 @@ def lead(rows: Selection, winner: int, loser: int) -> str:
     """How one row differs from another, such as `accuracy +0.02, cost -0.5`."""
     gaps = [column.exact(winner) - column.exact(loser) for column in rows.columns]
     return ", ".join(
-        f"{beside_a_number(name)} {'+' if gap > 0 else ''}{amount(gap)}"
-        for name, gap in zip(rows.names, gaps, strict=True)
-        if gap
+        measured(rows, name, "+" * (gap > 0) + amount(gap)) for name, gap in zip(rows.names, gaps, strict=True) if gap
     )
 
 
@@ -68,7 +70,7 @@ def left_out(rows: Selection) -> Iterator[str]:
     for skipped in rows.skipped[:_SKIPS_SHOWN]:
         index = skipped["index"]
         name = f" ({rows.ids_at([index])[0][:80]})" if rows.id_column else ""
-        yield f"Skipped {sheet.label}, {sheet.place(index)}{name}: {skipped['reason']}"
+        yield f"Skipped {sheet.located(index)}{name}: {skipped['reason']}"
     if len(rows.skipped) > _SKIPS_SHOWN:
         whole = "front --json" if naming_flags() else "`skipped`"
         yield f"Skipped {len(rows.skipped) - _SKIPS_SHOWN:,} more rows; {whole} lists them all"

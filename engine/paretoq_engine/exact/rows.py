@@ -53,9 +53,9 @@ def _columns_of_array(array: NDArray[Any], width: int, limits: Limits, pointer: 
     if array.ndim != 2 or array.shape[1] != width or not width:
         raise InvalidInput.at(pointer, f"the array has shape {array.shape}; give rows of one cell a criterion")
     check_size(len(array), width, limits, pointer)
-    if array.dtype.kind not in "fiu" or array.dtype.itemsize > 8:
+    if array.dtype.kind not in "fiu" or array.dtype.itemsize > 8 or np.any(getattr(array, "mask", False)):
         return columns_of(array.tolist(), width, limits, pointer)
-    columns = []
+    array, columns = np.asarray(array), []
     for at in range(width):
         doubles = widened(array[:, at])
         lossless = (np.abs(doubles) < (np.inf if array.dtype.kind == "f" else 2.0**53)).all()

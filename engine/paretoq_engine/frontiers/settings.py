@@ -31,7 +31,12 @@ _SOURCE = record(
     measured_at=_NAME,
     where={"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 500}},
     decimal={"type": "string", "enum": ["point", "comma"]},
+    format=_NAME,
     sheet=_NAME,
+    table=_NAME,
+    encoding=_NAME,
+    unit={"type": "object", "additionalProperties": _NAME},
+    per_case={"type": "boolean"},
     strict={"type": "boolean"},
 )
 SETTINGS_SCHEMA = record(
@@ -62,7 +67,12 @@ class SourceSettings:
     measured_at: str | None = None
     where: Sequence[str] = ()
     decimal: Literal["point", "comma"] | None = None
+    format: str | None = None
     sheet: str | None = None
+    table: str | None = None
+    encoding: str | None = None
+    unit: Mapping[str, str] = field(default_factory=dict)
+    per_case: bool = False
     strict: bool = False
 
     def check(self, criteria: Criteria) -> None:

@@ -1,9 +1,11 @@
 """candidates-choose 1.x."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,7 @@ from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.limits import Limits
 
-_MISSES_SHOWN = 3
+_MISSES_SHOWN, _TIES_SHOWN = 3, 10
 _METHOD_OF_OPTION = {"weights": "weights", "order": "lexicographic", "reference": "hypervolume"}
 
 
@@ -113,13 +115,20 @@ def run(request: Request, effort: Effort) -> Output:
             for row in constraints.nearest(table, request.bounds, _MISSES_SHOWN)
         ]
         return output
+    tied: list[int] = []
     if request.method == "hypervolume":
         reference = request.reference.point(request.extent) or []
-        picks, output["exact"] = _by_volume(Boxes(front, reference), count, effort.part(0.3, 1))
+        boxes = Boxes(front, reference)
+        picks, output["exact"] = _by_volume(boxes, count, effort.part(0.3, 1))
         output["hypervolume"] = nearest_double(Boxes(front.take(np.array(picks)), reference).exact_volume())
         output["reference"] = [as_cell(point) for point in reference]
+        tied = [at for at in _largest(boxes) if at not in picks] if count == 1 else []
+    elif request.method == "lexicographic":
+        picks = _by_order(request, front, count)
     else:
-        picks = (_by_order if request.method == "lexicographic" else _by_score)(request, front, count)
+        picks, tied = _by_score(request, front, count)
+    if tied:
+        output["tied_indices"] = rows[tied[:_TIES_SHOWN]]
     return output | {"selected_indices": rows[picks], "choices": _explain(criteria, front, rows, picks)}
 
 
@@ -129,14 +138,17 @@ def _by_order(request: Request, front: Table, count: int) -> list[int]:
     return picks
 
 
-def _by_score(request: Request, front: Table, count: int) -> list[int]:
+def _by_score(request: Request, front: Table, count: int) -> tuple[list[int], list[int]]:
+    """The picks, and some of the rows that score the same as the last of them."""
     scale, knee = Scale(front.signs, front.bounds(), request.weights), request.method == "knee"
 
     def key(row: int) -> tuple[Fraction, Fraction | int]:
         normalized = scale.normalized(front.row(row))
         return -scale.fitness(normalized), sum((1 - value) ** 2 for value in normalized) if knee else 0
 
-    return best_first(scale.scores(front), count, key)
+    best = best_first(scale.scores(front), count + _TIES_SHOWN, key)
+    last = key(best[count - 1])[0]
+    return best[:count], list(takewhile(lambda row: key(row)[0] == last, best[count:]))
 
 
 def _by_volume(boxes: Boxes, count: int, effort: Effort) -> tuple[list[int], bool]:
@@ -146,6 +158,12 @@ def _by_volume(boxes: Boxes, count: int, effort: Effort) -> tuple[list[int], boo
     planar = len(corners[0]) == 2
     picks = (subsets.best_in_plane if planar else subsets.greedy)(corners, count, effort)
     return sorted(boxes.inside[picks].tolist()), planar
+
+
+def _largest(boxes: Boxes) -> list[int]:
+    volumes = [math.prod(corner) for corner in boxes.exact_corners[0]]
+    largest = max(volumes, default=0)
+    return [at for at, volume in zip(boxes.inside.tolist(), volumes, strict=True) if volume == largest]
 
 
 def _explain(criteria: Criteria, front: Table, rows: Ints, picks: list[int]) -> list[Output]:
@@ -171,5 +189,11 @@ def _gaps(criteria: Criteria, gaps: Iterable[tuple[int, Fraction]]) -> list[Outp
 
 
 TOOL = Tool(
-    "candidates-choose", "1.0.0", parse, run, _check, is_short, Numbering(indices=("selected_indices", "index"))
+    "candidates-choose",
+    "1.0.0",
+    parse,
+    run,
+    _check,
+    is_short,
+    Numbering(indices=("selected_indices", "tied_indices", "index")),
 )

@@ -1,5 +1,6 @@
 """Cells that are numbers already."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -12,8 +13,9 @@ from paretoq_tables.sheet import Numeral
 class ArrayCells(Sequence[str]):
     """A column that is numbers already. Its text is made only for the cells that someone looks at."""
 
-    def __init__(self, array: NDArray[Any]) -> None:
-        self._array = array
+    def __init__(self, array: NDArray[Any], whole: bool = False) -> None:
+        """With `whole`, the doubles stand for integers with gaps."""
+        self._array, self._whole = array, whole
         self.doubles = np.asarray(array, np.float64)
 
     def __len__(self) -> int:
@@ -25,4 +27,7 @@ class ArrayCells(Sequence[str]):
     def __getitem__(self, row: slice) -> list[str]: ...
     def __getitem__(self, row: int | slice) -> str | list[str]:
         found = self._array[row].tolist()
-        return list(map(Numeral, found)) if isinstance(row, slice) else Numeral(found)
+        return list(map(self._text, found)) if isinstance(row, slice) else self._text(found)
+
+    def _text(self, value: float) -> str:
+        return Numeral(value) if not self._whole else "" if math.isnan(value) else Numeral(int(value))

@@ -7,7 +7,8 @@ from paretoq_engine.exact.columns import Flags
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.arrays import ArrayCells
-from paretoq_tables.cells.numerals import Reading, read_numeral
+from paretoq_tables.cells.numerals import Reading
+from paretoq_tables.cells.quantities import is_value, read_quantity
 from paretoq_tables.options import DecimalMark
 from paretoq_tables.sheet import Numeral, Sheet
 
@@ -40,7 +41,7 @@ def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: 
         return "point"
     cells, row = sheet.columns[at], doubtful[0]
     has_comma = any("," in cells[each] for each in doubtful)
-    if _marks_of_sheet(sheet) == {"comma"} and (sheet.delimiter == ";" or (has_comma and sheet.delimiter == "\t")):
+    if marks_of_sheet(sheet) == {"comma"} and (sheet.delimiter == ";" or (has_comma and sheet.delimiter == "\t")):
         return "comma"
     if not has_comma and _writes_points(sheet):
         return "point"
@@ -55,15 +56,15 @@ def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: 
 
 def _writes_points(sheet: Sheet) -> bool:
     """Semicolons suggest decimal commas, so there it takes evidence; elsewhere it takes none against."""
-    marks = _marks_of_sheet(sheet)
+    marks = marks_of_sheet(sheet)
     return marks == {"point"} if sheet.delimiter == ";" else marks != {"comma"}
 
 
 def _marks_shown(cells: Iterable[str]) -> set[DecimalMark]:
-    readings = filter(None, map(read_numeral, cells))
+    readings = (each.number for each in map(read_quantity, filter(is_value, cells)) if each)
     return {"point" if each.point else "comma" for each in readings if each.point is None or each.comma is None}
 
 
-def _marks_of_sheet(sheet: Sheet) -> set[DecimalMark]:
+def marks_of_sheet(sheet: Sheet) -> set[DecimalMark]:
     written = (cells for cells in sheet.columns if not isinstance(cells, ArrayCells))
     return _marks_shown(cell for cells in written for cell in cells[:_SAMPLE])

@@ -1,4 +1,4 @@
-"""A column of dates and times as RFC 3339. One without a zone is taken as UTC."""
+"""A column of dates and times as instants. One without a zone is taken as UTC."""
 
 import re
 from collections.abc import Sequence
@@ -15,11 +15,11 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2([0-9]{4})(.*)")
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 
 
-def read_moments(sheet: Sheet, at: int, rows: Sequence[int]) -> list[str | None]:
+def read_moments(sheet: Sheet, at: int, rows: Sequence[int]) -> list[datetime | None]:
     cells = [cell.strip() for cell in sheet.columns[at]]
     parts = [(int(match[1]), int(match[3])) for match in map(_YEAR_LAST.fullmatch, cells) if match]
     days_first, months_first = any(first > 12 for first, _ in parts), any(second > 12 for _, second in parts)
-    moments: list[str | None] = []
+    moments: list[datetime | None] = []
     for row in rows:
         text = cells[row]
         if absence(text):
@@ -30,14 +30,14 @@ def read_moments(sheet: Sheet, at: int, rows: Sequence[int]) -> list[str | None]
             if days_first == months_first and mark != "." and int(first) != int(second):
                 raise sheet.fault(row, at, f"{quote(text)} could have the day or the month first; write 2025-01-31")
             text = f"{year}-{first}-{second}{rest}" if months_first else f"{year}-{second}-{first}{rest}"
-        moment = _moment(text)
+        moment = moment_of(text)
         if moment is None:
             raise sheet.fault(row, at, f"{quote(cells[row])} is not a date; write 2025-01-31 or 2025-01-31T14:00:00Z")
-        moments.append(moment.isoformat().replace("+00:00", "Z"))
+        moments.append(moment)
     return moments
 
 
-def _moment(text: str) -> datetime | None:
+def moment_of(text: str) -> datetime | None:
     if epoch := _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(float(epoch[1]) if epoch[1] else int(epoch[2]) / 1000, UTC)
     if match := _YEAR_FIRST.fullmatch(text):

@@ -2,8 +2,14 @@
 
 import re
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
+from paretoq_engine.exact.numbers import exact
+from paretoq_specs.cells import check_text
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.limits import Limits
+from paretoq_tables.options import DecimalMark
 from paretoq_tables.sheet import Numeral
 
 PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
@@ -90,3 +96,12 @@ def _plain(match: re.Match[str] | None, sign: str, exponent: str, percent: bool)
 
 def is_above_one(plain: str) -> bool:
     return "/" not in plain and Decimal(plain).copy_abs() > 1
+
+
+def typed_number(text: str, reading: Reading, limits: Limits, decimal: DecimalMark | None = None) -> Fraction:
+    """A number in an option. A point is always decimal there, and a comma where it can be nothing else."""
+    if "," in text and reading.point and reading.comma and decimal is None:
+        raise InvalidInput(f"{quote(text)} can be read two ways; write {reading.point} or {reading.comma}")
+    plain = (reading.comma if "," in text and decimal == "comma" else None) or reading.point or reading.comma or ""
+    check_text(plain, limits)
+    return exact(plain)

@@ -1,17 +1,80 @@
-"""The JSON that `promptfoo eval --output` writes, in its versions 2 and 3."""
+"""What `promptfoo eval --output` writes, as JSON or JSON Lines.
 
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+Its own metrics for a prompt are totals, in which a cached answer is free and a failed call is quick. So all figures are
+worked out from the single tests, except derived metrics, which only the JSON's summary holds.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
-from paretoq_specs.errors import InvalidInput, printable
-from paretoq_tables.formats.json_text import as_json
+from paretoq_engine.exact.numbers import exact
+from paretoq_specs.errors import quote
+from paretoq_specs.options import option
+from paretoq_tables.exports.evaluations import (
+    Evaluator,
+    Object,
+    Records,
+    Run,
+    distinct_names,
+    figure,
+    layout_of,
+    mean_of,
+    value_of,
+)
+from paretoq_tables.options import ReadOptions
 from paretoq_tables.sources import Source
 
-Object = dict[str, Any]
-
 _LONGEST_LABEL = 80
+_PROVIDER_ERRED = 2
+
+
+@dataclass(frozen=True)
+class Test:
+    """`cost` and `latency_ms` are None where they are not known."""
+
+    case: str
+    passed: bool
+    erred: bool
+    score: Fraction
+    latency_ms: Fraction | None
+    cost: Fraction | None
+    prompt_tokens: int
+    completion_tokens: int
+    scores: dict[str, Fraction]
+    weights: dict[str, Fraction]
+    details: Object
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+
+@dataclass
+class Prompt:
+    """One prompt with one provider."""
+
+    source: Source
+    label: str
+    provider: str
+    derived: Object
+    tests: list[Test] = field(default_factory=list)
+    id: str = ""
+
+    @property
+    def answered(self) -> list[Test]:
+        return [test for test in self.tests if not test.erred]
+
+    @property
+    def errors_note(self) -> str:
+        return (
+            f"{quote(self.id)}: {len(self.tests) - len(self.answered):,} of {len(self.tests):,} calls ended in an "
+            "error. "
+            "They count as failed tests, and its cost and latency are those of the answered calls"
+        )
 
 
 def is_promptfoo(tree: Any) -> bool:
@@ -20,41 +83,71 @@ def is_promptfoo(tree: Any) -> bool:
     return isinstance(first, dict) and {"success", "provider", "prompt"} <= first.keys()
 
 
-def evaluation_of(tree: Any, source: Source) -> Object:
-    with _layout_faults(source):
-        return {"candidates": [_candidate(name, tests) for name, _, tests in _prompts(tree, source)]}
+def prompts_of(runs: Sequence[Run], price: float | None) -> list[Prompt]:
+    prompts = []
+    for source, tree in runs:
+        with layout_of("promptfoo", source):
+            prompts += _prompts(source, tree, None if price is None else exact(price))
+    names = distinct_names(
+        [f"{each.label} [{each.provider}]" for each in prompts], [each.source.label for each in prompts]
+    )
+    for prompt, name in zip(prompts, names, strict=True):
+        prompt.id = name
+    return prompts
 
 
-def prompt_records(tree: Any, source: Source) -> list[Object]:
-    """One row for each prompt and provider. promptfoo's own metrics are totals, which would punish more tests."""
-    records = []
-    with _layout_faults(source):
-        for name, prompt, tests in _prompts(tree, source):
-            metrics = prompt.get("metrics") or _totals(tests)
-            count = sum(metrics.get(f"test{end}Count") or 0 for end in ("Pass", "Fail", "Error"))
-            totals = {
-                "pass_rate": metrics.get("testPassCount"),
-                "score": metrics.get("score"),
-                "latency_ms": metrics.get("totalLatencyMs"),
-                "cost": metrics.get("cost"),
-                "tokens": (metrics.get("tokenUsage") or {}).get("total"),
-            }
-            record = {"id": name, "prompt": _label(prompt), "provider": _provider(prompt), "tests": count}
-            record |= {key: _mean(total, count) for key, total in totals.items()}
-            record["total_cost"] = metrics.get("cost")
-            for key, total in (metrics.get("namedScores") or {}).items():
-                record[f"scores.{key}"] = _mean(total, (metrics.get("namedScoresCount") or {}).get(key, count))
-            records.append(record)
+def _read(runs: Sequence[Run], options: ReadOptions) -> Records:
+    records = Records()
+    for prompt in prompts_of(runs, options.price):
+        named = {"id": prompt.id, "prompt": prompt.label, "provider": prompt.provider}
+        for row in map(_case_row, prompt.tests) if options.per_case else [_candidate_row(prompt)]:
+            records.add(prompt.source, named | row)
+        if len(prompt.answered) < len(prompt.tests):
+            records.notes.append(prompt.errors_note)
+        if any(test.cost is None for test in prompt.answered):
+            mend = f"run promptfoo with --no-cache, or give {option('cost_per_1k_tokens')}"
+            records.note(f"{quote(prompt.id)} has cached answers, whose cost is unknown; {mend}", "cost", "total_cost")
+        if any(test.latency_ms is None for test in prompt.answered):
+            records.note(
+                f"{quote(prompt.id)} has cached answers, whose latency is unknown; run promptfoo with --no-cache",
+                "latency_ms",
+            )
     return records
 
 
-@contextmanager
-def _layout_faults(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
-        cause = printable(repr(error)[:100])
-        raise InvalidInput(f"{source.label} departs from promptfoo's layout ({cause}); export it again") from None
+def _candidate_row(prompt: Prompt) -> Object:
+    tests, answered = prompt.tests, prompt.answered
+    costs = [test.cost for test in answered]
+    row: Object = {
+        "tests": len(tests),
+        "pass_rate": mean_of([Fraction(test.passed) for test in tests]),
+        "score": mean_of([test.score for test in tests]),
+        "latency_ms": mean_of([test.latency_ms for test in answered]),
+        "cost": mean_of(costs),
+        "tokens": mean_of([Fraction(test.tokens) for test in answered]),
+        "total_cost": mean_of([cost and cost * len(costs) for cost in costs]),
+        "errors": len(tests) - len(answered),
+    }
+    for name in dict.fromkeys(name for test in tests for name in test.scores):
+        scored = [(test.scores[name], test.weights.get(name, Fraction(1))) for test in tests if name in test.scores]
+        weight = sum(weight for _, weight in scored)
+        row[f"scores.{name}"] = (
+            figure(sum(score * each for score, each in scored) / Fraction(weight)) if weight else None
+        )
+    return row | {f"scores.{name}": value for name, value in prompt.derived.items()}
+
+
+def _case_row(test: Test) -> Object:
+    used = {"latency_ms": figure(test.latency_ms), "cost": figure(test.cost), "tokens": test.tokens}
+    return {
+        "case": test.case,
+        "pass_rate": int(test.passed),
+        "score": figure(test.score),
+        **(dict.fromkeys(used) if test.erred else used),
+        "errors": int(test.erred),
+        **{f"scores.{name}": figure(score) for name, score in test.scores.items()},
+        **test.details,
+    }
 
 
 def _summary(tree: Any) -> Object:
@@ -63,35 +156,69 @@ def _summary(tree: Any) -> Object:
     if not isinstance(tree, dict):
         return {}
     inner = tree.get("results")
-    return inner if isinstance(inner, dict) else tree
+    return inner if isinstance(inner, dict) else {"results": [tree]} if "success" in tree else tree
 
 
-def _prompts(tree: Any, source: Source) -> list[tuple[str, Object, list[Object]]]:
-    """Each pair of prompt and provider: a name of its own, its entry in the summary, and its tests."""
-    summary = _summary(tree)
-    listed = as_json(summary.get("prompts") or summary.get("table", {}).get("head", {}).get("prompts", []), source)
-    tests: dict[int | tuple[str, str], list[Object]] = {}
+def _prompts(source: Source, tree: Any, price: Fraction | None) -> list[Prompt]:
+    summary, found = _summary(tree), dict[Any, Prompt]()
+    listed = summary.get("prompts") or summary.get("table", {}).get("head", {}).get("prompts", [])
+    declared = (
+        {each["name"] for each in (tree.get("config") or {}).get("derivedMetrics") or ()}
+        if isinstance(tree, dict)
+        else ()
+    )
     for result in summary["results"]:
-        # Only these: a test's variables and outputs can be large and deeply nested.
-        kept = ("promptIdx", "provider", "prompt", "success", "score", "latencyMs", "cost", "namedScores")
-        test = as_json({key: result.get(key) for key in kept}, source)
-        usage = (result.get("response") or {}).get("tokenUsage") or result.get("tokenUsage") or {}
-        test["tokenUsage"] = as_json(usage, source)
-        place = test["promptIdx"]
-        tests.setdefault((_label(test["prompt"]), _provider(test)) if place is None else place, []).append(test)
-    by_name = {(_label(prompt), _provider(prompt)): at for at, prompt in enumerate(listed)}
-    found = []
-    for key, group in tests.items():
-        at = key if isinstance(key, int) else by_name.get(key, len(listed))
-        prompt = listed[at] if at < len(listed) else {**group[0]["prompt"], "provider": group[0]["provider"]}
-        found.append((at, prompt, group))
-    found.sort(key=lambda item: item[0])
-    names = [f"{_label(prompt)} [{_provider(prompt)}]" for _, prompt, _ in found]
-    uses = Counter(names)
-    return [
-        (name if uses[name] == 1 else f"{name} #{number}", prompt, group)
-        for number, (name, (_, prompt, group)) in enumerate(zip(names, found, strict=True), 1)
-    ]
+        label, provider = _label(result["prompt"]), _provider(result)
+        place = int(result["promptIdx"]) if result.get("promptIdx") is not None else None
+        if (key := (label, provider) if place is None else place) not in found:
+            entry = listed[place] if place is not None and place < len(listed) else {}
+            totals = (entry.get("metrics") or {}).get("namedScores") or {}
+            found[key] = Prompt(source, label, provider, {name: totals[name] for name in totals if name in declared})
+        found[key].tests.append(_test(result, price))
+    return [found[key] for key in (sorted(found) if all(isinstance(key, int) for key in found) else found)]
+
+
+def _test(result: Object, price: Fraction | None) -> Test:
+    response, grading = result.get("response") or {}, result.get("gradingResult") or {}
+    usage = response.get("tokenUsage") or result.get("tokenUsage") or {}
+    completion, cached = int(value_of(usage.get("completion")) or 0), bool(response.get("cached"))
+    # A cached answer reports only its total.
+    prompt = int(value_of(usage.get("prompt")) or max((value_of(usage.get("total")) or 0) - completion, 0))
+    cost = value_of(result.get("cost"))
+    if cost is None or (cached and not cost):
+        cost = None if price is None else price * (prompt + completion) / 1000
+    variables = result.get("vars") or (result.get("testCase") or {}).get("vars") or {}
+    details = {"vars": variables, "metadata": (result.get("testCase") or {}).get("metadata") or {}}
+    return Test(
+        case=_case(result.get("testCase") or {"vars": variables}, result.get("testIdx")),
+        passed=bool(result["success"]),
+        erred=value_of(result.get("failureReason")) == _PROVIDER_ERRED or bool(response.get("error")),
+        score=value_of(result.get("score")) or Fraction(0),
+        latency_ms=value_of(response.get("latencyMs")) if cached else value_of(result.get("latencyMs")) or Fraction(0),
+        cost=cost,
+        prompt_tokens=prompt,
+        completion_tokens=completion,
+        scores=_numbers(result.get("namedScores")),
+        weights=_numbers(grading.get("namedScoreWeights")),
+        details={
+            f"{part}.{key}": value
+            for part, each in details.items()
+            for key, value in each.items()
+            if isinstance(value, str)
+        },
+    )
+
+
+def _case(test: Object, index: Any) -> str:
+    """By what it asks: each repeat has its own index, and two runs may list their tests in another order."""
+    asked = {name: test.get(name) for name in ("description", "vars", "assert")}
+    if not any(asked.values()):
+        return str(index)
+    return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+def _numbers(named: Object | None) -> dict[str, Fraction]:
+    return {name: value for name, node in (named or {}).items() if (value := value_of(node)) is not None}
 
 
 def _label(prompt: Object) -> str:
@@ -104,52 +231,4 @@ def _provider(holder: Object) -> str:
     return str(provider.get("label") or provider.get("id") if isinstance(provider, dict) else provider)
 
 
-def _mean(total: float | None, count: int) -> float | None:
-    return None if total is None or not count else float(f"{total / count:.15g}")
-
-
-def _tokens(test: Object) -> tuple[int, int]:
-    usage = test["tokenUsage"]
-    completion = usage.get("completion") or 0
-    # A cached answer reports only its total.
-    return usage.get("prompt") or max((usage.get("total") or 0) - completion, 0), completion
-
-
-def _totals(tests: list[Object]) -> Object:
-    passed = sum(bool(test["success"]) for test in tests)
-    scores = [(key, score) for test in tests for key, score in (test["namedScores"] or {}).items()]
-    counts = Counter(key for key, _ in scores)
-    return {
-        "testPassCount": passed,
-        "testFailCount": len(tests) - passed,
-        "score": sum(test["score"] or 0 for test in tests),
-        "totalLatencyMs": sum(test["latencyMs"] or 0 for test in tests),
-        "cost": _cost(tests),
-        "tokenUsage": {"total": sum(sum(_tokens(test)) for test in tests)},
-        "namedScores": {name: sum(score for key, score in scores if key == name) for name in counts},
-        "namedScoresCount": counts,
-    }
-
-
-def _cost(tests: list[Object]) -> float | None:
-    costs = [test["cost"] for test in tests if test["cost"] is not None]
-    return sum(costs) if costs else None
-
-
-def _candidate(name: str, tests: list[Object]) -> Object:
-    runs = []
-    for test in tests:
-        prompt_tokens, completion_tokens = _tokens(test)
-        run = {
-            "success": bool(test["success"]),
-            "duration_ms": test["latencyMs"] or 0,
-            "prompt_tokens": prompt_tokens,
-            "completion_tokens": completion_tokens,
-            "quality_score": test["score"] or 0,
-        }
-        runs.append(run | ({"metrics": test["namedScores"]} if test["namedScores"] else {}))
-    cost, tokens = _cost(tests), sum(sum(_tokens(test)) for test in tests)
-    if cost is None or (cost and not tokens):
-        return {"id": name, "runs": runs}
-    # The one price at which these tokens cost what promptfoo reported.
-    return {"id": name, "runs": runs, "cost_per_1k_tokens": _mean(cost * 1000, tokens) or 0}
+PROMPTFOO = Evaluator("promptfoo", is_promptfoo, _read)

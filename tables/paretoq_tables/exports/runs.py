@@ -1,12 +1,11 @@
-"""What the run tables of Optuna, MLflow and Weights & Biases mean beyond their cells."""
+"""What the run tables of Optuna, MLflow, Weights & Biases and Google Benchmark mean beyond their cells."""
 
-import ast
 import re
 from dataclasses import dataclass
 
-from paretoq_specs.errors import InvalidInput, quote
-from paretoq_tables.cells.numerals import PLAIN
-from paretoq_tables.sheet import Numeral, Sheet, check_extent, text_of
+from paretoq_specs.errors import quote
+from paretoq_tables.cells.numerals import PLAIN, absence
+from paretoq_tables.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,10 @@ _EXPORTS = (
 )
 
 
+_NUMBER = re.compile(rf"{PLAIN.pattern}|[+-]?inf|nan", re.IGNORECASE)
+_STATISTIC = re.compile(r"_(stddev|cv|BigO|RMS)$")
+
+
 def export_of(sheet: Sheet) -> Export | None:
     for export in _EXPORTS:
         state = sheet.having(export.state)
@@ -54,14 +57,13 @@ def rows_that_do_not_count(sheet: Sheet, filtered_by: set[int]) -> dict[int, str
 
     A user who filters on the state column has said which states count.
     """
-    reasons: dict[int, str] = {}
-    export = export_of(sheet)
+    reasons, export = _benchmark_statistics(sheet), export_of(sheet)
     if export is None:
         return reasons
     for at, name in enumerate(sheet.names):
         if name.startswith("system_attrs_constraints"):
             for row, cell in enumerate(sheet.columns[at]):
-                if any(float(number) > 0 for number in PLAIN.findall(re.sub(r"float\d+", "", cell))):
+                if not all(float(number) <= 0 for number in _NUMBER.findall(re.sub(r"(float|int)\d+", "", cell))):
                     reasons[row] = "the trial breaks a constraint of its study"
     state = sheet.find(export.state)
     if state not in filtered_by:
@@ -71,39 +73,27 @@ def rows_that_do_not_count(sheet: Sheet, filtered_by: set[int]) -> dict[int, str
     return reasons
 
 
-def unfold_wandb(sheet: Sheet) -> Sheet:
-    """The export script in W&B's guide writes each run's summary and config as one cell. Give each key a column."""
-    if not {"summary", "config", "name"} <= set(sheet.names):
-        return sheet
-    for name in ("summary", "config"):
-        at = sheet.names.index(name)
-        cells = sheet.columns[at]
-        if not all(cell.startswith("{") for cell in cells):
-            continue
-        unfolded: dict[str, list[str]] = {}
-        for row, cell in enumerate(cells):
-            try:
-                members = _members(ast.parse(cell, mode="eval").body, name)
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
-                raise sheet.fault(
-                    row, at, f"{quote(cell)} is not a dictionary; export it again", InvalidInput
-                ) from None
-            for key, value in members:
-                if key not in unfolded:
-                    check_extent(sheet.label, len(sheet), len(unfolded) + 1, sheet.limits)
-                    unfolded[key] = [""] * len(sheet)
-                unfolded[key][row] = value
-        sheet.names[at : at + 1], sheet.columns[at : at + 1] = unfolded, unfolded.values()
+def _benchmark_statistics(sheet: Sheet) -> dict[int, str]:
+    """Google Benchmark lists a benchmark's spread, and one that failed, as it lists a time."""
+    if not {"name", "iterations", "real_time", "cpu_time"} <= set(sheet.names):
+        return {}
+    columns, reasons = dict(zip(sheet.names, sheet.columns, strict=True)), {}
+    for row, name in enumerate(columns["name"]):
+        aggregate = (
+            columns["aggregate_name"][row] if "aggregate_name" in columns else (_STATISTIC.findall(name) or [""])[0]
+        )
+        if aggregate not in ("", "mean", "median"):
+            reasons[row] = f"it is a benchmark's {aggregate}, not a time"
+        elif any(columns[flag][row] == "true" for flag in ("error_occurred", "skipped") if flag in columns):
+            reasons[row] = "the benchmark did not run to its end"
+    return reasons
+
+
+def name_unnamed_runs(sheet: Sheet) -> Sheet:
+    """A run without a name goes by its id."""
+    export = export_of(sheet)
+    places = list(dict.fromkeys(at for at in map(sheet.having, export.ids if export else ()) if at is not None))
+    if len(places) > 1:
+        pairs = zip(sheet.columns[places[0]], sheet.columns[places[-1]], strict=True)
+        sheet.columns[places[0]] = [id if absence(name) else name for name, id in pairs]
     return sheet
-
-
-def _members(node: ast.expr, name: str) -> list[tuple[str, str]]:
-    """Reads the syntax tree only: nothing is evaluated."""
-    if isinstance(node, ast.Dict):
-        pairs = zip(node.keys, node.values, strict=True)
-        named = [(f"{name}.{key.value!s}", value) for key, value in pairs if isinstance(key, ast.Constant)]
-        return [member for key, value in named for member in _members(value, key)]
-    if isinstance(node, ast.Constant):
-        return [(name, text_of(node.value))]
-    text = ast.unparse(node)
-    return [(name, Numeral(text) if PLAIN.fullmatch(text) else text)]

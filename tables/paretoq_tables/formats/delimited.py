@@ -1,42 +1,38 @@
 """CSV and its relatives."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, groupby, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput
 from paretoq_tables.cells.numerals import PLAIN
+from paretoq_tables.cells.quantities import is_value
 from paretoq_tables.formats.grid import BLOCK_ROWS, Block, sheet_of_grid
 from paretoq_tables.formats.whitespace import read_whitespace, starts_with_numbers
 from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import Source
 
-# A tie goes to the earlier one: commas also turn up inside numbers.
 _DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _LONGEST_CELL = 16 << 20
-_STRETCH = 1 << 15
+_STRETCH, _SAMPLE = 1 << 15, 1 << 13
 
 
 def find_delimiter(text: str) -> str | None:
-    """The delimiter that gives the longest run of rows of one width, if any splits the rows at all."""
     if declared := _DECLARED.match(text):
         return declared[1]
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    sample, runs = text[: 1 << 20], {}
-    for delimiter in _DELIMITERS:
-        rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 200)
-        widths = [len(row) for row in rows if "".join(row).strip() and not (row[0].startswith("#") and row[0] != "#")]
-        split = sum(width > 1 for width in widths)
-        longest = max((len(list(run)) for width, run in groupby(widths) if width > 1), default=0)
-        runs[delimiter] = longest + split if split * 4 > len(widths) else 0
-    best = max(runs, key=runs.__getitem__)
-    return best if runs[best] else None
+    sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE and "\n" in text[:_SAMPLE] else text[:_SAMPLE]
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    if present == [","]:  # nothing to choose between, and the sniffer is slow to load
+        return ","
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=present) if present else None
+    return (dialect and dialect.delimiter) or None
 
 
 def read_csv(source: Source) -> Sheet:
@@ -64,7 +60,34 @@ def _read(source: Source, delimiter: str) -> Sheet:
     blocks = _reported(delimited_rows(source.label, text, delimiter), text.count("\n") + 1, source.options.progress)
     sheet = sheet_of_grid(blocks, source)
     sheet.delimiter = delimiter
+    if '"' in text:
+        _refuse_fused_rows(sheet, delimiter)
     return sheet
+
+
+def _refuse_fused_rows(sheet: Sheet, delimiter: str) -> None:
+    """Two stray quotes make one cell of all between them. It shows in lines of that row which look like whole rows."""
+    broken = {
+        row for cells in sheet.columns if "\n" in "".join(cells) for row, cell in enumerate(cells) if "\n" in cell
+    }
+    if not broken:
+        return
+    usual = list(islice((row for row in range(len(sheet)) if row not in broken), 20))
+    numeric = [at for at, cells in enumerate(sheet.columns) if usual and all(is_value(cells[row]) for row in usual)]
+
+    def is_whole(line: str) -> bool:
+        cells = line.rstrip(delimiter).split(delimiter)
+        values = [at for at, cell in enumerate(cells) if is_value(cell)]
+        return len(cells) == len(sheet.names) and bool(values) and set(numeric) <= set(values)
+
+    for row in sorted(broken):
+        lines = delimiter.join(cells[row] for cells in sheet.columns).split("\n")
+        if sum(map(is_whole, lines)) > 1:
+            raise InvalidInput(
+                f"{sheet.label}, {sheet.place(row)}: a quote opens here and closes on line "
+                f"{sheet.lines[row] + len(lines) - 1}, "
+                'which makes several rows one; remove the two quotes, or write each as "" inside a quoted cell'
+            )
 
 
 def delimited_rows(label: str, text: str, delimiter: str) -> Iterator[Block]:
@@ -99,6 +122,7 @@ def _split(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
 
 
 def _parsed(label: str, lines: Iterator[str], total: int, delimiter: str) -> Iterator[Block]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     done = 0
     # A line after the last one ends up inside a cell exactly when a quote was left open.
     ended = (line + "\n" for line in chain(lines, [""]))

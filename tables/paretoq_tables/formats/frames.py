@@ -1,6 +1,7 @@
 """Data that is in memory. Frames and Arrow tables are known by their methods, so that none is imported."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from paretoq_engine.exact.columns import widened
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import Limits
 from paretoq_tables.cells.arrays import ArrayCells
+from paretoq_tables.cells.numerals import absence
+from paretoq_tables.formats.headers import joined_name
 from paretoq_tables.formats.records import sheet_of_records
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.sheet import Sheet, check_extent, text_of
+from paretoq_tables.sheet import Sheet, check_extent, fold, text_of
 from paretoq_tables.sources import Source
 
 
@@ -56,9 +59,8 @@ def _sheet_of_rows(rows: list[Any], limits: Limits) -> Sheet:
 
 def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Sheet:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        if any(frame.index.names) or frame.index.dtype.kind not in "iu":  # an index that says something
-            frame = frame.reset_index(allow_duplicates=True, names=[name or "name" for name in frame.index.names])
-        names = ["_".join(filter(None, map(str, name))) if isinstance(name, tuple) else name for name in frame.columns]
+        frame = _with_index(frame)
+        names = [joined_name(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
         series = [frame.iloc[:, at] for at in range(len(names))]
     elif hasattr(frame, "get_columns"):
         names, series = frame.columns, frame.get_columns()
@@ -70,13 +72,49 @@ def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Shee
     return _sheet(label, names, series, limits)
 
 
+def _with_index(frame: Any) -> Any:
+    """An index that says something becomes a column, unless it only repeats one."""
+    index, taken = frame.index, {fold(str(name)) for name in frame.columns}
+    if not any(index.names) and index.dtype.kind in "iu":
+        return frame
+    if all(name is not None and name in frame.columns for name in index.names):
+        return frame
+    names = [name or ("index" if "name" in taken else "name") for name in index.names]
+    return frame.reset_index(allow_duplicates=True, names=names)
+
+
 def _sheet(label: str, names: Iterable[Any], series: Sequence[Any], limits: Limits, has_header: bool = True) -> Sheet:
+    columns = [
+        column
+        for name, cells in zip(names, series, strict=True)
+        for column in _flat(str(name), cells, limits.max_json_depth)
+    ]
+    names, series = [name for name, _ in columns], [cells for _, cells in columns]
     if len(lengths := set(map(len, series)) or {0}) > 1:
         raise InvalidInput(f"{label}: its columns differ in length; give each one value a row")
     check_extent(label, count := lengths.pop(), len(series), limits)
     return Sheet(
         label, list(map(str, names)), list(map(_cells, series)), range(count), limits, "row", has_header=has_header
     )
+
+
+def _flat(name: str, series: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    """A column of structs or dicts as a column for each field, named as in JSON."""
+    parts: list[tuple[str, Any]] = []
+    if hasattr(kind := getattr(series, "dtype", None), "to_schema"):
+        parts = [(each.name, each) for each in series.struct.unnest().get_columns()]
+    elif str(getattr(series, "type", "")).startswith("struct<"):
+        parts = [(each.name, cells) for each, cells in zip(series.type, series.flatten(), strict=True)]
+    elif (isinstance(series, list | tuple) or str(kind).startswith(("object", "struct<"))) and all(
+        isinstance(each, dict) or absence(text_of(each)) for each in series
+    ):
+        rows = [each if isinstance(each, dict) else {} for each in series]
+        parts = [(key, [row.get(key) for row in rows]) for key in dict.fromkeys(chain(*rows))]
+    if not parts or not depth:
+        yield name, series
+        return
+    for key, cells in parts:
+        yield from _flat(f"{name}.{key}", cells, depth - 1)
 
 
 def _cells(series: Any) -> Sequence[str]:
@@ -88,11 +126,11 @@ def _cells(series: Any) -> Sequence[str]:
         ]
     array = np.asarray(series)
     if array.ndim == 1 and array.dtype.kind in "fiu" and array.dtype.itemsize <= 8:
-        doubles = widened(array)
+        doubles, kind = widened(array), str(getattr(series, "dtype", getattr(series, "type", ""))).lower()
         # Integers with gaps arrive as doubles too, so large ones are fetched again as they are.
         if not (np.isfinite(doubles) & (np.abs(doubles) >= 2.0**53)).any():
-            return ArrayCells(doubles if array.dtype.kind == "f" else array)
-        if "float" in str(getattr(series, "dtype", "")).lower():
+            return ArrayCells(doubles, "int" in kind) if array.dtype.kind == "f" else ArrayCells(array)
+        if "float" in kind or kind == "double":
             return ArrayCells(doubles)
     if isinstance(series, np.ndarray):
         return list(map(text_of, series))

@@ -3,19 +3,19 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
+from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote
 from paretoq_tables.sheet import Numeral
 from paretoq_tables.sources import Source
 
 _NOT_SPACE = re.compile(r"\S")
-# Strings are matched first, so that nothing inside one is touched. An open one runs to the end and is never rescanned.
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
+_COMPLAINT = re.compile(r"Parse error at offset (\d+): (.*)")
 
 
 class Record(dict[str, Any]):
@@ -26,52 +26,68 @@ class Record(dict[str, Any]):
 
 def read_json(source: Source) -> Any:
     """One document, or the list of them where several follow each other."""
-
-    def record(pairs: list[tuple[str, Any]]) -> Record:
-        members = Record(pairs)
-        if len(members) < len(pairs):
-            seen: set[str] = set()
-            for key, _ in pairs:
-                if key in seen:
-                    raise InvalidInput(f"{source.label}: the key {quote(key)} appears twice in one object; keep one")
-                seen.add(key)
-        return members
-
+    text, documents, at, counted, line = source.text, [], 0, 0, 1
     decoder = json.JSONDecoder(
-        object_pairs_hook=record, parse_float=Numeral, parse_int=Numeral, parse_constant=Numeral, strict=False
+        object_pairs_hook=partial(_record, source),
+        parse_float=Numeral,
+        parse_int=Numeral,
+        parse_constant=Numeral,
+        strict=False,
     )
     try:
-        try:
-            return _decode_all(decoder, source.text)
-        except json.JSONDecodeError:
-            # Files edited by hand have comments and trailing commas. Blanking them keeps every line and column.
-            return _decode_all(decoder, _blanked(_TRAILING_COMMA, _blanked(_COMMENT, source.text)))
-    except json.JSONDecodeError as error:
-        raise InvalidInput(
-            f"{source.label}, line {error.lineno}, column {error.colno}: not JSON ({error.msg}); "
-            "look for a missing comma, bracket or quote"
-        ) from None
+        while found := _NOT_SPACE.search(text, at):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            try:
+                document, at = decoder.raw_decode(text, found.start())
+            except json.JSONDecodeError:
+                document, at = _with_comments(source, found.start())
+                if document is None:
+                    continue
+            if isinstance(document, Record):
+                document.line = line
+            documents.append(document)
     except RecursionError:
         raise too_deep(source) from None
+    return documents[0] if len(documents) == 1 else documents
 
 
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(".", " ", found[0]), text)
+def _record(source: Source, pairs: list[tuple[str, Any]]) -> Record:
+    members = Record(pairs)
+    if len(members) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InvalidInput(f"{source.label}: the key {quote(key)} appears twice in one object; keep one")
+    return members
 
 
-def _decode_all(decoder: json.JSONDecoder, text: str) -> Any:
-    documents, lines, at, counted, line = [], [], 0, 0, 1
-    while start := _NOT_SPACE.search(text, at):
-        line, counted = line + text.count("\n", counted, start.start()), start.start()
-        document, at = decoder.raw_decode(text, start.start())
-        documents.append(document)
-        lines.append(line)
-    if len(documents) == 1:
-        return documents[0]
-    for document, line in zip(documents, lines, strict=True):
-        if isinstance(document, Record):
-            document.line = line
-    return documents
+def _with_comments(source: Source, start: int, end: int | None = None) -> tuple[Any, int]:
+    """A document edited by hand, with comments or trailing commas, and where it ends.
+
+    None if only comments are left.
+    """
+    import rapidjson
+
+    class Decoder(rapidjson.Decoder):
+        def start_object(self) -> list[tuple[str, Any]]:
+            return []
+
+        def end_object(self, pairs: Any) -> Record:
+            return _record(source, pairs)
+
+    text = source.text[start:end]
+    liberties = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
+    decoder = Decoder(number_mode=rapidjson.NM_DECIMAL | rapidjson.NM_NAN, parse_mode=liberties)
+    try:
+        return decoder(text), start + len(text)
+    except ValueError as error:
+        complaint = _COMPLAINT.match(str(error))
+        offset, cause = (int(complaint[1]), complaint[2].rstrip(".").lower()) if complaint else (0, str(error)[:100])
+    at = start + len(text.encode(errors="replace")[:offset].decode(errors="ignore"))
+    if "must not be followed" in cause:
+        return _with_comments(source, start, at)
+    if "is empty" in cause and at >= len(source.text):
+        return None, at
+    line, column = source.text.count("\n", 0, at) + 1, at - source.text.rfind("\n", 0, at)
+    raise InvalidInput(f"{source.label}, line {line}, column {column}: not JSON ({printable(cause)})")
 
 
 def too_deep(source: Source) -> LimitExceeded:
@@ -80,8 +96,8 @@ def too_deep(source: Source) -> LimitExceeded:
 
 def as_json(node: Any, source: Source, depth: int = 0) -> Any:
     """A tree with ordinary numbers. One that JSON cannot hold stays text, for a schema to refuse."""
-    if isinstance(node, Numeral):
-        return number_of(node)
+    if isinstance(node, Numeral | Decimal):
+        return number_of(str(node))
     if not isinstance(node, dict | list):
         return node
     if depth > source.limits.max_json_depth:

@@ -17,7 +17,7 @@ def read_parquet(source: Source) -> Sheet:
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
         check_extent(source.label, file.metadata.num_rows, file.metadata.num_columns, source.limits)
-        table = file.read().flatten()
+        table = file.read()
     except (pyarrow.ArrowException, OSError) as error:
         cause = printable(str(error)[:100])
         raise InvalidInput(f"{source.label} is not readable Parquet ({cause}); export it again") from None

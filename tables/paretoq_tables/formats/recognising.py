@@ -5,7 +5,9 @@ import re
 from paretoq_specs.errors import InvalidInput
 from paretoq_tables.sources import Source
 
-_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
+MARKDOWN_RULE = re.compile(r"\|[^\n]*\n(?=[^\n]*\|)[ >]*+\|?(?: *+:?-++:? *+(?:\||$))++ *+$", re.MULTILINE)
+_LATEX = re.compile(r"^[ \t]*\\begin\{(?:tabular|longtable|table)", re.MULTILINE)
+_JSON_START = re.compile(r'(?:\s*//.*\n)*+\s*(?:\{\s*["}]|\[\s*[\[{\]])')
 
 
 _YAML_START = re.compile(r"(?:\s*#.*\n)*+\s*(?:---\s|%YAML|- +[^\s\d]|-\n|[\w-]+: *\n\s*(?:- |[\w-]+:))")
@@ -19,9 +21,23 @@ def binary_format(source: Source) -> str | None:
         raise InvalidInput(f"{source.label} is compressed; unpack it, or pipe it in: zcat FILE | paretoq ... -")
     if source.data.startswith(b"PAR1") and (source.data.endswith(b"PAR1") or source.suffix == "parquet"):
         return "parquet"
-    return "xlsx" if source.data.startswith(b"PK\x03\x04") else None
+    if not source.data.startswith(b"PK\x03\x04"):
+        return None
+    return "inspect" if source.suffix == "eval" or b"_journal/start.json" in source.data[:200] else "xlsx"
 
 
 def format_of_text(text: str) -> str | None:
     """None is a table whose separator is still to be found."""
-    return "json" if _JSON_START.match(text) else "yaml" if _YAML_START.match(text[:4096]) else None
+    if _JSON_START.match(text):
+        return "json"
+    return "markdown" if is_markdown(text) else "yaml" if _YAML_START.match(text[:4096]) else None
+
+
+def is_markdown(text: str) -> bool:
+    """By the rule under a table's header."""
+    return "|" in text and bool(MARKDOWN_RULE.search(text, 0, 1 << 20))
+
+
+def refuse_latex(source: Source) -> None:
+    if source.suffix == "tex" or _LATEX.search(source.text, 0, 1 << 16):
+        raise InvalidInput(f"{source.label} is LaTeX, which is not read; save the table as CSV or Markdown")

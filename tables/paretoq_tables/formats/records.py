@@ -1,19 +1,23 @@
 """From a JSON or YAML tree to a sheet. Nested objects become columns with dotted names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.formats.choosing import listed_tables, pick_table
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.json_text import as_json, too_deep
-from paretoq_tables.sheet import Sheet, check_extent, fold, text_of
+from paretoq_tables.sheet import Numeral, Sheet, check_extent, fold, text_of
 from paretoq_tables.sources import Source
 
-_USUAL_KEYS = ("candidates", "data", "results", "records", "rows", "items", "runs")
+_USUAL_KEYS = ("candidates", "data", "results", "records", "rows", "items", "runs", "benchmarks")
+_DEEPEST_TABLE = 4
 
 
 def sheet_of_document(document: Any, source: Source) -> Sheet:
-    rows = _rows_of(document, source)
+    rows = _rows_of(_chosen(document, source), source)
     if not rows:
         raise InvalidInput(f"{source.label} holds no rows")
     if all(isinstance(row, list) for row in rows):
@@ -43,22 +47,51 @@ def sheet_of_records(records: Sequence[Any], source: Source, first: int = 1) -> 
     )
 
 
+def _chosen(document: Any, source: Source) -> Any:
+    """The one list that holds the rows, if the document has any. A list under a usual name goes before others."""
+    tables = dict(_lists_within(document, "", 0))
+    listed = [(path, f"{len(rows):,} rows") for path, rows in tables.items()]
+    if source.options.table is not None and tables:
+        return list(tables.values())[pick_table(source, listed)]
+    if not tables or _is_split(document) or _is_rows_by_name(document):
+        return document
+    top = [path for path in tables if path in document]
+    usual = [path for path in top if path.lower() in _USUAL_KEYS] or top
+    if len(usual) != 1:
+        return list(tables.values())[pick_table(source, listed)]
+    if len(tables) > 1 and list(tables) != ["context.caches", "benchmarks"]:  # Google Benchmark's
+        read = f"{quote(usual[0])} was read, and {option('table')} picks another"
+        source.notes.append(f"{source.label} holds several lists; {read}. {listed_tables(listed)}")
+    return tables[usual[0]]
+
+
+def _lists_within(node: Any, prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in node.items() if isinstance(node, dict) and depth < _DEEPEST_TABLE else ():
+        if _is_list_of(value, dict) or _is_list_of(value, list):
+            yield f"{prefix}{key}", value
+        else:
+            yield from _lists_within(value, f"{prefix}{key}.", depth + 1)
+
+
+def _is_split(document: dict[str, Any]) -> bool:
+    return isinstance(document.get("columns"), list) and _is_list_of(document.get("data"), list)
+
+
+def _is_rows_by_name(document: dict[str, Any]) -> bool:
+    """Objects that share a number, and may each hold a list besides."""
+    if len(document) < 2 or not _is_list_of(list(document.values()), dict):
+        return False
+    numbers = ({key for key, value in row.items() if isinstance(value, Numeral | Decimal)} for row in document.values())
+    return bool(set.intersection(*numbers))
+
+
 def _rows_of(document: Any, source: Source, depth: int = 0) -> list[Any]:
     if isinstance(document, list):
         return document
     if not isinstance(document, dict):
         raise InvalidInput(f"{source.label} holds no table; give a list of objects, one a row")
-    if isinstance(document.get("columns"), list) and _is_list_of(document.get("data"), list):
+    if _is_split(document):
         return [_zipped(document["columns"], row, source) for row in document["data"]]
-    tables = [key for key, value in document.items() if _is_list_of(value, dict) or _is_list_of(value, list)]
-    if tables:
-        usual = [key for key in tables if key.lower() in _USUAL_KEYS] or tables
-        if len(usual) > 1:
-            raise InvalidInput(f"{source.label} holds several lists ({', '.join(map(quote, usual[:10]))}); keep one")
-        if len(tables) > 1:
-            others = ", ".join(quote(key) for key in tables[:10] if key != usual[0])
-            source.notes.append(f"{source.label} holds several lists; {quote(usual[0])} was read, and not {others}")
-        return list(document[usual[0]])
     values = list(document.values())
     if _is_list_of(values, list):
         if len(set(map(len, values))) > 1:
@@ -98,7 +131,7 @@ def _flat(record: Mapping[str, Any], prefix: str, source: Source, depth: int) ->
 
 
 def _cell(value: Any, source: Source) -> str:
-    return value if isinstance(value, str) else text_of(as_json(value, source))
+    return text_of(as_json(value, source) if isinstance(value, dict | list) else value)
 
 
 def _join_spellings(columns: dict[str, list[str]]) -> None:

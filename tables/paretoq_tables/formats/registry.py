@@ -11,7 +11,7 @@ from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_tables.formats.delimited import read_csv, read_tsv, read_unnamed, write_delimited
 from paretoq_tables.formats.json_text import read_json, write_json
 from paretoq_tables.formats.parquet import read_parquet
-from paretoq_tables.formats.recognising import binary_format, format_of_text
+from paretoq_tables.formats.recognising import binary_format, format_of_text, is_markdown, refuse_latex
 from paretoq_tables.formats.whitespace import read_whitespace
 from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import Source
@@ -39,6 +39,8 @@ _LISTED = [
     Format("jsonl", ("jsonl", "ndjson"), tree=read_json),
     Format("yaml", ("yaml", "yml"), tree=_later("yaml_text", "read_yaml")),
     Format("xlsx", ("xlsx",), table=_later("workbook", "read_workbook"), write=_later("workbook", "write_workbook")),
+    Format("markdown", ("md", "markdown"), table=_later("markdown", "read_markdown")),
+    Format("inspect", tree=_later("inspect_logs", "read_inspect_log")),
     Format("parquet", table=read_parquet),
     Format("whitespace", table=read_whitespace),
 ]
@@ -56,5 +58,7 @@ def format_of(source: Source) -> Format:
     if binary := binary_format(source):
         return FORMATS[binary]
     if source.suffix in BY_SUFFIX and source.suffix != "xlsx":  # which a CSV file is sometimes called
-        return BY_SUFFIX[source.suffix]
+        named = BY_SUFFIX[source.suffix]
+        return FORMATS["markdown"] if named.name == "csv" and is_markdown(source.text[:500]) else named
+    refuse_latex(source)
     return FORMATS.get(format_of_text(source.text) or "", _UNNAMED)

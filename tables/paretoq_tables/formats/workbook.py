@@ -18,8 +18,9 @@ from openpyxl.utils import column_index_from_string
 from paretoq_specs.errors import InvalidInput, LimitExceeded, ParetoqError, printable, quote, suggestion
 from paretoq_specs.limits import MIB
 from paretoq_specs.options import option
-from paretoq_tables.cells.numerals import read_numeral
-from paretoq_tables.formats.grid import Row, blocks_of, sheet_of_grid
+from paretoq_tables.cells.quantities import is_value
+from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
+from paretoq_tables.formats.headers import Row
 from paretoq_tables.sheet import Sheet, fold, text_of
 from paretoq_tables.sources import Source
 
@@ -31,7 +32,8 @@ _MOST_EXPANSION = 100
 _MERGED_COLUMNS = 100
 # Two things that openpyxl does not tell when it streams a sheet's values.
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
-_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_FORMULA = rb'<c r="([A-Z]{1,3})([0-9]{1,7})"[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>%b)?</c>'
+_UNCOMPUTED, _UNCOMPUTED_OR_ZERO = re.compile(_FORMULA % b""), re.compile(_FORMULA % b"|<v>0</v>")
 
 
 def read_workbook(source: Source) -> Sheet:
@@ -41,15 +43,11 @@ def read_workbook(source: Source) -> Sheet:
             warnings.simplefilter("ignore")  # about styles and extensions, which do not touch the values
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
             with closing(book):
-                page = _page(book.worksheets, source.options.sheet, source)
+                page = _page(book.worksheets, source.options.sheet or source.options.table, source)
                 with page._get_source() as member:
                     xml = member.read()
-                if _UNCOMPUTED.search(xml):
-                    source.notes.append(
-                        f"{source.label} has formulas with no saved value, which read as empty; "
-                        "open it in a spreadsheet and save it"
-                    )
-                return sheet_of_grid(blocks_of(_unmerged(_rows(page, source), xml)), source, "row")
+                rows = _without_placeholders(_rows(page, source), xml, source)
+                return sheet_of_grid(blocks_of(_unmerged(rows, xml)), source, "row")
     except ParetoqError:
         raise
     except Exception as error:  # openpyxl passes on whatever zip, XML or its own parsing raises
@@ -83,7 +81,7 @@ def _page(pages: list[Any], name: str | None, source: Source) -> Any:
 
 def _holds_table(page: Any, source: Source) -> bool:
     rows = [[cell for cell in row if cell] for _, row in islice(_rows(page, source), 60)]
-    return sum(len(row) > 1 and any(map(read_numeral, row)) for row in rows) > 1
+    return sum(len(row) > 1 and any(map(is_value, row)) for row in rows) > 1
 
 
 def _rows(page: Any, source: Source) -> Iterator[tuple[int, Row]]:
@@ -99,6 +97,24 @@ def _rows(page: Any, source: Source) -> Iterator[tuple[int, Row]]:
             yield number, list(map(text_of, values))
 
 
+def _without_placeholders(rows: Iterator[tuple[int, Row]], xml: bytes, source: Source) -> Iterator[tuple[int, Row]]:
+    """A program that cannot compute a formula saves nothing for it, or a 0 and a request to compute on opening."""
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        never_computed = "xl/workbook.xml" in archive.namelist() and b'fullCalcOnLoad="1"' in archive.read(
+            "xl/workbook.xml"
+        )
+    gaps = defaultdict(set)
+    for letters, number in (_UNCOMPUTED_OR_ZERO if never_computed else _UNCOMPUTED).findall(xml):
+        gaps[int(number)].add(column_index_from_string(letters.decode()) - 1)
+    if gaps:
+        source.notes.append(
+            f"{source.label} has formulas with no saved value, which read as empty; "
+            "open it in a spreadsheet and save it"
+        )
+    for number, row in rows:
+        yield number, ["" if at in gaps[number] else cell for at, cell in enumerate(row)] if number in gaps else row
+
+
 def _unmerged(rows: Iterator[tuple[int, Row]], xml: bytes) -> Iterator[tuple[int, Row]]:
     """A cell that is merged downwards counts in each row of data that it covers."""
     starts = defaultdict(list)
@@ -107,7 +123,7 @@ def _unmerged(rows: Iterator[tuple[int, Row]], xml: bytes) -> Iterator[tuple[int
     covering: dict[int, tuple[int, str]] = {}
     for number, row in rows:
         covering = {at: merge for at, merge in covering.items() if merge[0] >= number}
-        if covering and any(map(read_numeral, row)):
+        if covering and any(map(is_value, row)):
             row = [*row, *[""] * (max(covering) + 1 - len(row))]
             row = [covering[at][1] if at in covering else cell for at, cell in enumerate(row)]
         covering |= {at: (last, row[at]) for at, last in starts.get(number, ()) if at < min(len(row), _MERGED_COLUMNS)}

@@ -1,12 +1,12 @@
 """An answer as a file, in which text stays text and never becomes a formula."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput, printable
+from paretoq_tables.files import are_files, files_of
 from paretoq_tables.formats.registry import BY_SUFFIX
 
 _SUFFIXES = [f".{suffix}" for suffix, format in BY_SUFFIX.items() if format.write]
@@ -19,7 +19,7 @@ def check_destination(path: Path, inputs: Iterable[object], suffixes: Sequence[s
         raise InvalidInput(f"cannot write {name}: end the name in {' or '.join(suffixes)}")
     if not path.parent.is_dir():
         raise InvalidInput(f"cannot write {name}: there is no such folder; create it first")
-    files = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    files = [Path(file) for each in inputs if are_files(each) and path.exists() for file in files_of(each, [])]
     if path.exists() and any(file.exists() and path.samefile(file) for file in files):
         raise InvalidInput(f"writing {name} would overwrite the input; choose another name")
 

@@ -2,23 +2,25 @@
 
 import operator
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from fractions import Fraction
 from itertools import islice
-from typing import Any
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from paretoq_engine.exact.columns import Flags
-from paretoq_engine.exact.numbers import exact
-from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option
+from paretoq_tables.cells.column_units import in_unit
+from paretoq_tables.cells.moments import moment_of, read_moments
 from paretoq_tables.cells.number_columns import read_numbers
-from paretoq_tables.cells.numerals import absence, read_numeral
-from paretoq_tables.options import DecimalMark
+from paretoq_tables.cells.numerals import absence, read_numeral, typed_number
+from paretoq_tables.cells.quantities import is_value, read_quantity
+from paretoq_tables.options import DecimalMark, ReadOptions
 from paretoq_tables.sheet import Sheet, tidy
 
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
@@ -29,6 +31,8 @@ _COMPARISON = re.compile(
 )
 _OR = re.compile(r"\sor\s|\|\|", re.IGNORECASE)
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_CLOCK = re.compile(r"[T ][0-9]{2}(:?[0-9]{2})?(:?[0-9]{2})?([.,][0-9]+)?", re.IGNORECASE)
+_LENGTHS = timedelta(hours=1), timedelta(minutes=1), timedelta(seconds=1), timedelta(microseconds=1)
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -40,107 +44,109 @@ _TESTS: dict[str, Callable[[Any, Any], Any]] = {
     "~": operator.contains,
     "!~": lambda cell, part: part not in cell,
 }
-_Test = tuple[str, str, Fraction | None]
+
+
+class Comparison(NamedTuple):
+    """As it was typed. A value in quotes is text, whatever it looks like."""
+
+    name: str
+    sign: str
+    text: str
+    kind: Literal["text", "number", "time"]
+
+
+class Tested(NamedTuple):
+    passed: Flags
+    absent: dict[int, str]  # the wanted rows that have no value to compare, and why
+    doubts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Condition:
+    sheet: Sheet
     column: int
-    sign: str
-    text: str
-    number: Fraction | None
+    asked: Comparison
 
-    @property
-    def orders(self) -> bool:
-        return self.sign[0] in "<>"
-
-    def test(self, sheet: Sheet, wanted: Flags, decimal: DecimalMark | None) -> tuple[Flags, dict[int, str]]:
-        """Which rows pass, and which of the `wanted` ones have no value to compare."""
-        cells, holds = sheet.columns[self.column], _TESTS[self.sign]
-        if self.number is not None:
+    def test(self, wanted: Flags, options: ReadOptions) -> Tested:
+        if self.asked.kind != "text":
             try:
-                numbers = read_numbers(sheet, self.column, wanted, decimal)
+                return self._numbers(wanted, options) if self.asked.kind == "number" else self._times(wanted)
             except InvalidInput:
                 # `version = 3` is a fair question about a column that also holds "beta".
-                if self.orders or all(read_numeral(cell) or absence(cell) for cell in cells):
+                cells = self.sheet.columns[self.column]
+                if self.asked.sign[0] in "<>" or all(read_numeral(cell) or absence(cell) for cell in cells):
                     raise
-            else:
-                if "%" in self.text and numbers.column.doubles.max(initial=0) > 1 and not any("%" in c for c in cells):
-                    raise InvalidInput(
-                        f"{option('where')}: {self.text} means {float(self.number):g}, but "
-                        f"{quote(sheet.names[self.column])} has values above 1 and no % signs; "
-                        f"write {float(self.number * 100):g} or {float(self.number):g}"
-                    )
-                return holds(numbers.column.compare(self.number), 0), numbers.absent
-        if self.orders:
-            return self._test_dates(sheet, wanted)
-        text = tidy(self.text).casefold()
-        verdicts = {cell: holds(tidy(cell).casefold(), text) for cell in set(cells)}
-        return np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells)), {}
+        return self._texts()
 
-    def doubt(self, sheet: Sheet) -> str | None:
-        """Text that no row has is more likely a slip than a test."""
-        if self.number is not None or self.orders:
-            return None
-        text, values = tidy(self.text).casefold(), dict.fromkeys(map(tidy, sheet.columns[self.column]))
-        if not values or any(_TESTS[self.sign.lstrip("!")](value.casefold(), text) for value in values):
-            return None
-        known = suggestion(self.text, islice(values, 1000))
-        return f"no row has {quote(self.text)} in {quote(sheet.names[self.column])}; {known}"
+    def _numbers(self, wanted: Flags, options: ReadOptions) -> Tested:
+        sheet, (_, sign, text, _), name = self.sheet, self.asked, self.sheet.names[self.column]
+        numbers = read_numbers(sheet, self.column, wanted, replace(options, base_units=False))
+        try:
+            bound = in_unit(text, numbers.unit, name, sheet.limits, options.decimal) or Fraction(0)
+        except InvalidInput as error:
+            raise InvalidInput(f"{option('where')}: {error.detail}") from None
+        if (
+            "%" in text
+            and numbers.column.doubles.max(initial=0) > 1
+            and not any("%" in c for c in sheet.columns[self.column])
+        ):
+            raise InvalidInput(
+                f"{option('where')}: {text} means {float(bound):g}, "
+                f"but {quote(name)} has values above 1 and no % signs; "
+                f"write {float(bound * 100):g} or {float(bound):g}"
+            )
+        return Tested(_TESTS[sign](numbers.column.compare(bound), 0), numbers.absent, numbers.doubts)
 
-    def _test_dates(self, sheet: Sheet, wanted: Flags) -> tuple[Flags, dict[int, str]]:
-        passed, absent = np.zeros(len(sheet), np.bool_), {}
-        for row in np.flatnonzero(wanted).tolist():
-            cell = sheet.columns[self.column][row].strip()
-            if why := absence(cell):
-                absent[row] = why
-            elif _DATE.match(cell):
-                # Cut to the bound's own precision, so that a day includes all of its times.
-                passed[row] = _TESTS[self.sign](cell[: len(self.text)].replace("T", " "), self.text.replace("T", " "))
+    def _times(self, wanted: Flags) -> Tested:
+        """A bound lasts as long as its last unit, so a day includes all of its times."""
+        start, rows = cast(datetime, moment_of(self.asked.text)), np.flatnonzero(wanted).tolist()
+        clock = _CLOCK.match(self.asked.text, len("2025-01-31"))
+        length = _LENGTHS[clock.lastindex or 0] if clock else timedelta(days=1)
+        passed, absent = np.zeros(len(self.sheet), np.bool_), {}
+        for row, moment in zip(rows, read_moments(self.sheet, self.column, rows), strict=True):
+            if moment is None:
+                absent[row] = "empty"
             else:
-                raise sheet.fault(
-                    row, self.column, f"{quote(cell)} is not a date like 2025-01-31, as {option('where')} needs"
-                )
-        return passed, absent
+                passed[row] = _TESTS[self.asked.sign]((moment - start) // length, 0)
+        return Tested(passed, absent)
+
+    def _texts(self) -> Tested:
+        cells, (_, sign, text, kind) = self.sheet.columns[self.column], self.asked
+        values, sought = {cell: tidy(cell) for cell in dict.fromkeys(cells)}, tidy(text).casefold()
+        verdicts = {cell: _TESTS[sign](value.casefold(), sought) for cell, value in values.items()}
+        passed, doubts = np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells)), []
+        if kind == "text" and set(verdicts.values()) == {sign[0] == "!"}:  # more likely a slip than a test
+            known = suggestion(text, islice(dict.fromkeys(values.values()), 1000))
+            doubts.append(f"no row has {quote(text)} in {quote(self.sheet.names[self.column])}; {known}")
+        return Tested(passed, {}, doubts)
 
 
 def parse_conditions(text: str, sheet: Sheet, decimal: DecimalMark | None) -> list[Condition]:
-    return [Condition(sheet.find(name), *test) for name, test in comparisons(text, sheet.limits, decimal)]
+    return [Condition(sheet, sheet.find(each.name), each) for each in comparisons(text, sheet.limits, decimal)]
 
 
-def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[tuple[str, _Test]]:
-    """Each column's name and its test. This much can be checked without the file."""
-    conditions, at = list[tuple[str, _Test]](), 0
-    while at < len(text) or not conditions:
+def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[Comparison]:
+    """This much can be checked without the file."""
+    found, at, shown = list[Comparison](), 0, option("where", text[:200])
+    while at < len(text) or not found:
         match = _COMPARISON.match(text, at) if len(text) <= 2000 else None
         if not match or (match["value"] == _unquoted(match["value"]) and _OR.search(match["value"])):
             raise InvalidInput(
-                f"{option('where', text[:200])} is not a comparison; write COLUMN SIGN VALUE, "
-                "such as 'accuracy >= 0.9', "
-                'with one of < <= > >= = != ~ !~, and join several with "and". '
-                'There is no "or"; quote a value that has it'
+                f"{shown} is not a comparison; write COLUMN SIGN VALUE, such as 'accuracy >= 0.9', with one of "
+                '< <= > >= = != ~ !~, and join several with "and". There is no "or"; quote a value that has it'
             )
-        sign, value, at = match["sign"], match["value"], match.end()
-        bare = value == _unquoted(value)
-        number = typed_number(value, limits, decimal) if bare and "~" not in sign else None
-        if sign[0] in "<>" and number is None and not _DATE.match(_unquoted(value)):
-            raise InvalidInput(
-                f"{option('where', text[:200])}: {sign} needs a number, or a date like 2025-01-31, without quotes"
-            )
-        conditions.append((_unquoted(match["column"]), (sign, _unquoted(value), number)))
-    return conditions
-
-
-def typed_number(text: str, limits: Limits, decimal: DecimalMark | None = None) -> Fraction | None:
-    """A number from the command line. A point is always decimal there, and a comma where it can be nothing else."""
-    reading = read_numeral(text)
-    if reading is None:
-        return None
-    if "," in text and reading.point and reading.comma and decimal is None:
-        raise InvalidInput(f"{quote(text)} can be read two ways; write {reading.point} or {reading.comma}")
-    plain = (reading.comma if "," in text and decimal == "comma" else None) or reading.point or reading.comma or ""
-    check_text(plain, limits)
-    return exact(plain)
+        sign, value, at = match["sign"], _unquoted(match["value"]), match.end()
+        orders, bare = sign[0] in "<>", value == match["value"] and "~" not in sign
+        asked = Comparison(_unquoted(match["column"]), sign, value, "text")
+        if bare and (quantity := read_quantity(value)) and (read_numeral(value) or orders or is_value(value)):
+            typed_number(value, quantity.number, limits, decimal)
+            asked = asked._replace(kind="number")
+        elif (bare or orders) and _DATE.match(value) and moment_of(value):
+            asked = asked._replace(kind="time")
+        elif orders:
+            raise InvalidInput(f"{shown}: {sign} needs a number, or a date like 2025-01-31, without quotes")
+        found.append(asked)
+    return found
 
 
 def _unquoted(text: str) -> str:

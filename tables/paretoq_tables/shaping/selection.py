@@ -13,13 +13,14 @@ from paretoq_engine.exact.numbers import as_cell
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.cells.number_columns import read_numbers
+from paretoq_tables.cells.column_units import ColumnUnit, unit_column
+from paretoq_tables.cells.number_columns import Numbers, read_numbers
 from paretoq_tables.cells.scalars import scalar_of
 from paretoq_tables.exports.runs import rows_that_do_not_count
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.conditions import Condition, parse_conditions
 from paretoq_tables.shaping.ids import natural_ids
-from paretoq_tables.shaping.summaries import TOTAL, foot_rows, summary_doubts
+from paretoq_tables.shaping.summaries import spread_rows, summary_doubts, total_rows
 from paretoq_tables.sheet import Scalar, Sheet, tidy
 
 
@@ -48,6 +49,7 @@ class Selection:
     sheet: Sheet
     names: list[str]
     columns: list[Column]
+    units: list[ColumnUnit | None]
     indices: NDArray[np.intp]
     id_column: str | None
     skipped: list[Skipped]
@@ -57,6 +59,11 @@ class Selection:
 
     def __len__(self) -> int:
         return len(self.indices)
+
+    @cached_property
+    def unit_names(self) -> dict[str, str]:
+        """By criterion: the unit that its numbers are in, where its cells named one."""
+        return {name: unit.label for name, unit in zip(self.names, self.units, strict=True) if unit and unit.label}
 
     def id_of(self, position: int | np.integer[Any]) -> str:
         return self.ids_at([int(self.indices[position])])[0]
@@ -72,28 +79,37 @@ class Selection:
         return [_cell(column, position) for column in self.columns]
 
     def written(self, position: int | np.integer[Any]) -> list[str]:
-        """The criteria as the file writes them."""
-        index = int(self.indices[position])
-        return [self.sheet.columns[self.sheet.names.index(name)][index].strip() for name in self.names]
+        """The criteria as the file writes them, each with any unit that stands beside it."""
+        index, columns = int(self.indices[position]), self.sheet.columns
+        return [" ".join(columns[at][index].strip() for at in places).strip() for places in self._written_in]
+
+    @cached_property
+    def _written_in(self) -> list[list[int]]:
+        pairs = ((at, unit_column(self.sheet, at)) for at in map(self.sheet.names.index, self.names))
+        return [[at] if beside is None else [at, beside] for at, beside in pairs]
 
     def other(self, position: int | np.integer[Any]) -> dict[str, Scalar]:
         """Every column but the criteria and the id."""
         index = int(self.indices[position])
         return {
-            name: scalar_of(cells[index])
+            name: scalar_of(cells[index], self.sheet.typed)
             for name, cells in zip(self.sheet.names, self.sheet.columns, strict=True)
             if name not in self.names and name != self.id_column
         }
 
     def record(self, index: int, typed: bool) -> list[Scalar]:
-        """A whole data row. Its criteria are as they were understood, so that it reads back with no option."""
+        """A whole data row.
+
+        Criteria without units are as they were understood, so that they read back with no option.
+        """
         cells: list[Scalar] = [
-            scalar_of(cells[index]) if typed and name != self.id_column else cells[index]
+            scalar_of(cells[index], self.sheet.typed) if typed and name != self.id_column else cells[index]
             for name, cells in zip(self.sheet.names, self.sheet.columns, strict=True)
         ]
         if (position := self._positions[index]) >= 0:
             for name, cell in zip(self.names, self.cells(position), strict=True):
-                cells[self.sheet.names.index(name)] = cell
+                if name not in self.unit_names:
+                    cells[self.sheet.names.index(name)] = cell
         return cells
 
     @cached_property
@@ -126,23 +142,27 @@ def select(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> Select
     tested = list(dict.fromkeys(condition.column for condition in conditions))
 
     rows = _Rows(sheet, options)
-    rows.skip(rows_that_do_not_count(sheet, set(tested)))
-    rows.skip(dict.fromkeys(foot_rows(sheet, TOTAL), "it is the table's total"))
+    rows.skip(rows_that_do_not_count(sheet, set(tested)) | sheet.excluded)
+    rows.skip(spread_rows(sheet, places, rows.doubts))
+    rows.skip(dict.fromkeys(total_rows(sheet), "it is the table's total"))
     filtered = rows.filter(conditions)
     numbers = [rows.read(at) for at in places]
     rows.skip_gaps()
 
+    rows.doubts += [note for at in (*places, *tested) for note in sheet.column_notes.get(sheet.names[at], ())]
+    rows.doubts += summary_doubts(sheet, rows.wanted)
     indices = np.flatnonzero(rows.wanted)
     return Selection(
         sheet=sheet,
         names=names,
-        columns=numbers if len(indices) == len(sheet) else [column.take(indices) for column in numbers],
+        columns=[each.column if len(indices) == len(sheet) else each.column.take(indices) for each in numbers],
+        units=[each.unit for each in numbers],
         indices=indices,
         id_column=sheet.names[ids[0]] if ids else None,
         skipped=[Skipped(index=row, reason=reason) for row, reason in sorted(rows.reasons.items())],
         filtered=filtered,
         tested=tested,
-        doubts=[*filter(None, (each.doubt(sheet) for each in conditions)), *summary_doubts(sheet, rows.wanted)],
+        doubts=list(dict.fromkeys(rows.doubts)),
     )
 
 
@@ -153,6 +173,7 @@ class _Rows:
         self._sheet, self._options = sheet, options
         self.wanted = np.ones(len(sheet), np.bool_)
         self.reasons: dict[int, str] = {}
+        self.doubts = [] if len(sheet) else [f"{sheet.label} has a header, and no rows"]
         # By row: the first column in which it has no value, and why. It stays wanted until all conditions are tested.
         self._gaps: dict[int, tuple[int, str]] = {}
 
@@ -163,17 +184,19 @@ class _Rows:
     def filter(self, conditions: Sequence[Condition]) -> int:
         """How many rows fail. Text goes first, so that a row turned away by name may hold anything for a number."""
         before = int(self.wanted.sum())
-        for condition in sorted(conditions, key=lambda condition: condition.number is not None):
-            passed, absent = condition.test(self._sheet, self.wanted, self._options.decimal)
+        for condition in sorted(conditions, key=lambda condition: condition.asked.kind != "text"):
+            passed, absent, doubts = condition.test(self.wanted, self._options)
+            self.doubts += doubts
             passed[list(absent)] = True
             self.wanted &= passed
             self._note_gaps(condition.column, absent)
         return before - int(self.wanted.sum())
 
-    def read(self, at: int) -> Column:
-        numbers = read_numbers(self._sheet, at, self.wanted, self._options.decimal)
+    def read(self, at: int) -> Numbers:
+        numbers = read_numbers(self._sheet, at, self.wanted, self._options)
         self._note_gaps(at, numbers.absent)
-        return numbers.column
+        self.doubts += numbers.doubts
+        return numbers
 
     def skip_gaps(self) -> None:
         gaps = {row: gap for row, gap in sorted(self._gaps.items()) if self.wanted[row]}

@@ -5,27 +5,34 @@ from fractions import Fraction
 
 import numpy as np
 
-from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.columns import Flags, Ints
 from paretoq_specs.errors import printable
 from paretoq_specs.options import option
 from paretoq_tables.shaping.selection import Selection
 
 
-def zero_warnings(selection: Selection, signs: Sequence[int], front: Sequence[int] | Ints | None) -> list[str]:
-    """One warning for each minimised column (sign 1) of positive values and zeros, if a zero is on the front.
+def suspect_zeros(selection: Selection, signs: Sequence[int]) -> dict[str, Flags]:
+    """Which rows are 0, for each minimised column (sign 1) that holds zeros and otherwise only positive values."""
+    return {
+        name: column.compare(Fraction(0)) == 0
+        for name, column, sign in zip(selection.names, selection.columns, signs, strict=True)
+        if sign > 0 and len(column) and column.doubles.min() == 0 < column.doubles.max() and name != "errors"
+    }
 
-    The front may be unknown, since it always holds some row of the lowest value.
+
+def zero_warnings(selection: Selection, signs: Sequence[int], front: Sequence[int] | Ints | None) -> list[str]:
+    """One for each such column that has a zero on the front.
+
+    If that is unknown, it has some: it holds a lowest value.
     """
     warnings = []
-    for name, column, sign in zip(selection.names, selection.columns, signs, strict=True):
-        if sign < 0 or not len(column) or column.doubles.min() != 0 or column.doubles.max() == 0:
-            continue
-        zeros = column.compare(Fraction(0)) == 0
+    for name, zeros in suspect_zeros(selection, signs).items():
         if front is None or (count := int(zeros[np.asarray(front, np.intp)].sum())):
             resting = "some" if front is None else f"{count:,}"
-            mend = option("where", f"{name} > 0")
-            warnings.append(
-                f"{printable(name)} is 0 in {int(zeros.sum()):,} of {len(column):,} rows, and the answer rests on "
-                f'{resting} of those zeros. If 0 means "unknown", leave them out with {mend}'
-            )
+            warnings.append(zero_warning(name, zeros, f"the answer rests on {resting} of those zeros"))
     return warnings
+
+
+def zero_warning(name: str, zeros: Flags, effect: str) -> str:
+    mend = 'If 0 means "unknown", leave them out with ' + option("where", f"{name} > 0")
+    return f"{printable(name)} is 0 in {int(zeros.sum()):,} of {len(zeros):,} rows, and {effect}. {mend}"

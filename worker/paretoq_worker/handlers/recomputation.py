@@ -14,10 +14,10 @@ from paretoq_specs import jsontext
 from paretoq_specs.errors import JobFailed
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.times import milliseconds_of, stamp
-from paretoq_worker.handlers.source import read_source
+from paretoq_worker.handlers.source import Sourced, read_source
 
 _DAY_MS = 86_400_000
-_SKIPPED_SHOWN = 100
+_LINES_SHOWN = 100
 
 
 def recompute(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
@@ -25,11 +25,9 @@ def recompute(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
     snapshot = ledger.frontiers.read(job.owner, asked.name, "candidates", "generations", "archive")
     if snapshot.uid != asked.uid:
         raise JobFailed("the frontier was deleted after this job was queued")
-    settings, skipped = FrontierSettings(snapshot.settings), list[str]()
-    candidates: list[StoredCandidate] = snapshot.part("candidates")
-    if settings.source:
-        found, skipped = read_source(settings.source, settings, load_settings())
-        candidates += found
+    settings = FrontierSettings(snapshot.settings)
+    sourced = read_source(settings.source, settings, load_settings()) if settings.source else Sourced()
+    candidates: list[StoredCandidate] = snapshot.part("candidates") + sourced.candidates
     if settings.max_age_days:
         oldest = snapshot.now_ms - settings.max_age_days * _DAY_MS
         candidates = [
@@ -43,7 +41,8 @@ def recompute(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
         "created_at": stamp(snapshot.now_ms),
         "trigger": asked.trigger,
         **vars(computed.figures),
-        "skipped": skipped[:_SKIPPED_SHOWN],
+        "skipped": sourced.skipped[:_LINES_SHOWN],
+        "warnings": sourced.warnings[-_LINES_SHOWN:],
     }
     carry = {"reference": computed.figures.reference} if computed.figures.reference else {}
     writes = snapshot.followed_by(generation, carry, computed.archive, computed.standing)

@@ -1,5 +1,6 @@
 """Candidates from the files that a frontier's `source` matches, which may not lie outside the source folder."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from paretoq_engine.frontiers.candidates import StoredCandidate, checked_candidates
@@ -7,36 +8,47 @@ from paretoq_engine.frontiers.settings import FrontierSettings, SourceSettings
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import BadInput, JobFailed, quote
 from paretoq_specs.options import spelled_as_flags
-from paretoq_tables.candidates import read_candidates
+from paretoq_tables.candidates import read_candidates, warnings_on
 from paretoq_tables.options import ReadOptions
 
 
-def read_source(
-    source: SourceSettings, frontier: FrontierSettings, settings: Settings
-) -> tuple[list[StoredCandidate], list[str]]:
-    """The candidates, those of newer files last, and a line for each row that was skipped."""
+@dataclass
+class Sourced:
+    """The candidates, those of newer files last; a line for each row that was skipped; and the reader's warnings."""
+
+    candidates: list[StoredCandidate] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_source(source: SourceSettings, frontier: FrontierSettings, settings: Settings) -> Sourced:
     if settings.source_dir is None:
         raise _failure("this worker has no source folder; set PARETOQ_SOURCE_DIR")
     root, columns = settings.source_dir.resolve(), {name: source.columns.get(name, name) for name in frontier.names}
-    how = ReadOptions(
-        settings, id=source.id, where=source.where, strict=source.strict, decimal=source.decimal, sheet=source.sheet
-    )
-    candidates, skipped = [], []
+    shared = {name: value for name, value in vars(source).items() if name in ReadOptions.__annotations__}
+    how, read = ReadOptions(settings, units=source.unit, price=frontier.price, **shared), Sourced()
     try:
         for modified_ms, name, path in sorted(_matches(root, source.pattern)):
             try:
                 with spelled_as_flags():  # those of `frontier create`
                     found, rows = read_candidates(path, columns, how, source.measured_at)
-                candidates += checked_candidates({"candidates": found}, frontier, settings, modified_ms)
+                    warnings = [] if rows is None else warnings_on(rows, frontier.criteria.signs)
+                read.candidates += checked_candidates({"candidates": found}, frontier, settings, modified_ms)
             except BadInput as error:
-                detail = error.detail.replace(f"{root}/", "")
-                raise _failure(detail if path.name in detail else f"{name}: {detail}") from None
+                raise _failure(_about(name, error.detail, root)) from None
+            read.warnings += [_about(name, warning, root) for warning in warnings]
             if rows is not None:
-                skipped += [f"{name}, {rows.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped]
+                read.skipped += [f"{name}, {rows.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped]
     except (OSError, ValueError, RuntimeError) as error:
         reason = str(error).replace(f"{root}/", "")
         raise _failure(f"the files of {quote(source.pattern)} cannot be read: {reason}") from None
-    return candidates, skipped
+    return read
+
+
+def _about(name: str, message: str, root: Path) -> str:
+    """It names the file, and not the worker's folders."""
+    message = message.replace(f"{root}/", "")
+    return message if Path(name).name in message else f"{name}: {message}"
 
 
 def _matches(root: Path, pattern: str) -> list[tuple[int, str, Path]]:

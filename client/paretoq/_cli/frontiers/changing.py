@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli.flags import File, Reading
+from paretoq._cli.flags import Files, Reading
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, Recompute, column_mapping
 from paretoq._cli.frontiers.showing import print_generation
 from paretoq._cli.service import Service, connect
@@ -16,11 +16,10 @@ from paretoq_specs.errors import quote
 
 def add(
     name: Name,
-    file: File,
+    files: Files,
     reading: Reading,
     columns: Columns = None,
     measured_at: MeasuredAt = None,
-    price: Annotated[float | None, typer.Option(help="The cost of 1,000 tokens, for candidates given by runs.")] = None,
     then_recompute: Recompute = False,
     url: Url = None,
     json: Json = False,
@@ -29,8 +28,7 @@ def add(
     with connect(url, stored=True) as service:
         added = service.client.frontiers.add(
             name,
-            file,
-            cost_per_1k_tokens=price,
+            files,
             columns=column_mapping(columns),
             measured_at=measured_at,
             **reading.arguments,

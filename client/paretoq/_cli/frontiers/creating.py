@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
-from paretoq._cli.flags import Directions, Id, Where
+from paretoq._cli.flags import Directions, Reading
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, column_mapping
 from paretoq._cli.frontiers.showing import local_time
 from paretoq._cli.service import connect
 from paretoq._cli.terminal import Json, Url, print_json, say
 from paretoq_specs.errors import Conflict, InvalidInput, quote
+from paretoq_specs.options import option
 
 _NIGHTLY = "0 2 * * *"
 
@@ -19,6 +20,7 @@ ByName = Annotated[str | None, typer.Option(metavar="NAME=NUMBER,...")]
 def create(
     name: Name,
     directions: Directions,
+    reading: Reading,
     reference: ByName = None,
     weights: ByName = None,
     epsilon: ByName = None,
@@ -26,30 +28,29 @@ def create(
     archive_size: Annotated[int | None, typer.Option(help="The most past solutions kept (500).")] = None,
     trim_by: Annotated[str | None, typer.Option(help="crowding or hypervolume.")] = None,
     max_age_days: Annotated[float | None, typer.Option(help="Leave out candidates measured longer ago.")] = None,
-    price: Annotated[float | None, typer.Option(help="The cost of 1,000 tokens, for candidates given by runs.")] = None,
     nightly: Annotated[bool, typer.Option("--nightly", help=f"Recompute on the schedule {_NIGHTLY}.")] = False,
     cron: Annotated[str | None, typer.Option(help="Recompute on this five-field schedule.")] = None,
     timezone: Annotated[str | None, typer.Option(help="The schedule's IANA time zone (UTC).")] = None,
     source: Annotated[str | None, typer.Option(metavar="PATTERN", help="Files to read, in PARETOQ_SOURCE_DIR.")] = None,
-    id_column: Id = None,
     columns: Columns = None,
     measured_at: MeasuredAt = None,
-    where: Where = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the settings of one that exists.")] = False,
     url: Url = None,
     json: Json = False,
 ) -> None:
     """Create a frontier with these criteria."""
-    from paretoq._analysis.arguments import given, number_of
+    from paretoq._analysis.arguments import given, number_of, units_of
 
     criteria = directions.criteria
-    reading = given(id=id_column, columns=column_mapping(columns) or None, measured_at=measured_at, where=where or None)
+    how = {name: value for name, value in reading.arguments.items() if value}
+    price = how.pop("cost_per_1k_tokens", reading.cost_per_1k_tokens)
+    how |= given(unit=units_of(reading.unit) or None, columns=column_mapping(columns) or None, measured_at=measured_at)
     if not criteria:
         raise InvalidInput("name the criteria with --max NAME and --min NAME")
     if (nightly and cron) or (timezone and not (nightly or cron)):
         raise InvalidInput("give one of --nightly and --cron; --timezone goes with either")
-    if reading and not source:
-        raise InvalidInput("--id, --column, --measured-at and --where say how to read a --source; give one")
+    if how and not source:
+        raise InvalidInput(f"{option(next(iter(how)).removesuffix('s'))} says how to read a --source; give one")
     settings = given(
         reference=_by_name(reference, "reference"),
         weights=_by_name(weights, "weights"),
@@ -59,7 +60,7 @@ def create(
         trim_by=trim_by,
         max_age_days=max_age_days,
         cost_per_1k_tokens=price,
-        source=source and {"pattern": source, **reading},
+        source=source and {"pattern": source, **how},
         schedule=given(cron=cron or _NIGHTLY, timezone=timezone) if nightly or cron else None,
     )
     with connect(url, stored=True) as service:
@@ -77,6 +78,6 @@ def create(
 
 
 def _by_name(text: str | None, name: str) -> dict[str, Any] | None:
-    from paretoq._analysis.arguments import assignments
+    from paretoq._analysis.arguments import numbers_by_name
 
-    return None if text is None else dict(assignments(text, name))
+    return None if text is None else numbers_by_name(text, name)

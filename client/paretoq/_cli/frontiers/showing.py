@@ -74,6 +74,8 @@ def print_generation(generation: Generation) -> None:
                 f"{label}: {', '.join(ids[:_IDS_SHOWN])}"
                 + (f" and {len(ids) - _IDS_SHOWN:,} more" if ids[_IDS_SHOWN:] else "")
             )
+    for warning in generation.warnings:
+        say(f"Warning: {warning}")
 
 
 def history(name: Name, limit: Annotated[int, typer.Option(min=1)] = 30, url: Url = None, json: Json = False) -> None:

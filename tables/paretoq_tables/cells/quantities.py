@@ -1,0 +1,76 @@
+"""One cell that holds a number with more around it: `161ms`, `1h 3m`, `0:00:46.2`, `2.44 MB/s`, `28M`, `89.9 ± 0.6`."""
+
+import re
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from paretoq_engine.exact.numbers import as_cell, exact
+from paretoq_tables.cells.numerals import Reading, read_numeral
+from paretoq_tables.cells.units import is_unit, unit_named
+from paretoq_tables.sheet import Numeral
+
+# How a cell was read, where that could be otherwise.
+Doubt = Literal["negative", "fraction", "spread", "minutes"]
+
+_LONGEST = 200
+_TRUTHS = {"true": "1", "false": "0"}
+_SPREAD = re.compile(r"(.*?\S)\s*[(\[]?\s*(?:±|\+/-|\+-|\\pm)\s*([^)\]]+)[)\]]?")
+_BRACKETED_SPREAD = re.compile(r"(.*?[^\s(])\s*\(([^()]+)\)")
+_WITH_UNIT = re.compile(r"(.*?[0-9.])\s*((?:[^\W\d_]|\xd7)+(?: ?/ ?[^\W\d_]+)?|/[^\W\d_]+)")
+_CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?|(-))?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
+_STRETCH = r"(\d+(?:[.,]\d+)?) ?([^\W\d_]+),? ?"
+
+
+class Quantity(NamedTuple):
+    number: Reading
+    unit: str = ""
+    doubt: Doubt | None = None
+
+
+def read_quantity(cell: str) -> Quantity | None:
+    if number := read_numeral(cell):
+        return Quantity(number, doubt="fraction" if "/" in cell else "negative" if "(" in cell else None)
+    text = " ".join(cell.split())
+    if isinstance(cell, Numeral) or len(text) > _LONGEST:
+        return None
+    if truth := _TRUTHS.get(text.lower()):
+        return Quantity(Reading(truth, truth))
+    for pattern in (_SPREAD, _BRACKETED_SPREAD):
+        if (parts := pattern.fullmatch(text)) and (value := _measure(parts[1])) and (spread := _measure(parts[2])):
+            # In `1.2 ± 0.1 ms` the unit is that of both.
+            return Quantity(value.number, value.unit or spread.unit, None if pattern is _SPREAD else "spread")
+    return _measure(text)
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell looks like a measurement rather than a name."""
+    found = any(map(str.isdigit, cell[:20])) and read_quantity(cell)
+    return bool(found and (not found.unit or is_unit(found.unit)))
+
+
+def _measure(text: str) -> Quantity | None:
+    if number := read_numeral(text):
+        return Quantity(number)
+    if clock := _CLOCK.fullmatch(text):
+        days, sign, hours, minutes, seconds = clock.groups()
+        total = 3600 * int(hours or 0) + 60 * int(minutes) + exact(seconds.replace(",", "."))
+        return _seconds(
+            86400 * int(days or 0) + (-total if sign else total), None if hours or len(seconds) > 2 else "minutes"
+        )
+    if (parts := _WITH_UNIT.fullmatch(text)) and (number := read_numeral(parts[1])) and number.unit != "%":
+        return Quantity(number, parts[2].replace(" ", ""), "fraction" if "/" in parts[1] else None)
+    if re.fullmatch(f"(?:{_STRETCH}){{2,5}}", text):
+        stretches = [
+            (exact(count.replace(",", ".")), unit_named(name, "s")) for count, name in re.findall(_STRETCH, text)
+        ]
+        factors = [unit.factor for _, unit in stretches if unit and unit.base == "s"]
+        if len(factors) == len(stretches) and factors == sorted(set(factors), reverse=True):
+            return _seconds(
+                sum((count * factor for (count, _), factor in zip(stretches, factors, strict=True)), Fraction(0))
+            )
+    return None
+
+
+def _seconds(total: Fraction, doubt: Doubt | None = None) -> Quantity:
+    text = str(as_cell(total))
+    return Quantity(Reading(text, text), "s", doubt)

@@ -1,0 +1,128 @@
+"""Tables in Markdown, as GitHub draws them. A cell is the text that a reader sees."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.token import Token
+
+from paretoq_specs.errors import InvalidInput
+from paretoq_tables.formats.choosing import pick_table
+from paretoq_tables.formats.delimited import read_unnamed
+from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
+from paretoq_tables.formats.recognising import MARKDOWN_RULE
+from paretoq_tables.sheet import Sheet
+from paretoq_tables.sources import Source
+
+# A comment would end the table around it. Code is matched first, so that what stands in it is left alone.
+_COMMENT = re.compile(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_FOOTNOTE = re.compile(r"\[\^[^\]]*\]")
+_TAG = re.compile(r"<(/?)(\w+)")
+_HTML_TAGS = re.compile("a|abbr|b|big|center|code|div|em|font|i|img|ins|kbd|mark|nobr|p|small|span|strong|tt|u")
+_STRUCK = ("s", "del", "strike")
+
+
+@dataclass
+class _Table:
+    heading: str
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    struck: list[int] = field(default_factory=list)
+
+
+def read_markdown(source: Source) -> Sheet:
+    numbers, lines = _without_comments(source.text)
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse("\n".join(lines))
+    tables = _tables(tokens, numbers, lines)
+    if not tables:
+        if "<table" in source.text:
+            raise InvalidInput(
+                f"{source.label} holds an HTML table, which is not read; write it with | between the cells"
+            )
+        if (
+            len(lines) > 1
+            and all("|" in line for line in lines if line.strip())
+            and not MARKDOWN_RULE.search(source.text)
+        ):
+            return read_unnamed(source)
+        raise InvalidInput(
+            f"{source.label} holds no table; one needs a header, and a line of |---|---| with as many cells"
+        )
+    table = tables[pick_table(source, [(each.heading, f"line {each.rows[0][0]}") for each in tables])]
+    sheet = sheet_of_grid(blocks_of(table.rows), source, header_first=True)
+    sheet.excluded |= {row: "it is struck out" for row, line in enumerate(sheet.lines) if line in table.struck}
+    _note_strays(source, table, tables, dict(zip(numbers, lines, strict=True)))
+    return sheet
+
+
+def _without_comments(text: str) -> tuple[list[int], list[str]]:
+    """The lines that are left, and their numbers."""
+    emptied = _COMMENT.sub(lambda found: found[1] or "\0" + "\n\0" * found[0].count("\n"), text)
+    kept = [
+        (number, line.replace("\0", ""))
+        for number, line in enumerate(emptied.split("\n"), 1)
+        if "\0" not in line or line.strip("\0 \t")
+    ]
+    return [number for number, _ in kept], [line for _, line in kept]
+
+
+def _tables(tokens: Sequence[Token], numbers: Sequence[int], lines: Sequence[str]) -> list[_Table]:
+    tables, heading = list[_Table](), ""
+    for before, token in pairwise([Token("", "", 0), *tokens]):
+        if before.type == "heading_open":
+            heading = _seen(token)
+        elif token.type == "table_open":
+            tables.append(_Table(heading))
+        elif token.type == "tr_open" and token.map:
+            tables[-1].rows.append((numbers[token.map[0]], []))
+            written = escapedSplit(lines[token.map[0]].strip().lstrip("> ").removeprefix("|"))
+        elif before.type in ("th_open", "td_open"):
+            line, cells = tables[-1].rows[-1]
+            cells.append(_seen(token))
+            if len(cells) == 1 and not cells[0] and _seen(token, with_struck=True):
+                cells[0] = _seen(token, with_struck=True)
+                tables[-1].struck.append(line)
+        elif token.type == "tr_close" and len(tables[-1].rows) > 1:
+            # GitHub drops the cells that the header has no room for, but they mean that the others have shifted.
+            tables[-1].rows[-1][1].extend(written[len(tables[-1].rows[0][1]) :])
+    return tables
+
+
+def _seen(inline: Token, with_struck: bool = False) -> str:
+    text, struck, closers = "", 0, list[str]()
+    for piece in inline.children or ():
+        tag = _TAG.match(piece.content) if piece.type == "html_inline" else None
+        name, closes = (tag[2].lower(), bool(tag[1])) if tag else (piece.tag, piece.nesting < 0)
+        if name in _STRUCK:
+            struck = max(0, struck + (-1 if closes else 1))
+        elif name == "br":
+            text += " "
+        elif name in ("sub", "sup") and tag:
+            # Kept apart from a digit before it, which it would otherwise lengthen.
+            opener, closer = (" (", ")") if name == "sub" else ("^", "")
+            apart = not closes and text[-1:].isdigit()
+            text += (closers.pop() if closers else "") if closes else opener * apart
+            closers += [] if closes else [closer * apart]
+        elif (piece.type in ("text", "code_inline") or (tag and not _HTML_TAGS.fullmatch(name))) and (
+            with_struck or not struck
+        ):
+            text += piece.content
+    return " ".join(re.sub(r"\^[*†‡]+", "", _FOOTNOTE.sub("", text)).split())
+
+
+def _note_strays(source: Source, table: _Table, tables: Sequence[_Table], lines: Mapping[int, str]) -> None:
+    """An empty line ends a table, and what follows it is prose, however much it looks like a row."""
+    starts = {each.rows[0][0] for each in tables}
+    later = (
+        number
+        for number, line in lines.items()
+        if number > max(table.rows[-1][0], table.rows[0][0] + 1) and line.strip()
+    )
+    if (
+        (number := next(later, None))
+        and number not in starts
+        and lines[number].count("|") >= max(1, len(table.rows[0][1]) - 1)
+    ):
+        source.notes.append(f"{source.label}, line {number} looks like a row, but the table has ended; it was not read")
