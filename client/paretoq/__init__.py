@@ -28,6 +28,7 @@ from paretoq_specs.errors import (
 )
 
 if TYPE_CHECKING:
+    from paretoq._analysis.check import CheckResult, check
     from paretoq._analysis.choose import ChooseResult, choose
     from paretoq._analysis.compare import CompareResult, compare
     from paretoq._analysis.evaluate import EvaluateResult, evaluate
@@ -45,6 +46,7 @@ __all__ = [
     "BadInput",
     "Batch",
     "BatchResult",
+    "CheckResult",
     "ChooseResult",
     "Client",
     "CompareResult",
@@ -72,6 +74,7 @@ __all__ = [
     "StoreUnavailable",
     "TooLarge",
     "Unauthorized",
+    "check",
     "choose",
     "compare",
     "evaluate",
@@ -93,6 +96,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     """The heavier names load on first use, which keeps `paretoq --help` instant."""
+    if name == "gepa":
+        return import_module("paretoq.gepa")
     if name not in __all__:
         raise AttributeError(f"module 'paretoq' has no attribute {name!r}")
     home = _HOMES.get(name) or f"paretoq._analysis.{name.removesuffix('Result').lower()}"

@@ -88,7 +88,7 @@ class Frontiers:
             )
             if rows is not None:
                 warnings = warnings_on(rows, criteria.signs)
-        elif how.id or how.where or columns or measured_at:
+        elif how.id or how.where or how.candidate or how.derive or how.on or columns or measured_at:
             raise InvalidInput(
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
             )
@@ -100,7 +100,7 @@ class Frontiers:
         if rows is not None:
             naming = (
                 []
-                if how.id
+                if how.id or rows.cases
                 else [f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"]
             )
             naming += [f"{name} is stored in {unit}" for name, unit in rows.unit_names.items()]

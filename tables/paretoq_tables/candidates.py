@@ -16,7 +16,8 @@ from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
 from paretoq_tables.shaping.ids import natural_ids
-from paretoq_tables.shaping.selection import Selection, select
+from paretoq_tables.shaping.selection import Selection
+from paretoq_tables.shaping.shaped import asking_for, shaped
 from paretoq_tables.shaping.zeros import zero_warnings
 from paretoq_tables.sheet import Numeral, tidy
 from paretoq_tables.sources import Source
@@ -28,24 +29,24 @@ def read_candidates(
     data: Any, columns: Mapping[str, str], options: ReadOptions, measured_at_column: str | None = None
 ) -> tuple[list[Object], Selection | None]:
     """The candidates, and the rows that they came from if from a table. `columns` maps criteria to columns."""
-    options, notes = replace(options, base_units=True), list[str]()
+    options, notes = asking_for(list(columns.values()), replace(options, base_units=True)), list[str]()
     if are_files(data):
         runs = open_runs(files_of(data, notes), options)
         held = [held_candidates(tree, source) for source, tree in runs]
         if None not in held:
-            if options.where:
-                mend = f"leave out {option('where')}"
+            if used := [name for name in ("where", "candidate", "derive", "on") if getattr(options, name)]:
+                mend = f"leave out {option(used[0])}"
                 raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {mend}")
             return [candidate for each in held for candidate in each or ()], None
         table = sheet_of_runs(runs)
         table.notes += notes
     else:
         table = read_sheet(data, options)
-    rows = select(table, list(columns.values()), options)
+    rows = shaped(table, list(columns.values()), options)
     _check_ids(rows)
     indices = rows.indices.tolist()
-    dated = None if measured_at_column is None else table.find(measured_at_column)
-    moments = [None] * len(rows) if dated is None else read_moments(table, dated, indices)
+    dated = None if measured_at_column is None else rows.sheet.find(measured_at_column)
+    moments = [None] * len(rows) if dated is None else read_moments(rows.sheet, dated, indices)
     candidates = []
     for position, (name, moment) in enumerate(zip(rows.ids_at(indices), moments, strict=True)):
         metadata = {key: value for key, value in rows.other(position).items() if value is not None}
@@ -91,7 +92,10 @@ def _check_ids(rows: Selection) -> None:
     if fault := _id_fault(rows, at := sheet.find(rows.id_column)):
         distinct = (at for at in natural_ids(sheet, list(map(sheet.find, rows.names))) if not _id_fault(rows, at))
         example = next((f", such as {quote(sheet.names[at])}," for at in distinct), "")
-        mend = f"pick another column{example} with {option('id')}, or join several as in {option('id', 'a,b')}"
+        mend = (
+            f"pick another column{example} with {option('id')}, join several as in {option('id', 'a,b')}, "
+            f"or reduce their rows with {option('candidate')}"
+        )
         raise sheet.fault(fault[0], at, f"{fault[1]}; {mend}")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from paretoq_specs.limits import Limits
 
@@ -27,5 +27,18 @@ class ReadOptions:
     id: str | None = None
     where: Sequence[str] = ()
     strict: bool = False
+    # Another table, and the columns by which its rows are matched.
+    join: Any = None
+    on: str | None = None
+    # Each as NAME = ARITHMETIC.
+    derive: Sequence[str] = ()
+    # The columns that say whose result a row is, of which test, and with which others that test belongs.
+    candidate: str | None = None
+    case: str | None = None
+    cluster: str | None = None
+    # Rows that differ in this column are reduced apart.
+    group_by: str | None = None
+    # The question is about cases, so an evaluation's export gives them, and names its own candidates.
+    needs_cases: bool = False
     # Told the share of a file that has been read.
     progress: Callable[[float], None] = lambda _: None

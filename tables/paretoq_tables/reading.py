@@ -1,6 +1,7 @@
 """One way in for every kind of data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from paretoq_tables.formats.frames import sheet_of_object
 from paretoq_tables.formats.records import sheet_of_document, sheet_of_records
 from paretoq_tables.formats.registry import format_of
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.joining import join
 from paretoq_tables.shaping.stacking import stacked
 from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import Source, open_source
@@ -86,6 +88,7 @@ def _table(run: Run) -> Sheet:
 
 def _evaluation(evaluator: Evaluator, runs: Sequence[Run], label: str) -> Sheet:
     options = runs[0].source.options
+    options = replace(options, per_case=options.per_case or options.needs_cases)
     records = evaluator.read(runs, options)
     if not records.rows:
         raise InvalidInput(f"{label} holds no results")
@@ -108,4 +111,8 @@ def _finished(sheet: Sheet, options: ReadOptions) -> Sheet:
         if unit == "m":
             raise InvalidInput(f"{option('unit')}: write min for minutes, or M for millions")
         sheet.units[sheet.names[sheet.find(name)]] = unit
+    if (options.join is None) != (options.on is None):
+        raise InvalidInput(f"{option('join')} and {option('on')} go together: the other table, and the column to match")
+    if options.on is not None:
+        join(sheet, read_sheet(options.join, ReadOptions(options.limits)), options.on)
     return sheet

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from paretoq_engine.exact.aggregates import codes_of
+from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote, suggestion
 from paretoq_specs.limits import Limits
@@ -97,6 +99,8 @@ class Sheet:
     has_header: bool = True
     # Whether it was in memory, where text is text even if it looks like a number.
     typed: bool = False
+    # Whether each row is a candidate's, reduced from several.
+    reduced: bool = False
     # What was assumed while reading, for the user to see.
     notes: list[str] = field(default_factory=list)
     # By column: what only someone who uses it need hear; further names that it answers to; and its stated unit.
@@ -129,6 +133,9 @@ class Sheet:
         found = found or [at for at, known in enumerate(self.names) if key in map(fold, self._short_names(known))]
         if not found and "," in name and all(fold(part) in folded for part in name.split(",")):
             raise InvalidInput(f"{quote(name)} names several columns of {self.label}; give one at a time")
+        if not found and self.reduced:
+            known = suggestion(name, self.names)
+            raise InvalidInput(f"the candidates have no column {quote(name)} in which their rows agree; {known}")
         if not found:
             raise InvalidInput(f"{self.label} has no column {quote(name)}; {suggestion(name, self.names)}")
         if len(found) > 1:
@@ -141,9 +148,20 @@ class Sheet:
         if "," not in name or self.having(name) is not None:
             return self.find(name)
         parts = [self.columns[self.find(part.strip())] for part in name.split(",")]
+        rows = list(zip(*parts, strict=True))
+        tidied = {row: tuple(map(tidy, row)) for row in dict.fromkeys(rows)}
+        distinct = set(tidied.values())
+        gap = " " if len(set(map(" ".join, distinct))) == len(distinct) else " | "
         self.names.append(name)
-        self.columns.append([" ".join(map(tidy, cells)) for cells in zip(*parts, strict=True)])
+        self.columns.append(list(map({row: gap.join(cells) for row, cells in tidied.items()}.__getitem__, rows)))
         return len(self.names) - 1
+
+    def labels(self, name: str, rows: Ints) -> tuple[Ints, list[str]]:
+        """For each of these rows, the number of its text in a column, in order of first appearance; and those texts."""
+        cells = self.columns[self.find_or_join(name)][:]
+        spellings, found = codes_of(cells if len(rows) == len(cells) else list(map(cells.__getitem__, rows.tolist())))
+        codes, texts = codes_of(list(map(tidy, found)))
+        return codes[spellings], texts
 
     def having(self, *names: str) -> int | None:
         """The first of these columns that exists."""

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import paretoq
 from tests.browser import FLAGS
-from tests.stack import Stack
+from tests.stack import ROOT, Stack
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
@@ -296,6 +297,17 @@ def test_a_report_stands_alone_and_shows_names_as_text(page, service, tmp_path):
     assert policy.startswith("default-src 'none'; script-src 'sha256-")
     assert "unsafe" not in policy
     assert "not-for-sending" not in (tmp_path / "report.html").read_text()
+
+
+def test_a_report_with_confidence_has_bars_and_verdicts(page, tmp_path):
+    by = {"maximize": "solved", "minimize": "cost_cents", "candidate": "model", "case": "case"}
+    result = paretoq.report(ROOT / "examples/cases.csv", **by, confidence=0.95, output=tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_role("row", name="medium")).to_contain_text("beaten by small")
+    series = region(page, "Trade-offs").locator("[_echarts_instance_]").evaluate(f"node => {OPTION}.series")
+    [medium] = (each for each in result.candidates if each["id"] == "medium")
+    assert [point[0] for point in series[3]["data"][:2]] == medium["intervals"][1]
+    assert [point[1] for point in series[3]["data"][3:5]] == medium["intervals"][0]
 
 
 def test_a_large_report_keeps_the_front_and_says_what_it_thinned(page, service, tmp_path):

@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,8 +9,11 @@ import typer
 
 from paretoq._cli import app, flags
 from tests.releases.facf773 import commands as released
+from tests.stack import ROOT
 
 RUNS = "--cost-per-1k-tokens 1 --json"
+LONG = "cases.csv --candidate model --case case --max solved --min cost_cents"
+EXITS = {"Undecided": 4, '"verdict":"worse"': 3}
 FIELDS = ["id", "success", "duration_ms", "prompt_tokens", "completion_tokens", "quality_score"]
 # A command line, and what its output must hold.
 CASES = {
@@ -24,6 +26,13 @@ CASES = {
     "report small.csv --min cost --via-queue": "1 of 5 rows on the front",
     "front notes.md --table 2 --unit time=ms --min time --where 'time > 1s'": "1 of 1 row on the front",
     "sort cached.json --per-case --price 1 --min cost --json": '"ranks":[',
+    f"front {LONG} --confidence 0.95 --cluster topic --via-queue": "beaten by small",
+    f"front {LONG} --join prices.csv --on model --derive 'x = solved / price' --max x": "0.33",
+    f"choose {LONG} --confidence 0.95 --at-least solved=0.65 --safe-bounds": 'the bounds: "small", "small-tuned"',
+    f"report {LONG} --confidence 0.95": "1 undecided",
+    f"check {LONG} --baseline medium --challenger small --confidence 0.9 --markdown -o a.csv": "**Passed: `small`",
+    f"check {LONG} --baseline large --challenger small --epsilon 1% --json --output a.csv": '"verdict":"worse"',
+    f"check {LONG} --baseline small-tuned --challenger small --via-queue --url URL": "Undecided",
     "tools --json": '{"tools":[{"id":"candidates-choose"',
     f"evaluate runs.txt {RUNS} --format csv --encoding cp1251 --decimal comma --strict --via-queue": ":0.00125,",
     f"evaluate runs.xlsx {RUNS} --sheet runs --id id --where 'duration_ms > 100'": '"latency":0.3',
@@ -37,9 +46,11 @@ def test_a_flag_does_what_it_says(service, tmp_path, line):
     runs = pd.DataFrame([["a", True, 100, 1, 1, 1], ["a", True, 300, 1, 1, 1]], columns=FIELDS)
     runs.to_excel(tmp_path / "runs.xlsx", sheet_name="runs", index=False)
     (tmp_path / "notes.md").write_text("|a|b|\n|-|-|\n|1|2|\n\n|name|time|\n|-|-|\n|a|900|\n|b|1100|\n")
-    shutil.copy(Path(__file__).parents[1] / "real_tools/promptfoo/cached.json", tmp_path)
-    done = service.run(*shlex.split(line), cwd=tmp_path)
-    assert CASES[line] in done.stdout, done.stderr
+    shutil.copy(ROOT / "tests/real_tools/promptfoo/cached.json", tmp_path)
+    shutil.copy(ROOT / "examples/cases.csv", tmp_path)
+    (tmp_path / "prices.csv").write_text("model,price\nsmall,2\n")
+    done = service.run(*shlex.split(line.replace("URL", service.url)), cwd=tmp_path)
+    assert (CASES[line] in done.stdout, done.returncode) == (True, EXITS.get(CASES[line], 0)), done.stderr
 
 
 def reading_flags():

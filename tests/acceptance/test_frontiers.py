@@ -183,6 +183,16 @@ def test_a_source_takes_the_reading_flags_and_keeps_the_warnings(service, name, 
     assert "cost is 0 in 1 of 4 rows" in generation["warnings"][0]
 
 
+def test_a_source_and_an_added_table_may_hold_a_row_a_case(service, frontiers, name, recompute):
+    file = service.settings["source_dir"] / f"{uuid.uuid4().hex}.csv"
+    file.write_text("model,case,accuracy,usd\na,1,1,2\na,2,0,4\na,3,0,3\n")
+    how = {"candidate": "model", "case": "case", "derive": ["cost = sum(usd)"]}
+    frontiers.put(name, TWO, source={"pattern": file.name, **how})
+    frontiers.add(name, [{"model": "b", "case": at, "accuracy": 1, "usd": 5} for at in (1, 2)], **how)
+    found = {each["id"]: each["values"] for each in recompute()["solutions"]}
+    assert found == {"a": {"accuracy": "1/3", "cost": 9}, "b": {"accuracy": 1, "cost": 10}}
+
+
 def test_an_export_comes_back_whole_and_carries_on(frontiers, name, recompute):
     frontiers.put(name, STANDARD, schedule={"cron": "0 2 1 1 *", "timezone": "Asia/Tokyo"})
     frontiers.add(name, PROMPTS)

@@ -39,6 +39,12 @@ class Reading(TypedDict, total=False):
     encoding: str | None
     unit: Mapping[str, str] | Sequence[str] | str | None
     per_case: bool
+    join: Any
+    on: Columns
+    derive: Mapping[str, str] | Sequence[str] | str | None
+    candidate: Columns
+    case: Columns
+    cluster: Columns
 
 
 class Options(Reading, total=False):
@@ -62,7 +68,7 @@ def read_options(id: Columns, where: Tests, options: Options) -> ReadOptions:
     )
     if not all(isinstance(test, str) for test in tests):
         raise InvalidInput(f"{option('where')} takes text, such as 'score >= 0.9'; for a mask, filter the data itself")
-    report = options.get("on_progress")
+    report, derive = options.get("on_progress"), options.get("derive")
     return ReadOptions(
         limits=process_settings(),
         format=options.get("format"),
@@ -73,7 +79,15 @@ def read_options(id: Columns, where: Tests, options: Options) -> ReadOptions:
         per_case=options.get("per_case", False),
         price=_price(options.get("cost_per_1k_tokens")),
         decimal=decimal,
-        id=",".join(names_of(id)) or None,
+        id=column_of(id),
+        join=options.get("join"),
+        on=column_of(options.get("on")),
+        derive=[f"{name} = {text}" for name, text in derive.items()]
+        if isinstance(derive, Mapping)
+        else names_of(derive),
+        candidate=column_of(options.get("candidate")),
+        case=column_of(options.get("case")),
+        cluster=column_of(options.get("cluster")),
         where=tests,
         strict=options.get("strict", False),
         progress=partial(report, "Reading") if report else lambda _: None,
@@ -101,6 +115,11 @@ def names_of(columns: Columns) -> list[str]:
     if isinstance(columns, str) or not isinstance(columns, Iterable):
         return [str(columns)]
     return [joined_name(map(str, name)) if isinstance(name, tuple) else str(name) for name in columns]
+
+
+def column_of(columns: Columns) -> str | None:
+    """One name, which joins several."""
+    return ",".join(names_of(columns)) or None
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -8,9 +8,21 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, assignments, given, names_of
+from paretoq._analysis.arguments import (
+    Columns,
+    Number,
+    Options,
+    PerCriterion,
+    Tests,
+    assignments,
+    column_of,
+    given,
+    names_of,
+)
+from paretoq._analysis.judging import judge_all
+from paretoq._analysis.noisy_picks import NoisyPick, pick_under_noise
 from paretoq._analysis.problems import Problem, load
-from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.results import Answer, JudgedResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import (
@@ -25,6 +37,7 @@ from paretoq._display.phrases import (
 )
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
 from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.shaping.zeros import suspect_zeros, zero_warning
@@ -52,18 +65,25 @@ def choose(
     order: Columns = None,
     reference: PerCriterion = None,
     count: int = 1,
+    confidence: Number | None = None,
+    safe_bounds: bool = False,
     client: Client | None = None,
     **options: Unpack[Options],
 ) -> ChooseResult:
     """Pick `count` rows from the front of those within the bounds, and say what they gain and give up.
 
-    The method is the one whose argument is given (`weights`, `order` or `reference`), or else the knee.
+    The method is the one whose argument is given (`weights`, `order` or `reference`), or else the knee. With
+    `confidence`, `close` names the other picks that the noise allows, and `safe_bounds` holds a candidate's whole
+    interval to the bounds.
 
     >>> runs = {"name": ["a", "b", "c"], "score": [0.9, 0.8, 0.5], "cost": [4, 2, 1]}
     >>> choose(runs, maximize="score", minimize="cost", at_least={"score": 0.75}, order="cost").ids
     ['b']
     """
-    whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
+    if safe_bounds and confidence is None:
+        raise InvalidInput(f"{option('safe_bounds', True)} needs intervals; add {option('confidence')}")
+    whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
+    runner = Runner(client, options.get("on_progress"))
     constraints = [
         {"criterion": (at := whole.criterion(name, argument)), end: whole.number(bound, at, argument)}
         for argument, end, bounds in (("at_least", "min", at_least), ("at_most", "max", at_most))
@@ -78,7 +98,16 @@ def choose(
         reference=whole.per_criterion(reference, "reference"),
         count=plain_number(count),
     )
-    result = ChooseResult._solve(runner, whole, group_by, **asked)
+    if confidence is None:
+        result = ChooseResult._solve(runner, whole, group_by, **asked)
+    else:
+        parts = whole.groups(column_of(group_by))
+        picks = [
+            pick_under_noise(runner, each, len(parts), asked, safe_bounds)
+            for each in judge_all(runner, whole, parts, confidence)
+        ]
+        result = ChooseResult(whole, [each.answer for each in picks], column_of(group_by))
+        result._judged, result._picks = [each.judged for each in picks], picks
     result._count = count
     for part, output in result._answers:
         part.warn_of_zeros(output["selected_indices"])
@@ -97,14 +126,15 @@ def _warn_of_zeros_in_scale(part: Problem, output: Output, choose_from: Callable
             picks = [name_of(rest.rows, at) for at in without["selected_indices"]]
             same = rest.rows.indices[list(without["selected_indices"])].tolist() == rows.indices[chosen].tolist()
             effect = "the pick is the same without them" if same else f"without them the pick is {listed(picks)}"
-            part.warnings.append(zero_warning(name, flags, f"those zeros set the scale of the choice: {effect}"))
+            part.warnings.append(zero_warning(rows, name, flags, f"those zeros set the scale of the choice: {effect}"))
 
 
-class ChooseResult(RowsResult):
+class ChooseResult(JudgedResult):
     """`indices` are the rows chosen, the first choice first. There are none if no row meets the bounds."""
 
     _TOOL = "candidates-choose", "1.0.0"
     _count = 1
+    _picks: Sequence[NoisyPick] = ()
 
     @property
     def method(self) -> str:
@@ -120,6 +150,14 @@ class ChooseResult(RowsResult):
         """The rows left unchosen that the method rates as highly as the last one chosen."""
         return list(self._only("tied_indices") or ())
 
+    @property
+    def close(self) -> list[str]:
+        """With `confidence`: the ids of the other candidates that could be the pick, for all that the data show."""
+        return [name for each in self._picks for name in each.close]
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | given(close=self.close if self._picks else None)
+
     def _positions(self, answer: Answer) -> list[int]:
         return list(answer.output["selected_indices"])
 
@@ -129,11 +167,14 @@ class ChooseResult(RowsResult):
     def _blocks(self) -> Iterator[Block]:
         for answer in self._answers:
             yield from self._choices(answer) if answer.output["choices"] else [self._misses(answer)]
+        yield from self._verdict_blocks()
+        for each in self._picks:
+            yield from (self._titled(text, each.answer.part) for text in each.remarks())
 
     def _choices(self, answer: Answer) -> Iterator[Block]:
         rows, output, chosen = answer.part.rows, answer.output, self._positions(answer)
         how = output["method"] + ("" if output["exact"] else " (greedily: a better set may exist)")
-        feasible = counted(output["feasible_count"], "row")
+        feasible = counted(output["feasible_count"], rows.noun)
         title = f"Chosen by {how}, from a front of {output['front_size']:,} among {feasible}"
         if output["front_size"] == 1:  # no method had a say
             title = f"The best of {feasible}"

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, given, names_of, number_of
+from paretoq._analysis.arguments import (
+    Columns,
+    Number,
+    Options,
+    PerCriterion,
+    Tests,
+    column_of,
+    given,
+    number_of,
+)
 from paretoq._analysis.problems import Problem, load
 from paretoq._analysis.results import Export, Result
 from paretoq._analysis.running import Runner
@@ -59,8 +68,9 @@ def compare(
         list[Problem](),
     )
     for label, table in tables:
-        problems.append(whole := load(table, maximize, minimize, id, where, options, base_units=len(tables) > 1))
-        column = ",".join(names_of(group_by)) or (None if union else whole.rows.sheet.set_column)
+        whole = load(table, maximize, minimize, id, where, options, group_by=group_by, base_units=len(tables) > 1)
+        problems.append(whole)
+        column = column_of(group_by) or (None if union else whole.rows.sheet.set_column)
         _add_sets(sets, whole, label or whole.rows.sheet.label, column, len(tables) > 1)
     problems[0].warnings.extend(notes)
     for whole in problems[1:]:

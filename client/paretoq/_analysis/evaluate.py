@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from paretoq._analysis.arguments import (
@@ -51,9 +52,14 @@ def evaluate(
     {'accuracy': 1.0, 'latency': 0.5, 'cost': 0.02, 'robustness': 1.0}
     """
     how, shares = read_options(id, where, options), None if weights is None else numbers_by_name(weights, "weights")
-    read = read_evaluation(data, how)
-    if read.rows is None and (how.id or how.where):
-        raise InvalidInput(f"{option('id')} and {option('where')} are for a table of runs; leave them out")
+    for name in ("case", "cluster", "derive"):
+        if getattr(how, name):
+            raise InvalidInput(f"evaluate reduces runs in its own way; leave out {option(name)}")
+    read = read_evaluation(data, how := replace(how, id=how.id or how.candidate))
+    if read.rows is None and (how.id or how.where or how.on):
+        raise InvalidInput(
+            f"{option('id')}, {option('where')} and {option('join')} are for a table of runs; leave them out"
+        )
     document = plain_input(read.input) | given(cost_per_1k_tokens=how.price, weights=shares)
     for candidate in () if "cost_per_1k_tokens" in document else document["candidates"]:
         if "cost_per_1k_tokens" not in candidate:

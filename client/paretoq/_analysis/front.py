@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Options, PerCriterion, Tests, given, names_of
+from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, given, names_of
+from paretoq._analysis.judging import judge_all
 from paretoq._analysis.problems import load
-from paretoq._analysis.results import Answer, Export, RowsResult
+from paretoq._analysis.results import Answer, Export, JudgedResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, lead, line_of, name_of
@@ -39,6 +41,7 @@ def front(
     epsilon: PerCriterion = None,
     explain: Columns = None,
     witnesses: bool = True,
+    confidence: Number | None = None,
     client: Client | None = None,
     **options: Unpack[Options],
 ) -> FrontResult:
@@ -46,16 +49,19 @@ def front(
 
     Differences up to `epsilon` count as noise. `explain` names the ids whose fate the result should show. Without
     `witnesses`, `to_dict` does not say who beats each excluded row, which for a large table is most of the work.
+    With `confidence`, the result's `candidates` say which verdicts the noise in the cases allows.
 
     >>> runs = [{"name": "a", "score": 0.9, "cost": 4}, {"name": "b", "score": 0.8, "cost": 5}]
     >>> front(runs, maximize=["score"], minimize=["cost"]).ids
     ['a']
     """
-    whole = load(data, maximize, minimize, id, where, options)
+    whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
     noise, asked = whole.per_criterion(epsilon, "epsilon"), _indices_named(whole.rows, names_of(explain))
     runner = Runner(client, options.get("on_progress"))
     result = FrontResult._solve(runner, whole, group_by, epsilon=noise, witnesses=bool(witnesses or noise))
     result._asked = asked
+    if confidence is not None:
+        result._judged = judge_all(runner, whole, [each.part for each in result._answers], confidence, epsilon=noise)
     whole.warn_of_zeros(whole.rows.indices.searchsorted(result.indices))
     return result
 
@@ -71,7 +77,7 @@ def _indices_named(rows: Selection, names: list[str]) -> list[int]:
     return [index for index, name in zip(indices, ids, strict=True) if name in names]
 
 
-class FrontResult(RowsResult):
+class FrontResult(JudgedResult):
     """`indices` are the rows on the front, ascending."""
 
     _TOOL = "pareto-front-find", "2.0.0"
@@ -108,8 +114,8 @@ class FrontResult(RowsResult):
         for entries in (members, excluded):
             entries.sort(key=itemgetter("index"))
         witnessed = all("excluded" in each.output for each in self._answers)
-        told = given(excluded=excluded if witnessed else None, skipped=self.skipped, units=self.units or None)
-        return {"front": members, **told}
+        told = given(excluded=excluded if witnessed else None, skipped=self.skipped)
+        return {"front": members, **told, **self._context()}
 
     def _positions(self, answer: Answer) -> Ints:
         return np.asarray(answer.output["nondominated_indices"], np.intp)
@@ -126,9 +132,17 @@ class FrontResult(RowsResult):
         return found.fields["index"], found.fields["dominated_by"]
 
     def _export(self, typed: bool) -> Export:
-        return self._rows_with(["status", "beaten_by", "reason"], self._verdicts(), typed)
+        if not self._judged:
+            return self._rows_with(["status", "beaten_by", "reason"], self._statuses(), typed)
+        ends = [f"{name} {end}" for name in self._whole.rows.names for end in ("low", "high")]
+        lines = (
+            (index, [entry["verdict"], entry["beaten_by"], entry.get("reason"), *chain(*entry["intervals"])])
+            for each in self._judged
+            for index, entry in zip(each.part.rows.indices.tolist(), each.candidates, strict=True)
+        )
+        return self._rows_with(["verdict", "beaten_by", "reason", *ends], lines, typed)
 
-    def _verdicts(self) -> Iterator[tuple[int, Sequence[Any]]]:
+    def _statuses(self) -> Iterator[tuple[int, Sequence[Any]]]:
         for answer in self._answers:
             yield from (
                 (index, ["front", None, None]) for index in answer.part.rows.indices[self._positions(answer)].tolist()
@@ -137,16 +151,19 @@ class FrontResult(RowsResult):
             rows = answer.part.rows
             for loser, winner in zip(*self._excluded(answer), strict=True):
                 yield int(rows.indices[loser]), ["excluded", rows.id_of(winner), lead(rows, winner, loser)]
-        yield from ((each["index"], ["skipped", None, each["reason"]]) for each in self.skipped)
+        yield from (
+            (each["index"], ["skipped", None, each["reason"]]) for each in self.skipped if not self._whole.rows.cases
+        )
 
     def _blocks(self) -> Iterator[Block]:
-        for answer in self._answers:
+        for answer in self._answers if self._asked or not self._judged else ():
             yield from self._blocks_of(answer)
+        yield from self._verdict_blocks()
 
     def _blocks_of(self, answer: Answer) -> Iterator[Block]:
         rows, costs, members = answer.part.rows, answer.part.table.costs(), self._positions(answer)
         best_first = members[np.lexsort([cells[members] for cells in reversed(costs)])].tolist()
-        title = self._titled(f"{len(members):,} of {counted(len(rows), 'row')} on the front", answer.part)
+        title = self._titled(f"{len(members):,} of {counted(len(rows), rows.noun)} on the front", answer.part)
         yield Listing(headers_of(rows), best_first, partial(line_of, rows), title)
         asked = np.isin(rows.indices, self._asked)
         for position in members[asked[members]].tolist():

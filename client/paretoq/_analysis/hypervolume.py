@@ -57,7 +57,8 @@ def hypervolume(
         raise InvalidInput(
             f"{option('seed')} and {option('relative_error')} belong to an estimate; add {option('estimate', True)}"
         )
-    whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
+    whole = load(data, maximize, minimize, id, where, options, group_by=group_by)
+    runner = Runner(client, options.get("on_progress"))
     group_by = group_by if group_by is not None or union else whole.rows.sheet.set_column
     point = whole.per_criterion(reference, "reference")
     share = None if margin is None else number_of(margin, "margin")

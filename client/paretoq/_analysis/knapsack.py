@@ -19,6 +19,8 @@ from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.reading import read_sheet
+from paretoq_tables.shaping.shaped import asking_for
+from paretoq_tables.sheet import Sheet
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -42,10 +44,10 @@ def knapsack(
     >>> knapsack(projects, weight="weeks", value="gain", capacity=3.5).ids
     ['a', 'b']
     """
-    how = read_options(id, where, options)
+    how = asking_for([str(weight), str(value)], read_options(id, where, options))
     sheet = read_sheet(data, how)
     # One column may be both weight and value, as in a subset-sum problem.
-    names = dict.fromkeys(sheet.names[sheet.find(str(name))] for name in (weight, value))
+    names = dict.fromkeys(_spelled(sheet, str(name)) for name in (weight, value))
     whole = problem_of(data, sheet, list(zip(names, (1, -1), strict=False)), how)
     if (room := exact(whole.number(capacity, 0, "capacity"))) < 0:
         raise InvalidInput(f"{option('capacity')}: {quote(capacity)} is negative; give 0 or more")
@@ -57,6 +59,14 @@ def knapsack(
     result = KnapsackResult(whole, [Answer(whole, output)])
     result._capacity = room
     return result
+
+
+def _spelled(sheet: Sheet, name: str) -> str:
+    """A name that the sheet lacks may be that of a column still to be worked out."""
+    try:
+        return sheet.names[sheet.find(name)]
+    except InvalidInput:
+        return name
 
 
 class KnapsackResult(RowsResult):

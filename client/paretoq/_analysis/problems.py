@@ -9,6 +9,7 @@ from paretoq._analysis.arguments import (
     Options,
     PerCriterion,
     Tests,
+    column_of,
     given,
     names_of,
     number_of,
@@ -24,7 +25,8 @@ from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import read_sheet
-from paretoq_tables.shaping.selection import Selection, select
+from paretoq_tables.shaping.selection import Selection
+from paretoq_tables.shaping.shaped import asking_for, repeated_ids, shaped
 from paretoq_tables.shaping.zeros import zero_warnings
 from paretoq_tables.sheet import Sheet
 
@@ -122,12 +124,15 @@ def load(
     where: Tests,
     options: Options,
     *,
+    group_by: Columns = None,
     base_units: bool = False,
+    needs_cases: bool = False,
 ) -> Problem:
     """With no criteria named, all columns of a table without a header are minimised."""
     how, more, less = read_options(id, where, options), names_of(maximize), names_of(minimize)
     criteria = [*((name, -1) for name in more), *((name, 1) for name in less), *_listed_criteria(options)]
-    how = replace(how, base_units=base_units)
+    how = replace(how, base_units=base_units, group_by=column_of(group_by), needs_cases=needs_cases)
+    how = asking_for([name for name, _ in criteria], how)
     sheet = read_sheet(data, how)
     if not criteria:
         if sheet.has_header:
@@ -139,13 +144,15 @@ def load(
 
 def problem_of(data: Any, sheet: Sheet, criteria: Sequence[tuple[str, int]], how: ReadOptions) -> Problem:
     try:
-        rows = select(sheet, [name for name, _ in criteria], how)
+        rows = shaped(sheet, [name for name, _ in criteria], how)
     except InvalidInput as error:
         for remark in sheet.notes:  # what was assumed in reading may be the cause
             error.add_note(remark)
         raise
     check_size(len(rows), len(criteria), sheet.limits)
-    return Problem(data, rows, [sign for _, sign in criteria], [*sheet.notes, *rows.doubts])
+    return Problem(
+        data, rows, [sign for _, sign in criteria], [*sheet.notes, *rows.doubts, *repeated_ids(rows, how.group_by)]
+    )
 
 
 def _listed_criteria(options: Options) -> list[tuple[str, int]]:

@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Options, Tests, names_of
+from paretoq._analysis.arguments import Columns, Number, Options, Tests, names_of
+from paretoq._analysis.judging import Judged, judge_all
 from paretoq._analysis.problems import Problem, load
-from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.results import Answer, JudgedResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import counted, headers_of, line_of
+from paretoq._display.phrases import counted, headers_of, line_of, without_folders
+from paretoq._display.verdicts import assumptions, outlook, percent, verdict_of
 from paretoq_engine.tools.numbering import plain
 from paretoq_specs.options import option
 from paretoq_tables.files import is_file
 from paretoq_tables.formats.writing import check_destination, writing
-from paretoq_tables.sheet import Sheet
 from paretoq_web.report import page_of
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def report(
     id: Columns = None,
     where: Tests = None,
     title: str | None = None,
+    confidence: Number | None = None,
     output: str | os.PathLike[str] | None = None,
     client: Client | None = None,
     **options: Unpack[Options],
@@ -51,21 +53,24 @@ def report(
     """
     if output is not None:
         check_destination(Path(output), [data], _SUFFIXES)
-    whole = load(data, maximize, minimize, id, where, options)
+    whole = load(data, maximize, minimize, id, where, options, needs_cases=confidence is not None)
     if not len(whole.rows):
         raise whole.refusal(f"no row counts, so there is nothing to plot; check the columns and {option('where')}")
-    result = ReportResult._solve(Runner(client, options.get("on_progress")), whole, None)
+    result = ReportResult._solve(runner := Runner(client, options.get("on_progress")), whole, None)
     ranking = plain(result._answers[0].output)
     whole.warn_of_zeros(ranking["fronts"][0])
     # Only the file's name: the folders above it are nobody else's business.
     heading = title or (Path(data).name if is_file(data) and data != "-" else "Report")
     result._contents = {"title": heading, "where": names_of(where), **_contents(whole, ranking)}
+    if confidence is not None:
+        [judged] = result._judged = judge_all(runner, whole, [whole], confidence)
+        _add_verdicts(result._contents, judged)
     if output is not None:
         result.save(output)
     return result
 
 
-class ReportResult(RowsResult):
+class ReportResult(JudgedResult):
     """`indices` are the rows on the front."""
 
     _TOOL = "front-sort", "1.0.0"
@@ -91,6 +96,16 @@ class ReportResult(RowsResult):
     def _blocks(self) -> Iterator[Block]:
         rows, title = self._whole.rows, f"{len(self.indices):,} of {counted(len(self._whole.rows), 'row')} on the front"
         yield Listing(headers_of(rows), self._positions(self._answers[0]), partial(line_of, rows), title)
+        yield from self._verdict_blocks()
+
+
+def _add_verdicts(contents: dict[str, Any], judged: Judged) -> None:
+    for shown, entry in zip(contents["candidates"], judged.candidates, strict=True):
+        shown |= {**entry, "verdict_text": verdict_of(entry)}
+        if "open" in entry:
+            shown["metadata"] = {"undecided": f"{entry['reason']}. {outlook(entry['open']['more_cases'])}"}
+    contents["confidence"] = percent(judged.confidence)
+    contents["notes"] += assumptions(judged.output)
 
 
 def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
@@ -99,7 +114,7 @@ def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
     rows, front = problem.rows, ranking["fronts"][0]
     names = [f"{name} ({rows.unit_names[name]})" if name in rows.unit_names else name for name in rows.names]
     shown, notes = _thinned(problem, ranking["ranks"])
-    remarks = [*notes, *(_without_folders(f"Warning: {each}", rows.sheet) for each in problem.warnings)]
+    remarks = [*notes, *(without_folders(f"Warning: {each}", rows.sheet) for each in problem.warnings)]
     problem.warnings.extend(notes)
     return {
         "version": version("paretoq"),
@@ -120,8 +135,8 @@ def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
         "skipped_count": len(rows.skipped),
         "skipped": [
             {
-                "place": _without_folders(rows.sheet.place(each["index"]), rows.sheet),
-                "id": rows.ids_at([each["index"]])[0],
+                "place": without_folders(rows.data.sheet.place(each["index"]), rows.sheet),
+                "id": rows.data.ids_at([each["index"]])[0],
                 "reason": each["reason"],
             }
             for each in rows.skipped[:_MOST_SKIPPED]
@@ -147,9 +162,3 @@ def _thinned(problem: Problem, ranks: list[int]) -> tuple[list[int], list[str]]:
             members = np.concatenate([ends, rest])[:most]
         shown += members.tolist()
     return sorted(shown), notes
-
-
-def _without_folders(text: str, sheet: Sheet) -> str:
-    for label in {sheet.label, *(sheet.origins or ())}:
-        text = text.replace(label, Path(label).name)
-    return text

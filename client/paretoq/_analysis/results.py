@@ -5,26 +5,29 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, given, names_of
+from paretoq._analysis.arguments import Columns, column_of, given
 from paretoq._analysis.frames import is_frame, new_frame, rows_of_frame
+from paretoq._analysis.judging import Judged
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block
 from paretoq._display.notebook import html_of
 from paretoq._display.phrases import left_out
 from paretoq._display.text import write_blocks
+from paretoq._display.verdicts import verdict_blocks
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.tools import TOOLS
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput
+from paretoq_tables.cells.number_columns import KnownCells
 from paretoq_tables.formats.writing import check_destination, write_table
 from paretoq_tables.shaping.selection import Skipped
 
@@ -104,6 +107,7 @@ class RowsResult(Result):
     """The answer of one tool about the rows of one table, for each group of them."""
 
     _TOOL: ClassVar[tuple[str, str]]
+    _judged: Sequence[Judged] = ()
 
     def __init__(self, whole: Problem, answers: Sequence[Answer], group_by: str | None = None) -> None:
         super().__init__([whole])
@@ -111,7 +115,7 @@ class RowsResult(Result):
 
     @classmethod
     def _solve(cls, runner: Runner, whole: Problem, group_by: Columns, **options: Any) -> Self:
-        column = ",".join(names_of(group_by)) or None
+        column = column_of(group_by)
         return cls(
             whole,
             [Answer(part, runner.run(*cls._TOOL, part.input(**options))) for part in whole.groups(column)],
@@ -130,15 +134,23 @@ class RowsResult(Result):
     @property
     def groups(self) -> dict[str, Self]:
         """With `group_by`, the result for each group."""
-        return {
-            each.part.group: type(self)(self._whole, [each], self._group_by)
-            for each in self._answers
-            if each.part.group is not None
-        }
+        groups = {}
+        for answer in self._answers:
+            if (name := answer.part.group) is not None:
+                groups[name] = type(self)(self._whole, [answer], self._group_by)
+                groups[name]._judged = [each for each in self._judged if each.part.group == name]
+        return groups
 
     def to_dict(self) -> dict[str, Any]:
         told = [{**given(group=each.part.group), **self._told(each)} for each in self._answers]
-        return (told[0] if self._group_by is None else {"groups": told}) | given(units=self.units or None)
+        return (told[0] if self._group_by is None else {"groups": told}) | self._context()
+
+    def _context(self) -> dict[str, Any]:
+        """Where rows were reduced, an index counts the candidates, and `ids` names them."""
+        rows = self._whole.rows
+        judged = [{**entry, **given(group=each.part.group)} for each in self._judged for entry in each.candidates]
+        ids = rows.cases and rows.ids_at(range(len(rows.sheet)))
+        return given(units=self.units or None, ids=ids, candidates=judged if self._judged else None)
 
     def to_frame(self) -> Any:
         """The data's rows at `indices`, with what the answer adds to each."""
@@ -146,11 +158,13 @@ class RowsResult(Result):
             name: [math.inf if each == "Infinity" else each for each in values]
             for name, values in self._added().items()
         }
-        if is_frame(self._whole.data):
+        if is_frame(self._whole.data) and not any(
+            isinstance(cells, KnownCells) for cells in self._whole.rows.sheet.columns
+        ):
             return rows_of_frame(
                 self._whole.data, self.indices, dict(zip(self._free(added), added.values(), strict=True))
             )
-        return new_frame(*self._rows_with(added, self._lines(added), typed=True))
+        return new_frame(*self._rows_with(added, self._lines(added), typed=True), like=self._whole.data)
 
     @abstractmethod
     def _positions(self, answer: Answer) -> Sequence[int] | Ints:
@@ -186,6 +200,12 @@ class RowsResult(Result):
             entries[part.rows.indices] = plain(output.get(name))
         return list(entries)
 
+    def _verdict_blocks(self) -> Iterator[Block]:
+        for each in self._judged:
+            yield from verdict_blocks(
+                each.part.rows, each.output, each.confidence, partial(self._titled, part=each.part)
+            )
+
     def _titled(self, text: str, part: Problem) -> str:
         return text if part.group is None else f"{self._group_by} = {part.group or '(empty)'}: {text}"
 
@@ -205,3 +225,12 @@ class RowsResult(Result):
         """Every column of the data for each index in `lines`, followed by what the answer adds to it."""
         rows = self._whole.rows
         return [*rows.sheet.names, *self._free(names)], ([*rows.record(index, typed), *more] for index, more in lines)
+
+
+class JudgedResult(RowsResult):
+    """A result that may come with verdicts."""
+
+    @property
+    def candidates(self) -> list[dict[str, Any]]:
+        """With `confidence`: each candidate's `estimates`, `intervals` and `verdict`."""
+        return list(self._context().get("candidates", ()))

@@ -37,7 +37,8 @@ def sort(
     >>> sort([[1, 4], [2, 5], [3, 1]]).fronts
     [[0, 2], [1]]
     """
-    whole, runner = load(data, maximize, minimize, id, where, options), Runner(client, options.get("on_progress"))
+    whole = load(data, maximize, minimize, id, where, options, group_by=group_by)
+    runner = Runner(client, options.get("on_progress"))
     result = SortResult._solve(runner, whole, group_by, select=plain_number(select), crowding=bool(crowding))
     for part, output in result._answers:
         part.warn_of_zeros(output["fronts"][0] if output["fronts"] else [])

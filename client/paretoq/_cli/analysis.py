@@ -1,6 +1,7 @@
 """The commands that take a file and print an answer. Each parses its flags, and calls the function of its name."""
 
 from enum import StrEnum
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import paretoq
 from paretoq._cli.answering import answer, ask
 from paretoq._cli.command import Command
 from paretoq._cli.flags import (
+    Confidence,
     Directions,
     Files,
     GroupBy,
@@ -21,7 +23,8 @@ from paretoq._cli.flags import (
     Union,
     with_groups,
 )
-from paretoq._cli.terminal import say
+from paretoq._cli.terminal import print_blocks, say
+from paretoq_specs.errors import InvalidInput
 
 Bound = Annotated[list[str] | None, typer.Option(metavar="COL=N", help="A bound on a criterion. Repeatable.")]
 
@@ -34,7 +37,7 @@ class Method(StrEnum):
 
 
 def register(app: typer.Typer) -> None:
-    for command in (front, choose, sort, hypervolume, compare, knapsack, evaluate, report):
+    for command in (front, choose, check, sort, hypervolume, compare, knapsack, evaluate, report):
         app.command(cls=Command, rich_help_panel="From a file to an answer")(with_groups(command))
 
 
@@ -50,12 +53,19 @@ def front(
     explain: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Say who beats this row, and by how much. Repeatable.")
     ] = None,
+    confidence: Confidence = None,
     showing: Showing,
     solving: Solving,
 ) -> None:
     """Find the rows that no other row beats, and say who beats the rest."""
     witnesses = bool(showing.json or showing.output or explain)
-    own = {"group_by": group_by, "epsilon": epsilon, "explain": explain, "witnesses": witnesses}
+    own = {
+        "group_by": group_by,
+        "epsilon": epsilon,
+        "explain": explain,
+        "witnesses": witnesses,
+        "confidence": confidence,
+    }
     answer(paretoq.front, files, showing, solving, criteria=directions.criteria, **reading.arguments, **own)
 
 
@@ -76,6 +86,10 @@ def choose(
     order: Annotated[str | None, typer.Option(metavar="COLS", help="Criteria by importance: cost,accuracy.")] = None,
     reference: ReferencePoint = None,
     count: Annotated[int, typer.Option(min=1, metavar="K", help="How many rows to choose.")] = 1,
+    confidence: Confidence = None,
+    safe_bounds: Annotated[
+        bool, typer.Option("--safe-bounds", help="Hold a candidate's whole interval to --at-least and --at-most.")
+    ] = False,
     showing: Showing,
     solving: Solving,
 ) -> None:
@@ -83,8 +97,34 @@ def choose(
     answer(
         paretoq.choose, files, showing, solving, criteria=directions.criteria, **reading.arguments, group_by=group_by,
         at_least=at_least, at_most=at_most, method=method and method.value, weights=weights, order=order,
-        reference=reference, count=count,
+        reference=reference, count=count, confidence=confidence, safe_bounds=safe_bounds,
     )  # fmt: skip
+
+
+def check(
+    files: Files,
+    baseline: Annotated[str, typer.Option(metavar="ID", help="The candidate in use.")],
+    challenger: Annotated[str, typer.Option(metavar="ID", help="The candidate that would replace it.")],
+    directions: Directions,
+    reading: Reading,
+    *,
+    epsilon: Annotated[
+        str | None, typer.Option(metavar="VALUES", help="The loss allowed: accuracy=0.02, or cost=5% of the baseline.")
+    ] = None,
+    confidence: Annotated[str, typer.Option(metavar="LEVEL", help="How sure a pass or a failure must be.")] = "0.95",
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a comment to post on a pull request.")] = False,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Exit 0 if the challenger is surely no worse, 3 if it is surely worse, and 4 if the data cannot say."""
+    if markdown and showing.json:
+        raise InvalidInput("give one of --markdown and --json")
+    own = {"baseline": baseline, "challenger": challenger, "epsilon": epsilon, "confidence": confidence}
+    text = attrgetter("markdown") if markdown else None
+    result = answer(
+        paretoq.check, files, showing, solving, text, criteria=directions.criteria, **reading.arguments, **own
+    )
+    raise typer.Exit(result.exit_code)
 
 
 def sort(
@@ -199,9 +239,12 @@ def report(
         "report.html"
     ),
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading. By default, the file's name.")] = None,
+    confidence: Confidence = None,
     solving: Solving,
 ) -> None:
     """Plot the front in one HTML file that needs no service and no network."""
-    own = {"title": title, "output": output}
-    page = ask(paretoq.report, files, solving, criteria=directions.criteria, **reading.arguments, **own).to_dict()
+    own = {"title": title, "output": output, "confidence": confidence}
+    result = ask(paretoq.report, files, solving, criteria=directions.criteria, **reading.arguments, **own)
+    page = result.to_dict()
+    print_blocks(result._verdict_blocks())
     say(f"Wrote {output}: {page['front_size']:,} of {page['total']:,} rows on the front")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from paretoq._cli.flags import Showing, Solving
 from paretoq._cli.service import connect, connect_if_running
@@ -14,21 +15,35 @@ if TYPE_CHECKING:
     from paretoq._analysis.results import Result
 
 
+Answer = TypeVar("Answer", bound="Result")
+
+
 def answer(
-    function: Callable[..., Result], data: list[str], showing: Showing, solving: Solving, **arguments: Any
-) -> None:
+    function: Callable[..., Answer],
+    data: list[str],
+    showing: Showing,
+    solving: Solving,
+    text: Callable[[Answer], str] | None = None,
+    /,
+    **arguments: Any,
+) -> Answer:
+    """`text` gives what to print in place of the result's tables."""
     if showing.output:
         from paretoq_tables.formats.writing import check_destination
 
-        check_destination(showing.output, [data])
+        check_destination(showing.output, [data, arguments.get("join")])
     result = ask(function, data, solving, **arguments)
-    print_json(result.to_dict()) if showing.json else print_blocks(result._blocks())
+    if text:
+        sys.stdout.write(text(result))
+    else:
+        print_json(result.to_dict()) if showing.json else print_blocks(result._blocks())
     if showing.output:
         result.save(showing.output)
         note(f"Wrote {showing.output}")
+    return result
 
 
-def ask(function: Callable[..., Result], data: Any, solving: Solving, **arguments: Any) -> Result:
+def ask(function: Callable[..., Answer], data: Any, solving: Solving, **arguments: Any) -> Answer:
     """Through the service that is named or running, and otherwise in this process."""
     data = data[0] if len(data) == 1 else data
     with connect(solving.url) if solving.via_queue else connect_if_running(solving.url) as service, stages() as show:

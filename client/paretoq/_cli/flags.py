@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -18,8 +19,11 @@ class Mark(StrEnum):
     COMMA = "comma"
 
 
-def _reading(flag: str, metavar: str | None, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Reading the file")
+def _reading(flag: str, metavar: str | None, help: str, panel: str = "Reading the file") -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+_shaping = partial(_reading, panel="Results by case, and further columns")
 
 
 Files = Annotated[
@@ -32,7 +36,8 @@ Where = Annotated[
     typer.Option("--where", metavar="TEST", help="Keep only such rows, as in 'accuracy >= 0.9'. Repeatable."),
 ]
 GroupBy = Annotated[
-    str | None, typer.Option("--group-by", metavar="COL", help="Give one answer for each value of this column.")
+    str | None,
+    typer.Option("--group-by", metavar="COL", help="Give one answer for each value of this column; a,b joins two."),
 ]
 ReferencePoint = Annotated[
     str | None,
@@ -41,6 +46,10 @@ ReferencePoint = Annotated[
 Margin = Annotated[
     str | None,
     typer.Option(metavar="SHARE", help="Without --reference: how far past the worst values to put it (0.1)."),
+]
+Confidence = Annotated[
+    str | None,
+    typer.Option(metavar="LEVEL", help="From results by case, say what is noise. 0.95 is usual."),
 ]
 Union = Annotated[bool, typer.Option("--union", help="Take the sets of a whitespace table as one.")]
 
@@ -100,6 +109,21 @@ class Reading:
             help="The price of 1,000 tokens, for answers or runs that have none.",
         ),
     ] = None  # fmt: skip
+    candidate: Annotated[
+        str | None, _shaping("--candidate", "COL", "Reduce each candidate's rows: to the mean, or as in 'p95(COL)'.")
+    ] = None
+    case: Annotated[str | None, _shaping("--case", "COL", "The column that says which rows are the same test.")] = None
+    cluster: Annotated[
+        str | None, _shaping("--cluster", "COL", "The column that says which tests belong together.")
+    ] = None
+    join: Annotated[str | None, _shaping("--join", "FILE", "Add the columns of this table, such as prices.")] = None
+    on: Annotated[
+        str | None, _shaping("--on", "COL", "The column by which to join; mine=theirs if the names differ.")
+    ] = None
+    derive: Annotated[
+        list[str] | None,
+        _shaping("--derive", "FORMULA", "A new column, as in 'per_solve = cost / solved'. Repeatable."),
+    ] = None
 
     @property
     def arguments(self) -> dict[str, Any]:

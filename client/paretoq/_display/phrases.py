@@ -1,14 +1,17 @@
 """Rows and numbers in words: names for indices, and the file's own digits."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Context
 from fractions import Fraction
+from pathlib import Path
 
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import quote
 from paretoq_specs.options import naming_flags, option
 from paretoq_tables.shaping.selection import Selection
+from paretoq_tables.sheet import Sheet
 
 _LONGEST_NAME = 100
 _SKIPS_SHOWN = 10
@@ -19,7 +22,13 @@ def headers_of(rows: Selection) -> list[str]:
 
 
 def line_of(rows: Selection, position: int) -> list[str]:
-    return [name_of(rows, position), *rows.written(position)]
+    cells = [
+        f"{amount(rows.columns[at].exact(position))} {rows.unit_names.get(name, '')}".rstrip()
+        if rows.is_computed(at)
+        else cell
+        for at, (name, cell) in enumerate(zip(rows.names, rows.written(position), strict=True))
+    ]
+    return [name_of(rows, position), *cells]
 
 
 def name_of(rows: Selection, position: int) -> str:
@@ -67,6 +76,10 @@ def listed(names: Sequence[str]) -> str:
 def left_out(rows: Selection) -> Iterator[str]:
     """Which rows do not count, and why."""
     sheet = rows.sheet
+    if rows.cases:
+        yield from left_out(rows.data)
+        yield f"Reduced {counted(len(rows.data), 'row')} to {counted(len(sheet), 'candidate')}"
+        rows = replace(rows, skipped=[])
     for skipped in rows.skipped[:_SKIPS_SHOWN]:
         index = skipped["index"]
         name = f" ({rows.ids_at([index])[0][:80]})" if rows.id_column else ""
@@ -75,8 +88,15 @@ def left_out(rows: Selection) -> Iterator[str]:
         whole = "front --json" if naming_flags() else "`skipped`"
         yield f"Skipped {len(rows.skipped) - _SKIPS_SHOWN:,} more rows; {whole} lists them all"
     if rows.filtered:
-        yield f"{option('where')} left out {rows.filtered:,} of {len(sheet):,} rows"
+        yield f"{option('where')} left out {rows.filtered:,} of {len(sheet):,} {rows.noun}s"
 
 
 def as_json_by() -> str:
     return "--json" if naming_flags() else "to_dict()"
+
+
+def without_folders(text: str, sheet: Sheet) -> str:
+    """For what is sent on: the folders above a file are nobody else's business."""
+    for label in {sheet.label, *(sheet.origins or ())}:
+        text = text.replace(label, Path(label).name)
+    return text

@@ -37,6 +37,9 @@ _SOURCE = record(
     encoding=_NAME,
     unit={"type": "object", "additionalProperties": _NAME},
     per_case={"type": "boolean"},
+    candidate=_NAME,
+    case=_NAME,
+    derive={"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 500}},
     strict={"type": "boolean"},
 )
 SETTINGS_SCHEMA = record(
@@ -73,6 +76,9 @@ class SourceSettings:
     encoding: str | None = None
     unit: Mapping[str, str] = field(default_factory=dict)
     per_case: bool = False
+    candidate: str | None = None
+    case: str | None = None
+    derive: Sequence[str] = ()
     strict: bool = False
 
     def check(self, criteria: Criteria) -> None:

@@ -7,6 +7,7 @@ from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.tools import (
     candidates_choose_v1,
     dominance_compare_v1,
+    front_confidence_v1,
     front_sort_v1,
     fronts_compare_v1,
     hypervolume_compute_v1,
@@ -24,6 +25,7 @@ from paretoq_specs.limits import ACCEPTED, Limits
 _LISTED: list[Tool[Any]] = [
     candidates_choose_v1.TOOL,
     dominance_compare_v1.TOOL,
+    front_confidence_v1.TOOL,
     front_sort_v1.TOOL,
     fronts_compare_v1.TOOL,
     hypervolume_compute_v1.TOOL,

@@ -1,12 +1,14 @@
 """A column of text as exact numbers: as a whole where its text allows, and otherwise cell by cell."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import compress
 from operator import not_
+from typing import overload
 
 import numpy as np
 
@@ -41,9 +43,28 @@ class Numbers:
     doubts: Sequence[str] = ()
 
 
+class KnownCells(Sequence[str]):
+    """A column whose numbers do not come from reading its text."""
+
+    @abstractmethod
+    def text(self, row: int) -> str: ...
+
+    @abstractmethod
+    def numbers(self, wanted: Flags, options: ReadOptions) -> Numbers: ...
+
+    @overload
+    def __getitem__(self, row: int) -> str: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[str]: ...
+    def __getitem__(self, row: int | slice) -> str | list[str]:
+        return list(map(self.text, range(len(self))[row])) if isinstance(row, slice) else self.text(row)
+
+
 def read_numbers(sheet: Sheet, at: int, wanted: Flags, options: ReadOptions) -> Numbers:
     """Text that is no number is an error only in the `wanted` rows."""
-    cells, beside, stated = sheet.columns[at], unit_column(sheet, at), stated_unit(sheet, at)
+    if isinstance(cells := sheet.columns[at], KnownCells):
+        return cells.numbers(wanted, options)
+    beside, stated = unit_column(sheet, at), stated_unit(sheet, at)
     unit, doubts = stated and ColumnUnit(stated), [] if beside is not None else unit_doubts(sheet, at)
     if beside is None and isinstance(cells, ArrayCells):
         finite = np.isfinite(cells.doubles)

@@ -69,7 +69,7 @@ def rows_that_do_not_count(sheet: Sheet, filtered_by: set[int]) -> dict[int, str
     if state not in filtered_by:
         for row, cell in enumerate(sheet.columns[state]):
             if cell.strip().lower().removeprefix("trialstate.") != export.finished.lower():
-                reasons.setdefault(row, f"the {export.noun} is {quote(cell.strip())}, not {export.finished}")
+                reasons[row] = f"the {export.noun} is {quote(cell.strip())}, not {export.finished}"
     return reasons
 
 

@@ -121,8 +121,8 @@ class Condition:
         return Tested(passed, {}, doubts)
 
 
-def parse_conditions(text: str, sheet: Sheet, decimal: DecimalMark | None) -> list[Condition]:
-    return [Condition(sheet, sheet.find(each.name), each) for each in comparisons(text, sheet.limits, decimal)]
+def tests_of(options: ReadOptions) -> list[Comparison]:
+    return [each for text in options.where for each in comparisons(text, options.limits, options.decimal)]
 
 
 def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[Comparison]:

@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paretoq_engine.exact.columns import Column, Ints
+from paretoq_engine.exact.columns import Column, Flags, Ints
 from paretoq_engine.exact.numbers import as_cell
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.column_units import ColumnUnit, unit_column
+from paretoq_tables.cells.computed import ComputedCells
 from paretoq_tables.cells.number_columns import Numbers, read_numbers
 from paretoq_tables.cells.scalars import scalar_of
 from paretoq_tables.exports.runs import rows_that_do_not_count
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.conditions import Condition, parse_conditions
+from paretoq_tables.shaping.conditions import Comparison, Condition, tests_of
 from paretoq_tables.shaping.ids import natural_ids
 from paretoq_tables.shaping.summaries import spread_rows, summary_doubts, total_rows
 from paretoq_tables.sheet import Scalar, Sheet, tidy
@@ -57,8 +58,20 @@ class Selection:
     tested: list[int]  # the columns that `where` looked at
     doubts: list[str]  # what the user should look at again
 
+    # If its rows are candidates, each reduced from several rows of the data.
+    cases: "Cases | None" = None
+
     def __len__(self) -> int:
         return len(self.indices)
+
+    @property
+    def data(self) -> "Selection":
+        """The rows of the data, which are those that `skipped` counts."""
+        return self.cases.rows if self.cases else self
+
+    @property
+    def noun(self) -> str:
+        return "candidate" if self.cases else "row"
 
     @cached_property
     def unit_names(self) -> dict[str, str]:
@@ -83,10 +96,16 @@ class Selection:
         index, columns = int(self.indices[position]), self.sheet.columns
         return [" ".join(columns[at][index].strip() for at in places).strip() for places in self._written_in]
 
+    def is_computed(self, criterion: int) -> bool:
+        return isinstance(self.sheet.columns[self._written_in[criterion][0]], ComputedCells)
+
     @cached_property
     def _written_in(self) -> list[list[int]]:
         pairs = ((at, unit_column(self.sheet, at)) for at in map(self.sheet.names.index, self.names))
-        return [[at] if beside is None else [at, beside] for at, beside in pairs]
+        return [
+            [at] if beside is None or isinstance(self.sheet.columns[at], ComputedCells) else [at, beside]
+            for at, beside in pairs
+        ]
 
     def other(self, position: int | np.integer[Any]) -> dict[str, Scalar]:
         """Every column but the criteria and the id."""
@@ -108,8 +127,9 @@ class Selection:
         ]
         if (position := self._positions[index]) >= 0:
             for name, cell in zip(self.names, self.cells(position), strict=True):
-                if name not in self.unit_names:
-                    cells[self.sheet.names.index(name)] = cell
+                at = self.sheet.names.index(name)
+                if name not in self.unit_names and not isinstance(self.sheet.columns[at], ComputedCells):
+                    cells[at] = cell
         return cells
 
     @cached_property
@@ -124,25 +144,49 @@ class Selection:
 
     def groups(self, column: str) -> dict[str, NDArray[np.intp]]:
         """The positions that share each value of a column, in the order in which the values first appear."""
-        cells = self.sheet.columns[self.sheet.find(column)]
-        codes: dict[str, int] = {}
-        members = np.array([codes.setdefault(tidy(cells[index]), len(codes)) for index in self.indices.tolist()], int)
+        members, codes = self.sheet.labels(column, self.indices)
         parts = np.split(np.argsort(members, kind="stable"), np.cumsum(np.bincount(members)))
         return dict(zip(codes, parts, strict=False))
 
 
-def select(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> Selection:
-    """Keep the rows that meet `where` and have a finite number in each of `columns`."""
+class Measure(NamedTuple):
+    """A column's numbers in the rows that count, whether each has one, and how they are reduced."""
+
+    column: Column
+    present: Flags
+    how: str
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """For each of `rows`: the index of its candidate, and the numbers of its case and cluster.
+
+    `measures` is by name.
+    """
+
+    rows: Selection
+    owners: Ints
+    cases: Ints | None
+    clusters: Ints | None
+    measures: dict[str, Measure]
+
+
+def select(
+    sheet: Sheet, columns: Sequence[str], options: ReadOptions, tests: Sequence[Comparison] | None = None
+) -> Selection:
+    """Keep the rows that meet `tests`, or else `where`, and have a finite number in each of `columns`."""
     places = [sheet.find(name) for name in columns]
     names = [sheet.names[at] for at in places]
     if repeated := [name for at, name in enumerate(names) if name in names[:at]]:
         raise InvalidInput(f"the column {quote(repeated[0])} is named twice; give each criterion once")
     ids = natural_ids(sheet, places) if options.id is None else [sheet.find_or_join(options.id)]
-    conditions = [condition for text in options.where for condition in parse_conditions(text, sheet, options.decimal)]
+    conditions = [
+        Condition(sheet, sheet.find(each.name), each) for each in (tests_of(options) if tests is None else tests)
+    ]
     tested = list(dict.fromkeys(condition.column for condition in conditions))
 
     rows = _Rows(sheet, options)
-    rows.skip(rows_that_do_not_count(sheet, set(tested)) | sheet.excluded)
+    rows.skip({} if sheet.reduced else rows_that_do_not_count(sheet, set(tested)) | sheet.excluded)
     rows.skip(spread_rows(sheet, places, rows.doubts))
     rows.skip(dict.fromkeys(total_rows(sheet), "it is the table's total"))
     filtered = rows.filter(conditions)
@@ -173,7 +217,7 @@ class _Rows:
         self._sheet, self._options = sheet, options
         self.wanted = np.ones(len(sheet), np.bool_)
         self.reasons: dict[int, str] = {}
-        self.doubts = [] if len(sheet) else [f"{sheet.label} has a header, and no rows"]
+        self.doubts = [] if len(sheet) or sheet.reduced else [f"{sheet.label} has a header, and no rows"]
         # By row: the first column in which it has no value, and why. It stays wanted until all conditions are tested.
         self._gaps: dict[int, tuple[int, str]] = {}
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from paretoq_engine.exact.columns import Flags
 from paretoq_specs.options import option
 from paretoq_tables.cells.arrays import ArrayCells
+from paretoq_tables.cells.number_columns import KnownCells
 from paretoq_tables.cells.quantities import is_value
 from paretoq_tables.sheet import Sheet
 
@@ -20,7 +21,7 @@ _FOOT_ROWS = 6
 def _foot_rows(sheet: Sheet) -> dict[int, int]:
     """The last rows whose first cell with anything in it sounds like a summary, each with that cell's column."""
     found = {}
-    for row in range(max(1, len(sheet) - _FOOT_ROWS), len(sheet)):
+    for row in () if sheet.reduced else range(max(1, len(sheet) - _FOOT_ROWS), len(sheet)):
         at = next((at for at, cells in enumerate(sheet.columns) if cells[row].strip()), 0)
         if any(label.fullmatch(sheet.columns[at][row].strip()) for label in (_TOTAL, _STATISTIC)):
             found[row] = at
@@ -50,7 +51,7 @@ def summary_doubts(sheet: Sheet, wanted: Flags) -> Iterator[str]:
 def spread_rows(sheet: Sheet, criteria: Sequence[int], doubts: list[str]) -> dict[int, str]:
     """Nameless rows whose numbers all stand in brackets, as papers print a standard deviation under each mean."""
     first = sheet.columns[criteria[0]] if criteria else ()
-    if isinstance(first, ArrayCells) or "(" not in "".join(first):
+    if isinstance(first, ArrayCells | KnownCells) or "(" not in "".join(first):
         return {}
     rows = [
         row

@@ -29,10 +29,11 @@ def zero_warnings(selection: Selection, signs: Sequence[int], front: Sequence[in
     for name, zeros in suspect_zeros(selection, signs).items():
         if front is None or (count := int(zeros[np.asarray(front, np.intp)].sum())):
             resting = "some" if front is None else f"{count:,}"
-            warnings.append(zero_warning(name, zeros, f"the answer rests on {resting} of those zeros"))
+            warnings.append(zero_warning(selection, name, zeros, f"the answer rests on {resting} of those zeros"))
     return warnings
 
 
-def zero_warning(name: str, zeros: Flags, effect: str) -> str:
-    mend = 'If 0 means "unknown", leave them out with ' + option("where", f"{name} > 0")
-    return f"{printable(name)} is 0 in {int(zeros.sum()):,} of {len(zeros):,} rows, and {effect}. {mend}"
+def zero_warning(rows: Selection, name: str, zeros: Flags, effect: str) -> str:
+    tested = f"mean({name})" if rows.cases and name in rows.cases.measures and name in rows.data.sheet.names else name
+    mend = 'If 0 means "unknown", leave them out with ' + option("where", f"{tested} > 0")
+    return f"{printable(name)} is 0 in {int(zeros.sum()):,} of {len(zeros):,} {rows.noun}s, and {effect}. {mend}"

@@ -1,6 +1,6 @@
 // The scatter plot, the parallel coordinates and the table, over the same rows and with one chosen row between them.
 import { card, el, pairs, update } from "./dom.js";
-import { toDouble } from "./numbers.js";
+import { brief, toDouble } from "./numbers.js";
 import { parallelPlot } from "./parallel.js";
 import { scatterPlot } from "./scatter.js";
 import { candidateTable } from "./table.js";
@@ -9,8 +9,8 @@ import { candidateTable } from "./table.js";
 const WIDE_SPREAD = 100;
 
 // `explain(candidate)` may resolve to more [name, value] pairs about the chosen candidate.
-export function explorer(criteria, { idLabel = "name", explain } = {}) {
-  const view = { criteria: criteria.map((criterion) => ({ ...criterion })), rows: [], chosen: null, idLabel };
+export function explorer(criteria, { idLabel = "name", explain, judged = false } = {}) {
+  const view = { criteria: criteria.map((criterion) => ({ ...criterion })), rows: [], chosen: null, idLabel, judged };
   const parts = [scatterPlot, parallelPlot, candidateTable].map((make) => make(view, { redraw, choose }));
   const [scatter, parallel, table] = parts.map((part) => part.node);
   const detail = el("div", { class: "detail", "aria-live": "polite" });
@@ -32,7 +32,11 @@ export function explorer(criteria, { idLabel = "name", explain } = {}) {
     if (row !== view.chosen) return;
     const entries = [
       ["front", row.rank],
-      ...criteria.map(({ name }, at) => [name, String(row.cells[at])]),
+      ...criteria.map(({ name }, at) => [name, String(row.estimates?.[at] ?? row.cells[at])]),
+      ...(row.intervals ?? []).map((ends, at) => [
+        `${criteria[at].name}, interval`,
+        ends.map((end) => (end === null ? "unbounded" : brief(end))).join(" to "),
+      ]),
       ...more,
       ...Object.entries(row.metadata ?? {}).map(([name, value]) => [
         name,

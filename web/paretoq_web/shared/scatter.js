@@ -70,6 +70,24 @@ export function scatterPlot(view, { redraw, choose }) {
       },
       labelLayout: labelled ? { hideOverlap: true } : undefined,
     });
+    // Each bar is a run of two points, and a null parts it from the next. An end that the axis cannot show is left open.
+    const bars = (members, color) => ({
+      type: "line",
+      name: "intervals",
+      symbol: "none",
+      silent: true,
+      z: 1,
+      lineStyle: { color, width: 1.5, opacity: 0.6 },
+      data: members.flatMap((row) =>
+        [axes.x, axes.y].flatMap((along, side) => {
+          const centre = [row.values[axes.x], row.values[axes.y]];
+          const ends = (row.intervals?.[along] ?? []).map((end) =>
+            centre.with(side, end !== null && drawable(end, view.criteria[along]) ? end : centre[side]),
+          );
+          return ends.length ? [...ends, [null, null]] : [];
+        }),
+      ),
+    });
     const edge = { borderColor: colours.surface, borderWidth: 1, opacity: 1 };
     return {
       grid: { left: 8, right: 24, top: 24, bottom: 8 },
@@ -80,6 +98,7 @@ export function scatterPlot(view, { redraw, choose }) {
         series(rows.filter((row) => row.rank > 1), rows.length > 500 ? 5 : 8, { color: colours.grey }, false),
         series(front, front.length > 200 ? 7 : 11, { color: colours.accent, ...edge }, names.checked),
         series(rows.filter((row) => row === view.chosen), 16, { color: colours.chosen, ...edge }, false),
+        ...(view.judged ? [bars(rows.filter((row) => row.rank > 1), colours.grey), bars(front, colours.accent)] : []),
       ],
     };
   }

@@ -19,7 +19,9 @@ export function candidateTable(view, { choose }) {
       sign: direction === "maximize" ? -1 : 1,
       of: (row) => row.values[at],
     })),
-    { label: "crowding", sign: -1, of: (row) => toDouble(row.crowding ?? 0) },
+    view.judged
+      ? { label: "verdict", sign: -1, of: (row) => row.verdict_text, text: true }
+      : { label: "crowding", sign: -1, of: (row) => toDouble(row.crowding ?? 0) },
   ];
   let order = { column: columns[1], sign: 1 };
   let page = 0;
@@ -58,7 +60,7 @@ export function candidateTable(view, { choose }) {
       el("th", { scope: "row", class: "name" }, el("span", { class: `key ${row.rank === 1 ? "front" : "dominated"}` }, name)),
       numberCell(row.rank),
       row.cells.map((cell) => numberCell(el("span", { title: cell }, brief(cell)))),
-      numberCell(distance(row.crowding)),
+      view.judged ? el("td", {}, row.verdict_text) : numberCell(distance(row.crowding)),
     );
   }
 
@@ -92,7 +94,8 @@ export function candidateTable(view, { choose }) {
   const bar = el("div", { class: "controls" }, search, el("label", {}, frontOnly, "Front only"));
   const remark = hint(
     "No row beats those of front 1; only they beat those of front 2, and so on. ",
-    "Crowding is the room around a row on its front. Choose a name to mark it in the plots.",
+    view.judged ? "Fronts are those of the estimates; a verdict allows for noise. " : "Crowding is the room around a row on its front. ",
+    "Choose a name to mark it in the plots.",
   );
   return { node: card("Candidates", bar, body, remark), draw };
 }

@@ -38,7 +38,9 @@ def read_source(source: SourceSettings, frontier: FrontierSettings, settings: Se
                 raise _failure(_about(name, error.detail, root)) from None
             read.warnings += [_about(name, warning, root) for warning in warnings]
             if rows is not None:
-                read.skipped += [f"{name}, {rows.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped]
+                read.skipped += [
+                    f"{name}, {rows.data.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped
+                ]
     except (OSError, ValueError, RuntimeError) as error:
         reason = str(error).replace(f"{root}/", "")
         raise _failure(f"the files of {quote(source.pattern)} cannot be read: {reason}") from None

@@ -49,6 +49,8 @@ def create(
         raise InvalidInput("name the criteria with --max NAME and --min NAME")
     if (nightly and cron) or (timezone and not (nightly or cron)):
         raise InvalidInput("give one of --nightly and --cron; --timezone goes with either")
+    for flag in how.keys() & {"join", "on", "cluster"}:
+        raise InvalidInput(f"a source takes no {option(flag)}; frontier add does")
     if how and not source:
         raise InvalidInput(f"{option(next(iter(how)).removesuffix('s'))} says how to read a --source; give one")
     settings = given(

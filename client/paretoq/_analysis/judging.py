@@ -1,0 +1,69 @@
+"""Asks front-confidence about the rows that a problem's candidates were reduced from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paretoq._analysis.arguments import Number, given, number_of
+from paretoq._analysis.problems import Problem
+from paretoq._analysis.running import Runner
+from paretoq_engine.exact.numbers import exact
+from paretoq_engine.exact.tables import Table
+from paretoq_engine.tools.tool import Output
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+
+
+class Judged(NamedTuple):
+    """`confidence` is that of the whole answer, of which this group's verdicts may be a part."""
+
+    part: Problem
+    output: Output
+    confidence: float
+
+    @property
+    def candidates(self) -> list[dict[str, Any]]:
+        """In the order of the problem's rows."""
+        return list(self.output["candidates"])
+
+
+def confidence_of(value: Number) -> float:
+    if not 0.5 <= (confidence := float(exact(number_of(value, "confidence")))) <= 0.999:
+        raise InvalidInput(f"{option('confidence')}: {quote(value)} is not between 0.5 and 0.999; write it as 0.95")
+    return confidence
+
+
+def judge_all(
+    runner: Runner, whole: Problem, parts: Sequence[Problem], confidence: Number, **options: Any
+) -> list[Judged]:
+    if not len(whole.rows):
+        raise whole.refusal(f"no row counts, so there is nothing to judge; check the columns and {option('where')}")
+    return [judge(runner, part, confidence_of(confidence), len(parts), **options) for part in parts]
+
+
+def judge(runner: Runner, part: Problem, confidence: float, shares: int = 1, **options: Any) -> Judged:
+    """The risk is split into `shares`, of which this takes one."""
+    rows, ids = part.rows, part.rows.ids_at(part.rows.indices.tolist())
+    if (cases := rows.cases) is None:
+        mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
+        raise InvalidInput(f"{option('confidence')} needs several rows for each candidate; {mend}")
+    for name in (name for name in rows.names if name not in cases.measures):
+        raise InvalidInput(f"the noise of the derived {quote(name)} cannot be bounded; make its columns the criteria")
+    for name in (name for name, count in Counter(ids).items() if count > 1):
+        raise InvalidInput(f"several candidates have the id {quote(name)}; leave out {option('id')}")
+    kept, measures = np.flatnonzero(np.isin(cases.owners, rows.indices)), [cases.measures[name] for name in rows.names]
+    labels = {
+        name: codes[kept].tolist() for name in ("cases", "clusters") if (codes := getattr(cases, name)) is not None
+    }
+    document = {
+        "criteria": [
+            {**criterion, "aggregate": each.how, "missing": np.flatnonzero(~each.present[kept]).tolist()}
+            for criterion, each in zip(part.criteria, measures, strict=True)
+        ],
+        "rows": Table([each.column.take(kept) for each in measures], part.signs),
+        "candidates": [ids[at] for at in rows.indices.searchsorted(cases.owners[kept]).tolist()],
+        "confidence": confidence if shares == 1 else min(1 - (1 - confidence) / shares, 0.999999),
+    }
+    return Judged(part, runner.run("front-confidence", "1.0.0", document | labels | given(**options)), confidence)

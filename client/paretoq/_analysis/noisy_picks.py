@@ -1,0 +1,86 @@
+"""What noise means for a pick: which bounds surely hold, and which other candidates could be picked instead."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from paretoq._analysis.judging import Judged, judge
+from paretoq._analysis.problems import Problem
+from paretoq._analysis.results import Answer
+from paretoq._analysis.running import Runner
+from paretoq._display.phrases import listed
+from paretoq_engine.exact.numbers import exact, nearest_double
+from paretoq_specs.options import option
+
+_TOOL = "candidates-choose", "1.0.0"
+
+
+@dataclass(frozen=True)
+class NoisyPick:
+    """`unsure` are the candidates whose estimates meet the bounds while their intervals do not."""
+
+    answer: Answer
+    judged: Judged
+    close: list[str]
+    unsure: list[str]
+    safe: bool
+
+    def remarks(self) -> Iterator[str]:
+        picks = [self.answer.part.rows.id_of(at) for at in self.answer.output["selected_indices"]]
+        if self.safe and self.unsure:
+            yield f"Left out, as they may not meet the bounds: {listed(self.unsure)}"
+        elif doubtful := [name for name in picks if name in self.unsure]:
+            yield (
+                f"{listed(doubtful)} may not meet the bounds; {option('safe_bounds', True)} takes only those that "
+                "surely do"
+            )
+        if self.close:
+            yield f"The data cannot tell this pick from {listed(self.close)}"
+        elif picks:
+            yield "No other candidate could be the pick within the noise of its own difference from it"
+
+
+def pick_under_noise(runner: Runner, judged: Judged, groups: int, asked: Mapping[str, Any], safe: bool) -> NoisyPick:
+    part, bounds = judged.part, asked.get("constraints", ())
+    unsure = [at for at, entry in enumerate(judged.candidates) if _is_unsure(entry, bounds)]
+    names = [part.rows.id_of(at) for at in unsure]
+    allowed = replace(part, rows=part.rows.take(np.delete(np.arange(len(part.rows)), unsure))) if safe else part
+    output = runner.run(*_TOOL, allowed.input(**asked))
+    close: list[str] = []
+    if (chosen := list(output["selected_indices"])) and len(allowed.rows) > 1:
+        against = judge(runner, allowed, judged.confidence, groups, baseline=allowed.rows.id_of(chosen[0]))
+        close = [
+            str(entry["id"])
+            for at, entry in enumerate(against.candidates)
+            if at not in chosen and _could_be_picked(allowed, at, chosen[0], entry["differences"], asked)
+        ]
+    return NoisyPick(Answer(allowed, output), judged, close, names, safe)
+
+
+def _is_unsure(entry: Mapping[str, Any], bounds: Sequence[Mapping[str, Any]]) -> bool:
+    def meets(ends: Sequence[Sequence[float | None]]) -> bool:
+        return all(
+            (end := ends[bound["criterion"]][side]) is not None
+            and sign * (end - nearest_double(exact(bound[name]))) >= 0
+            for bound in bounds
+            for name, side, sign in (("min", 0, 1), ("max", 1, -1))
+            if name in bound
+        )
+
+    return meets([[value, value] for value in entry["estimates"]]) and not meets(entry["intervals"])
+
+
+def _could_be_picked(
+    part: Problem, at: int, pick: int, differences: Sequence[Sequence[float | None]], asked: Mapping[str, Any]
+) -> bool:
+    """Whether it is picked when it is as good as its difference from the pick allows."""
+    rows, columns = [part.rows.cells(row) for row in range(len(part.rows))], part.rows.columns
+    for criterion, (sign, (low, high)) in enumerate(zip(part.signs, differences, strict=True)):
+        values = columns[criterion].doubles
+        if low is None or low != high:
+            best = low if sign > 0 else high
+            far = -sign * (2 * float(np.abs(values).max()) + 1)
+            rows[at][criterion] = float(values[pick]) + (far if best is None else best)
+    return at in Runner(None).run(*_TOOL, {**part.input(**asked), "rows": rows})["selected_indices"]

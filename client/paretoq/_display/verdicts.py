@@ -1,0 +1,69 @@
+"""Intervals and verdicts in plain words."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import amount, headers_of, name_of
+from paretoq_engine.tools.tool import Output
+from paretoq_specs.options import option
+from paretoq_tables.shaping.selection import Selection
+
+_WORDS = {"on_front": "on the front", "undecided": "undecided", "beaten": "beaten"}
+_OPEN_SHOWN = 10
+
+
+def percent(confidence: float) -> str:
+    return f"{confidence * 100:g}%"
+
+
+def span(interval: Sequence[float | None]) -> str:
+    low, high = (None if end is None else amount(end, 3) for end in interval)
+    if low and high:
+        return f"{low} to {high}"
+    return f"{low} or more" if low else f"{high} or less" if high else "unbounded"
+
+
+def verdict_of(entry: Mapping[str, Any]) -> str:
+    return f"beaten by {entry['beaten_by']}" if entry["verdict"] == "beaten" else _WORDS[entry["verdict"]]
+
+
+def outlook(more_cases: int | None) -> str:
+    if more_cases is None:
+        return f"More cases are unlikely to settle it; {option('epsilon')} says what difference does not matter"
+    return f"If the gap is real, about {more_cases:,} more cases would settle it"
+
+
+def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: Callable[[str], str]) -> Iterator[Block]:
+    entries, kinds = output["candidates"], list(_WORDS)
+    counts = Counter(entry["verdict"] for entry in entries)
+    order = sorted(
+        range(len(entries)), key=lambda at: (kinds.index(entries[at]["verdict"]), -entries[at]["front_share"])
+    )
+
+    def line(at: int) -> list[str]:
+        entry = entries[at]
+        cells = [
+            f"{amount(value, 4)} {rows.unit_names.get(name, '')}".rstrip()
+            + ("" if name in output["constant"] else f" ({span(interval)})")
+            for name, value, interval in zip(rows.names, entry["estimates"], entry["intervals"], strict=True)
+        ]
+        return [name_of(rows, at), *cells, f"{entry['count']:,}", verdict_of(entry)]
+
+    tally = ", ".join(f"{counts[kind]:,} {word}" for kind, word in _WORDS.items() if counts[kind])
+    yield Listing(
+        [*headers_of(rows), "cases", "verdict"], order, line, titled(f"At {percent(confidence)} confidence: {tally}")
+    )
+    for at in [at for at in order if "open" in entries[at]][:_OPEN_SHOWN]:
+        yield f"{name_of(rows, at)}: {entries[at]['reason']}. {outlook(entries[at]['open']['more_cases'])}"
+    yield from assumptions(output)
+
+
+def assumptions(output: Output) -> Iterator[str]:
+    for name in output["constant"]:
+        yield f"{name} never varies within a candidate, so it was taken to have no noise"
+    if not output["paired"] and len(output["candidates"]) > 1:
+        yield (
+            f"The rows were taken as independent. If the candidates ran the same tests, name them with {option('case')}"
+        )

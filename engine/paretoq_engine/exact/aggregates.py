@@ -1,0 +1,90 @@
+"""Many rows of a column reduced to one value for each group, exactly."""
+
+import decimal
+import re
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import orjson
+
+from paretoq_engine.exact.columns import Column, Ints
+from paretoq_engine.exact.numbers import exact
+
+Label = TypeVar("Label", bound=Hashable)
+
+AGGREGATE = re.compile(r"mean|sum|min|max|median|p(?:100|[0-9]{1,2}(?:\.[0-9]{1,6})?)")
+_UNROUNDED = decimal.Context(prec=decimal.MAX_PREC)
+
+
+def share_of(how: str) -> Fraction | None:
+    """The share of the values that lie below a percentile. None for a mean or a sum."""
+    return None if how in ("mean", "sum") else exact({"min": "0", "median": "50", "max": "100"}.get(how, how[1:])) / 100
+
+
+def codes_of(labels: Sequence[Label]) -> tuple[Ints, list[Label]]:
+    """Each label's number, in order of first appearance, and the distinct labels."""
+    numbers = {label: at for at, label in enumerate(dict.fromkeys(labels))}
+    return np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels)), list(numbers)
+
+
+def paired_codes(first: Ints, second: Ints) -> Ints:
+    """One number for each pair, which orders as the pairs do."""
+    return first * (int(second.max(initial=0)) + 1) + second
+
+
+def repeats_of(groups: Ints, cases: Ints | None) -> Ints:
+    """For each row, how many rows of its group are of its case."""
+    if cases is None:
+        return np.ones(len(groups), np.int64)
+    _, places, sizes = np.unique(paired_codes(groups, cases), return_inverse=True, return_counts=True)
+    return sizes[places]
+
+
+def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None) -> dict[int, Fraction]:
+    """By group. A mean counts each case once however often it was repeated, and a percentile is interpolated."""
+    if not len(column):
+        return {}
+    if (share := share_of(how)) is not None:
+        order = np.lexsort([column.keys, groups])
+        return {
+            int(groups[order[start]]): _percentile(column, order[start:end], share)
+            for start, end in _runs(groups[order])
+        }
+    repeats = repeats_of(groups, cases if how == "mean" else None)
+    order = np.argsort(keys := paired_codes(groups, repeats), kind="stable")
+    runs, totals, counts = _runs(keys[order]), dict[int, Fraction](), dict[int, int]()
+    for (start, end), total in zip(runs, _sums(column.take(order), runs), strict=True):
+        group, times = int(groups[order[start]]), int(repeats[order[start]])
+        totals[group] = totals.get(group, 0) + total / times
+        counts[group] = counts.get(group, 0) + (end - start) // times
+    return totals if how == "sum" else {group: total / counts[group] for group, total in totals.items()}
+
+
+def _runs(ordered: Ints) -> list[tuple[int, int]]:
+    return list(pairwise([0, *(np.flatnonzero(np.diff(ordered)) + 1).tolist(), len(ordered)]))
+
+
+def _percentile(column: Column, ordered: Ints, share: Fraction) -> Fraction:
+    below, part = divmod(share * (len(ordered) - 1), 1)
+    low = column.exact(ordered[below])
+    return low + part * (column.exact(ordered[below + 1]) - low) if part else low
+
+
+def _sums(column: Column, runs: Sequence[tuple[int, int]]) -> list[Fraction]:
+    texts, doubles = column.texts, column.doubles
+    if texts is None:
+        # Decimals of up to 15 digits are whole numbers on some scale, and no other such decimal has the same double.
+        scale = 10 ** max(0, min(22, 14 - Decimal(float(np.abs(doubles).max())).adjusted()))
+        whole = np.rint(doubles * float(scale))
+        if np.abs(whole).max() < 1e15 and (whole / float(scale) == doubles).all():
+            numbers = whole.astype(np.int64).tolist()
+            return [Fraction(sum(numbers[start:end]), scale) for start, end in runs]
+        texts = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
+    elif "/" in "".join(texts):
+        return [sum(map(exact, texts[start:end]), Fraction(0)) for start, end in runs]
+    with decimal.localcontext(_UNROUNDED):
+        return [Fraction(sum(map(Decimal, texts[start:end]))) for start, end in runs]

@@ -1,0 +1,72 @@
+"""What noisy results say of each candidate, in the criteria's own terms."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Column, Doubles
+from paretoq_engine.exact.numbers import canonical, nearest_double
+from paretoq_engine.exact.tables import Table
+from paretoq_engine.measures.epsilon import tolerances
+from paretoq_engine.measures.trials import Measured
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.noise import resampling, verdicts
+from paretoq_engine.solvers.noise.means import Means
+from paretoq_engine.solvers.noise.percentiles import Percentiles
+from paretoq_engine.solvers.noise.samples import Bounds
+
+# An end is None where the data set no bound.
+Interval = list[float | None]
+
+
+class Evidence:
+    """The verdicts, the intervals and the differences each hold all together, except with a chance of `risk`."""
+
+    def __init__(self, criteria: Sequence[Measured], epsilon: Sequence[Fraction], risk: float, effort: Effort) -> None:
+        self._criteria, self._risk, self._size = criteria, risk, len(criteria[0].estimates)
+        self._known = {at: _exactly(each, epsilon[at]) for at, each in enumerate(criteria) if each.constant}
+        self._samples = {at: each.sample() for at, each in enumerate(criteria) if not each.constant}
+        self._noisy = {}
+        for at, sample in self._samples.items():
+            part = effort.part(at / len(criteria), (at + 1) / len(criteria))
+            bounds: Bounds = Means(sample, part) if sample.share is None else Percentiles(sample, sample.share, part)
+            self._noisy[at] = verdicts.Noisy(bounds, nearest_double(epsilon[at]) / abs(criteria[at].unit))
+
+    def verdicts(self, forecast: bool = True) -> list[verdicts.Verdict]:
+        criteria = [self._known.get(at) or self._noisy[at] for at in range(len(self._criteria))]
+        return verdicts.verdicts(criteria, self._risk, forecast)
+
+    def front_shares(self, seed: int, effort: Effort) -> Doubles:
+        noisy = [(sample, self._noisy[at].epsilon) for at, sample in self._samples.items()]
+        return resampling.front_shares(list(self._known.values()), noisy, seed, effort)
+
+    def intervals(self) -> list[list[Interval]]:
+        """By candidate and criterion."""
+        level = self._level(self._size)
+        return self._by_candidate({at: each.bounds.intervals(level) for at, each in self._noisy.items()}, None)
+
+    def differences(self, baseline: int) -> list[list[Interval]]:
+        """By candidate and criterion: its value less the baseline's."""
+        most = {at: each.bounds.differences(self._level(self._size - 1)) for at, each in self._noisy.items()}
+        return self._by_candidate({at: (-each[baseline], each[:, baseline]) for at, each in most.items()}, baseline)
+
+    def _level(self, count: int) -> float:
+        return self._risk / (2 * max(1, count * len(self._noisy)))
+
+    def _by_candidate(self, ends: dict[int, tuple[Doubles, Doubles]], baseline: int | None) -> list[list[Interval]]:
+        columns: list[list[Interval]] = []
+        for at, each in enumerate(self._criteria):
+            origin = 0 if baseline is None else each.estimates[baseline]
+            centres = [nearest_double(value - origin) for value in each.estimates]
+            pairs = np.sort(np.array(ends[at]) * each.unit, axis=0) if at in ends else np.array([centres, centres])
+            pairs = np.array([np.minimum(pairs[0], centres), np.maximum(pairs[1], centres)]) + 0.0
+            columns.append([[end if math.isfinite(end) else None for end in pair] for pair in pairs.T.tolist()])
+        return list(map(list, zip(*columns, strict=True)))
+
+
+def _exactly(criterion: Measured, epsilon: Fraction) -> verdicts.Claims:
+    column = Column(np.array(list(map(nearest_double, criterion.estimates))), list(map(canonical, criterion.estimates)))
+    near = tolerances(Table([column], [criterion.sign]), [epsilon])
+    return verdicts.Claims(np.less.outer(near.ranks[0], near.clear[0]), np.less.outer(near.ranks[0], near.within[0]))

@@ -1,0 +1,1 @@
+"""What sampled results do and do not show. Lower is better throughout."""

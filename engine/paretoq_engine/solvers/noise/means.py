@@ -1,0 +1,128 @@
+"""Bounds on means and on their differences, for samples that may be small, skewed, paired or clustered.
+
+A margin is the larger of two. The first is that of a score test: its variance is what the data would have if their
+mean lay at the bound, so it grows with their skew and is infinite for too few units. The second is what units of a
+kind that never came up could add, which is why ten passes out of ten leave room for failures.
+"""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
+from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
+
+# Off a known scale, an unseen unit is taken to lie up to _REACH + _REACH_IF_FEW / n times as far out as any seen.
+_REACH, _REACH_IF_FEW = 2.0, 40.0
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True)
+class _Spread:
+    """Of an estimate: its variance and third moment, and how far above it the furthest unit and the scale's end lie."""
+
+    variance: Doubles
+    third: Doubles
+    furthest: Doubles
+    room: Doubles
+    count: Doubles
+    step: Doubles
+
+    def margin(self, level: float, growth: float = 1) -> Doubles:
+        square, count = NormalDist().inv_cdf(level) ** 2, self.count * growth
+        with np.errstate(all="ignore"):
+            skew = square * np.where(self.variance > 0, np.maximum(self.third, 0) / self.variance, 0) / growth
+            rest = 1 - square / count
+            scored = (skew + np.sqrt(skew**2 + 4 * rest * square * self.variance / growth)) / (2 * rest)
+            reach = np.where(np.isfinite(self.room), self.room, self.furthest * (_REACH + _REACH_IF_FEW / count))
+            margin = np.maximum(scored + self.step / count, reach * (1 - level ** (1 / count))) + _ROUNDING
+        return np.minimum(np.where((rest > 0) & (count > FEWEST_UNITS - 0.5), margin, np.inf), self.room)
+
+
+class Means:
+    def __init__(self, sample: Sample, effort: Effort) -> None:
+        self._sample, size = sample, len(sample.estimates)
+        width = int(sample.units.max()) + 1
+        keys, cell = np.unique(sample.owners * width + sample.units, return_inverse=True)
+        self._owners, units = np.divmod(keys, width)
+        self._shares = np.bincount(cell, sample.weights)
+        pulls = np.bincount(cell, sample.weights * (sample.values - sample.estimates[sample.owners]))
+        self._deviations = pulls / self._shares
+        # A unit draws the estimate towards itself, and so looks nearer than it is.
+        self._pulls = pulls / np.sqrt(np.maximum(1 - self._shares, 1e-9))
+        self.counts = 1 / np.bincount(self._owners, self._shares**2)
+        self._steps = sample.highest - sample.lowest if sample.two_valued else np.zeros(size)
+        self._own = self._moments(np.ones(len(keys), bool))
+        self.variances = self._own[0]
+        self._widest = float(self._own[2:].max())
+
+        shared = np.bincount(units)[units] > 1
+        variance, third, above, below = self._moments(~shared)
+        together = self._together(shared, np.unique(units[shared], return_inverse=True)[1], effort)
+        self.pair_variances = together[0] + variance[:, None] + variance
+        furthest = np.maximum(together[2], np.maximum.outer(above, below))
+        gaps = np.subtract.outer(sample.estimates, sample.estimates)
+        self._gaps = gaps + np.maximum(together[3], 0)
+        self._pairs = _Spread(
+            self.pair_variances,
+            together[1] + third[:, None] - third,
+            # Two that never differed may yet: by their gap, or if they have none, by as much as any results did.
+            np.where(furthest > _ROUNDING, furthest, np.where(np.abs(gaps) > _ROUNDING, np.abs(gaps), self._widest)),
+            np.maximum(np.subtract.outer(sample.highest, sample.lowest) - self._gaps, 0),
+            np.minimum.outer(self.counts, self.counts),
+            np.maximum.outer(self._steps, self._steps),
+        )
+
+    def differences(self, level: float, growth: float = 1) -> Doubles:
+        return np.asarray(self._gaps + self._pairs.margin(level, growth))
+
+    def intervals(self, level: float) -> tuple[Doubles, Doubles]:
+        sample, (variance, third, above, below) = self._sample, self._own
+        ends = []
+        for sign, furthest, end in ((-1, below, sample.lowest), (1, above, sample.highest)):
+            room = np.abs(end - sample.estimates)
+            margin = _Spread(variance, sign * third, furthest, room, self.counts, self._steps / 2).margin(level)
+            if np.isfinite(room).all():
+                margin = np.minimum(margin, self._wilson(room, level))
+            ends.append(sample.estimates + sign * margin)
+        return ends[0], ends[1]
+
+    def _wilson(self, room: Doubles, level: float) -> Doubles:
+        """With a correction for continuity. Nothing on a scale varies more than pass or fail does."""
+        span, square = self._sample.highest - self._sample.lowest, NormalDist().inv_cdf(level) ** 2 / self.counts
+        start = np.minimum(1 - room / span + 0.5 / self.counts, 1)
+        end = (start + square / 2 + np.sqrt(square * start * (1 - start) + square**2 / 4)) / (1 + square)
+        return np.asarray(np.maximum(room - (1 - end) * span, 0))
+
+    def _moments(self, cells: Flags) -> Doubles:
+        """By candidate: the variance, the third moment, and the furthest unit above and below."""
+        found, owners = np.zeros((4, len(self.counts))), self._owners[cells]
+        np.add.at(found[0], owners, self._pulls[cells] ** 2)
+        np.add.at(found[1], owners, self._pulls[cells] ** 3)
+        np.maximum.at(found[2], owners, self._deviations[cells])
+        np.maximum.at(found[3], owners, -self._deviations[cells])
+        return found
+
+    def _together(self, shared: Flags, places: Ints, effort: Effort) -> Doubles:
+        """By pair, over the units that several ran: the variance, the third moment, the furthest unit, and a shift.
+
+        The shift is how far the pair's difference on the units that both ran lies from that on all of them. A bound
+        allows for it, so that a candidate gains nothing by missing the hard cases.
+        """
+        size = len(self.counts)
+        pulls, deviations, shares = tables = np.zeros((3, size, int(places.max(initial=0)) + 1))
+        tables[:, self._owners[shared], places] = self._pulls[shared], self._deviations[shared], self._shares[shared]
+        found = np.zeros((4, size, size))
+
+        def fill(one: int) -> None:
+            apart, spread = pulls[one] - pulls[one:], deviations[one] - deviations[one:]
+            squares = apart * apart
+            both = np.maximum(shares[one], shares[one:]) * (shares[one] * shares[one:] > 0)
+            common, third = both.sum(axis=1), (squares * apart).sum(axis=1)
+            shift = np.where(common >= 0.5, (both * spread).sum(axis=1) / np.maximum(common, 0.5), 0)
+            found[:, one, one:] = (variance := squares.sum(axis=1)), third, spread.max(axis=1), shift
+            found[:, one:, one] = variance, -third, -spread.min(axis=1), -shift
+
+        effort.map(fill, range(size))
+        return found

@@ -1,0 +1,57 @@
+"""How often each candidate is on the front when the units are drawn again, with replacement."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paretoq_engine.solvers.effort import Doubles, Effort, Ints, spans
+from paretoq_engine.solvers.noise.samples import Sample
+from paretoq_engine.solvers.noise.verdicts import Claims
+
+RESAMPLES = 500
+_BLOCK_CELLS = 2_000_000
+# Values are at most 1 in size, and sums that differ only by their rounding must tie.
+_ROUNDING = 1e-12
+
+
+def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, float]], seed: int, effort: Effort) -> Doubles:
+    """`noisy` holds each sample with its epsilon. A block's draws depend only on the seed and on its place."""
+    units = max((int(sample.units.max()) + 1 for sample, _ in noisy), default=1)
+    longest = max((len(rows) for sample, _ in noisy for rows in sample.rows), default=1)
+
+    def block(span: tuple[int, int]) -> Ints:
+        random, count = np.random.default_rng([seed, span[0]]), span[1] - span[0]
+        draws = np.stack([np.bincount(random.integers(units, size=units), minlength=units) for _ in range(count)], 1)
+        weights = draws.astype(np.float64)
+        values = [_resampled(sample, weights) for sample, _ in noisy]
+        on_front = []
+        for at in range(count):
+            gaps = [
+                (np.subtract.outer(each[:, at], each[:, at]), step)
+                for each, (_, step) in zip(values, noisy, strict=True)
+            ]
+            claims = [*known, *(Claims(gap < -step - _ROUNDING, gap <= step + _ROUNDING) for gap, step in gaps)]
+            ahead, within = zip(*claims, strict=True)
+            on_front.append(~(np.any(ahead, axis=0) & np.all(within, axis=0)).any(axis=0))
+        return np.asarray(np.sum(on_front, axis=0))
+
+    blocks = spans(RESAMPLES, max(10, RESAMPLES * max(units, longest) // _BLOCK_CELLS))
+    return np.asarray(np.sum(effort.map(block, blocks), axis=0) / RESAMPLES)
+
+
+def _resampled(sample: Sample, draws: Doubles) -> Doubles:
+    """By candidate and resample. One that a resample misses altogether keeps its estimate."""
+    found = np.repeat(sample.estimates[:, None], draws.shape[1], axis=1)
+    for at, rows in enumerate(sample.rows):
+        counts, values = draws[sample.units[rows]], sample.values[rows]
+        if sample.share is None:
+            total = np.einsum("r,rb->b", sample.weights[rows], counts)
+            np.divide(
+                np.einsum("r,rb->b", sample.weights[rows] * values, counts), total, out=found[at], where=total > 0
+            )
+        else:
+            passed = np.cumsum(counts, axis=0)
+            place = sample.share * (passed[-1] - 1)
+            low, high = (values[(passed > end(place)).argmax(axis=0)] for end in (np.floor, np.ceil))
+            found[at] = np.where(passed[-1] > 0, low + (high - low) * (place % 1), found[at])
+    return found

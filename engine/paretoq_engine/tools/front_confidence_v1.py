@@ -1,0 +1,160 @@
+"""front-confidence 1.x."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from paretoq_engine.exact.aggregates import codes_of, paired_codes
+from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.numbers import integer, nearest_double
+from paretoq_engine.measures.confidence import Evidence
+from paretoq_engine.measures.trials import Design, Measured
+from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.noise.samples import FEWEST_UNITS
+from paretoq_engine.solvers.noise.verdicts import Verdict
+from paretoq_engine.tools.submission import Rows, Submission
+from paretoq_engine.tools.tool import Output, Tool
+from paretoq_specs.errors import InvalidInput, LimitExceeded, quote, suggestion
+
+_MOST_CANDIDATES, _MOST_PAIRED, _LARGEST = 500, 10_000_000, 1e290
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: Rows
+    listed: list[dict[str, Any]]
+    ids: list[str | int]
+    design: Design
+    clustered: bool
+    confidence: float
+    epsilon: list[Fraction]
+    seed: int
+    baseline: int | None
+
+    def present(self, criterion: int) -> Ints:
+        return np.delete(np.arange(self.rows.outline.rows), list(map(int, self.listed[criterion].get("missing", ()))))
+
+
+def parse(submission: Submission) -> Request:
+    rows, document = submission.rows(), submission.document
+    count, codes = rows.outline.rows, {}
+    for name in sorted(document.keys() & {"candidates", "cases", "clusters"}):
+        if (given := len(document[name])) != count:
+            raise InvalidInput.at(f"/{name}", f"there are {given:,} labels for {count:,} rows; give one a row")
+        codes[name] = codes_of(document[name])
+    owners, ids = codes["candidates"]
+    cases, clusters = (codes[name][0] if name in codes else None for name in ("cases", "clusters"))
+    if cases is not None and clusters is not None:
+        for row in np.flatnonzero(clusters != clusters[np.unique(cases, return_index=True)[1]][cases])[:1].tolist():
+            message = f"the case {quote(document['cases'][row])} is in two clusters; give each case its own label"
+            raise InvalidInput.at(f"/clusters/{row}", message)
+    units = next((each for each in (clusters, cases) if each is not None), np.arange(count))
+    if (baseline := document.get("baseline")) is not None and baseline not in ids:
+        known = suggestion(str(baseline), list(map(str, ids)))
+        raise InvalidInput.at("/baseline", f"there is no candidate {quote(baseline)}; {known}")
+    return Request(
+        rows=rows,
+        listed=document["criteria"],
+        ids=ids,
+        design=Design(owners, cases, units),
+        clustered=clusters is not None,
+        confidence=document.get("confidence", 0.95),
+        epsilon=rows.criteria.epsilon(document.get("epsilon", 0), submission.limits) or [],
+        seed=integer(document.get("seed", 0)),
+        baseline=None if baseline is None else ids.index(baseline),
+    )
+
+
+def _check(request: Request) -> None:
+    size, design = len(request.ids), request.design
+    if size > _MOST_CANDIDATES:
+        raise LimitExceeded.at("/candidates", f"there are {size:,} candidates; the limit is {_MOST_CANDIDATES}")
+    if size * (shared := int((np.bincount(design.units) > 1).sum())) > _MOST_PAIRED:
+        message = f"there are {size} candidates and {shared:,} shared cases; their product may be {_MOST_PAIRED:,}"
+        raise LimitExceeded.at("/cases", message)
+    for at, criterion in enumerate(request.listed):
+        if max(map(abs, request.rows.outline.bounds[at])) > _LARGEST:
+            raise LimitExceeded.at(f"/criteria/{at}", f"it has a value beyond {_LARGEST}; use a larger unit")
+        if max(criterion.get("missing", ()), default=0) >= len(design.owners):
+            raise InvalidInput.at(f"/criteria/{at}/missing", f"the last row is {len(design.owners) - 1}")
+        if not (counts := np.bincount(design.owners[request.present(at)], minlength=size)).all():
+            lacking = quote(request.ids[counts.argmin()])
+            raise InvalidInput.at(f"/criteria/{at}/missing", f"{lacking} has no value left; leave its rows out")
+
+
+def measured(request: Request) -> list[Measured]:
+    table, found = request.rows.table, []
+    for at, given in enumerate(request.listed):
+        rows, how = request.present(at), given.get("aggregate", "mean")
+        found.append(
+            Measured(
+                table.columns[at].take(rows), request.design.take(rows), table.signs[at], how, given.get("constant")
+            )
+        )
+    return found
+
+
+def run(request: Request, effort: Effort) -> Output:
+    criteria, design, labels = measured(request), request.design, request.rows.criteria.label
+    evidence = Evidence(criteria, request.epsilon, 1 - request.confidence, effort.part(0, 0.4))
+    counts, intervals = design.distinct(design.cases).tolist(), evidence.intervals()
+    units = [each.design.distinct(each.design.units).tolist() for each in criteria]
+    shares = evidence.front_shares(request.seed, effort.part(0.4, 1)).tolist()
+    differences = None if request.baseline is None else evidence.differences(request.baseline)
+    candidates = []
+    for at, verdict in enumerate(evidence.verdicts()):
+        decided, rival = verdict.growth == 1, verdict.rival
+        entry = {
+            "id": request.ids[at],
+            "count": counts[at],
+            "estimates": [nearest_double(each.estimates[at]) for each in criteria],
+            "intervals": intervals[at],
+            "verdict": ("beaten" if verdict.beaten else "on_front") if decided else "undecided",
+            "beaten_by": request.ids[rival] if decided and verdict.beaten else None,
+            "front_share": shares[at],
+        }
+        if not decided:
+            fewest = min(units[verdict.criterion][at], units[verdict.criterion][rival])
+            entry["reason"] = _reason(request, verdict, criteria[verdict.criterion].how, fewest)
+            entry["open"] = {
+                "against": request.ids[rival],
+                "criterion": labels(verdict.criterion),
+                "more_cases": _more(min(counts[at], counts[rival]), verdict.growth),
+            }
+        if differences and at != request.baseline:
+            entry["differences"] = differences[at]
+        candidates.append(entry)
+    return {
+        "candidates": candidates,
+        "confidence": request.confidence,
+        "paired": len(np.unique(paired_codes(design.owners, design.units))) > design.units.max() + 1,
+        "constant": [labels(at) for at, each in enumerate(criteria) if each.constant],
+        "warnings": _warnings(request, counts),
+    }
+
+
+def _more(count: int, growth: float) -> int | None:
+    return None if math.isinf(growth) else int(float(f"{math.ceil(count * (growth - 1)):.2g}"))
+
+
+def _reason(request: Request, verdict: Verdict, how: str, fewest: int) -> str:
+    label = request.rows.criteria.label(verdict.criterion)
+    name, rival = label if isinstance(label, str) else f"criterion {label}", quote(request.ids[verdict.rival])
+    if how in ("min", "max", "p0", "p100"):
+        return f"no sample bounds a minimum or maximum, so {name} cannot be compared with {rival}; use a percentile"
+    if fewest < 2 * FEWEST_UNITS:
+        return f"too few {'clusters' if request.clustered else 'cases'} ({fewest}) to compare {name} with {rival}"
+    return f"the data cannot tell its {name} from that of {rival}"
+
+
+def _warnings(request: Request, counts: list[int]) -> list[str]:
+    if (cases := request.design.cases) is None or min(counts) == (total := int(cases.max()) + 1):
+        return []
+    name = quote(request.ids[counts.index(min(counts))])
+    return [f"the candidates ran different cases: {name} ran {min(counts):,} of {total:,}"]
+
+
+TOOL = Tool("front-confidence", "1.0.0", parse, run, _check)

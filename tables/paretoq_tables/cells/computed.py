@@ -1,0 +1,62 @@
+"""Columns that the file does not hold: worked out, or taken from other rows."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from paretoq_engine.exact.columns import Column, Flags, Ints
+from paretoq_engine.exact.numbers import as_cell, nearest_double
+from paretoq_tables.cells.column_units import ColumnUnit
+from paretoq_tables.cells.number_columns import KnownCells, Numbers, read_numbers
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.sheet import Numeral, Sheet
+
+
+class ComputedCells(KnownCells):
+    """Each is an exact value, or the reason that there is none. As text, a value is its nearest double."""
+
+    def __init__(self, values: Sequence[Fraction | str], unit: ColumnUnit | None, doubts: Sequence[str] = ()) -> None:
+        self._values, self._unit, self._doubts = values, unit, doubts
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def text(self, row: int) -> str:
+        if isinstance(value := self._values[row], str):
+            return ""
+        digits = str(value.numerator if value.denominator == 1 else nearest_double(value))
+        return f"{digits} {self._unit.label}" if self._unit and self._unit.label else Numeral(digits)
+
+    def numbers(self, wanted: Flags, options: ReadOptions) -> Numbers:
+        absent = {row: each for row, each in enumerate(self._values) if isinstance(each, str) and wanted[row]}
+        values = [Fraction(0) if isinstance(each, str) else each for each in self._values]
+        doubles, texts = list(map(nearest_double, values)), [str(as_cell(value)) for value in values]
+        # A value too long for a cell could not be sent to a service.
+        texts = [
+            text if len(text) <= options.limits.max_number_bytes else repr(double)
+            for text, double in zip(texts, doubles, strict=True)
+        ]
+        return Numbers(Column(np.array(doubles, np.float64), texts), self._unit, absent, self._doubts)
+
+
+class TakenCells(KnownCells):
+    """Those of another sheet's column at `rows`, where -1 is none. That sheet settles what their text means."""
+
+    def __init__(self, sheet: Sheet, at: int, rows: Ints) -> None:
+        self._sheet, self._at, self._rows = sheet, at, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def text(self, row: int) -> str:
+        return "" if self._rows[row] < 0 else self._sheet.columns[self._at][int(self._rows[row])]
+
+    def numbers(self, wanted: Flags, options: ReadOptions) -> Numbers:
+        used = np.zeros(len(self._sheet), np.bool_)
+        used[self._rows[wanted & (self._rows >= 0)]] = True
+        found = read_numbers(self._sheet, self._at, used, options)
+        reasons = {-1: "missing", **found.absent}
+        gaps = np.flatnonzero(wanted & np.isin(self._rows, list(reasons))).tolist()
+        absent = {row: reasons[int(self._rows[row])] for row in gaps}
+        return Numbers(found.column.take(self._rows), found.unit, absent, found.doubts)

@@ -1,0 +1,115 @@
+"""The steps from a sheet to the rows that a question is about: filter, reduce, derive, and filter again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import itemgetter
+
+import numpy as np
+
+from paretoq_engine.exact.aggregates import paired_codes
+from paretoq_specs.errors import InvalidInput, quote
+from paretoq_specs.options import option
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.conditions import Comparison, tests_of
+from paretoq_tables.shaping.formulas import Formula
+from paretoq_tables.shaping.reducing import CALL, Reduction, call_in
+from paretoq_tables.shaping.selection import Selection, Skipped, select
+from paretoq_tables.sheet import Sheet, fold
+
+
+def asking_for(columns: Sequence[str], options: ReadOptions) -> ReadOptions:
+    """The options with which to read a sheet that is to give these columns."""
+    operands = (name for text in options.derive for name in Formula.parse(text).operands)
+    named = options.candidate or options.case or options.cluster
+    return replace(
+        options, needs_cases=bool(options.needs_cases or named or any(map(CALL.fullmatch, (*columns, *operands))))
+    )
+
+
+def shaped(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> Selection:
+    if sheet.roles and options.needs_cases:
+        options = replace(options, candidate=options.candidate or sheet.roles[0], case=options.case or sheet.roles[1])
+    formulas, tests = list(map(Formula.parse, options.derive)), tests_of(options)
+    derived = {fold(formula.name) for formula in formulas}
+    late = [test for test in tests if fold(test.name) in derived or call_in(sheet, test.name)]
+    early = [test for test in tests if test not in late]
+    asked = [*columns, *(name for formula in formulas for name in formula.operands), *(test.name for test in late)]
+    asked = [name for name in asked if fold(name) not in derived]
+    if options.candidate is None:
+        return _row_by_row(sheet, columns, asked, formulas, early, options)
+
+    data = select(sheet, [], replace(options, id=options.candidate), early)
+    reduction = Reduction(data, asked, options)
+    for formula in formulas:
+        formula.renamed(reduction.titles).add_to(reduction.sheet, np.ones(len(reduction.sheet), np.bool_), options)
+    late = [test._replace(name=reduction.titles.get(test.name, test.name)) for test in late]
+    titles = [reduction.titles.get(name, name) for name in columns]
+    rows = select(reduction.sheet, titles, replace(options, id=options.id or data.id_column), late)
+    lost = [
+        Skipped(
+            index=int(reduction.first_rows[each["index"]]), reason=f"{each['reason']}, so this candidate is left out"
+        )
+        for each in rows.skipped
+    ]
+    skipped = sorted([*data.skipped, *lost], key=itemgetter("index"))
+    doubts = [*reduction.doubts, *rows.doubts, *_tests_of_results(data, reduction)]
+    cases = replace(reduction.cases, rows=replace(data, skipped=skipped))
+    return replace(rows, skipped=skipped, doubts=list(dict.fromkeys(doubts)), cases=cases)
+
+
+def _row_by_row(
+    sheet: Sheet,
+    columns: Sequence[str],
+    asked: Sequence[str],
+    formulas: Sequence[Formula],
+    early: Sequence[Comparison],
+    options: ReadOptions,
+) -> Selection:
+    needs = [option(role) for role in ("case", "cluster") if getattr(options, role)]
+    for name in (*needs, *(quote(name) for name in asked if _is_call(sheet, name))):
+        raise InvalidInput(f"{name} is about a candidate's several rows; name their column with {option('candidate')}")
+    if formulas:
+        wanted = np.zeros(len(sheet), np.bool_)
+        wanted[select(sheet, [], options, early).indices] = True
+        for formula in formulas:
+            formula.add_to(sheet, wanted, options)
+    return select(sheet, columns, options)
+
+
+def _is_call(sheet: Sheet, name: str) -> bool:
+    """`mean (ms)` may also be a loose spelling of a column."""
+    try:
+        sheet.find(name)
+    except InvalidInput:
+        return call_in(sheet, name) is not None
+    return False
+
+
+def _tests_of_results(data: Selection, reduction: Reduction) -> Iterator[str]:
+    """A test that keeps only a candidate's good results is seldom what was meant."""
+    measured = {call[1] if (call := call_in(data.sheet, title)) else title for title in reduction.cases.measures}
+    for name in (data.sheet.names[at] for at in data.tested if data.filtered):
+        if name in measured:
+            yield (
+                f"{option('where')} tested {name} in each row, before the rows were reduced; "
+                f"to test each candidate, write mean({name})"
+            )
+
+
+def repeated_ids(rows: Selection, group_by: str | None) -> Iterator[str]:
+    """Rows that share an id are more likely one candidate's results than several candidates."""
+    if rows.id_column is None or rows.cases:
+        return
+    cells = rows.sheet.columns[rows.sheet.names.index(rows.id_column)][:]
+    if len(set(cells)) == len(cells):
+        return
+    codes, ids = rows.sheet.labels(rows.id_column, rows.indices)
+    apart = group_by or rows.sheet.set_column
+    keys = paired_codes(rows.sheet.labels(apart, rows.indices)[0], codes) if apart else codes
+    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+    counts[codes[firsts] == (ids.index("") if "" in ids else -1)] = 1
+    if counts.max(initial=0) > 1:
+        yield (
+            f"ids repeat: {counts.max():,} rows are {quote(ids[codes[firsts[counts.argmax()]]])}, and each counts as a "
+            f"candidate. If they are one candidate's results, add {option('candidate', rows.id_column)}"
+        )
