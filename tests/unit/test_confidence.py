@@ -179,7 +179,7 @@ def test_groups_share_the_risk():
         ((passing(371, start=29), 2), None, 4),
         ((passing(372), 2), None, 4),
         ((passing(371, start=29), 2), {"score": 0.04}, 0),
-        ((passing(371, start=29), 2), {"score": "4%"}, 4),
+        ((passing(371, start=29), 2), {"score": "3%"}, 4),
         ((passing(400), 2.2), {"cost": "10%"}, 0),
         ((passing(400), 2.21), {"cost": "10%"}, 3),
     ],
@@ -188,6 +188,19 @@ def test_the_gate(challenger, epsilon, code):
     frame = results(new=challenger, old=(passing(372), 2))
     result = paretoq.check(frame, **BY, baseline="old", challenger="new", epsilon=epsilon)
     assert (result.exit_code, bool(result), result.ids) == (code, code == 0, ["old", "new"])
+
+
+def test_the_gate_seldom_passes_a_loss_just_over_the_one_allowed():
+    draw, passed = simulation.Setting("binary", 2, 200, 0.126).draw, 0
+    for seed in range(200):
+        input, _ = draw(np.random.default_rng(seed))
+        rows = {"model": input["candidates"], "case": input["cases"], "score": input["rows"][:, 0]}
+        passed += bool(
+            paretoq.check(
+                rows, maximize="score", candidate="model", case="case", baseline=1, challenger=0, epsilon=0.05
+            )
+        )
+    assert 0 < passed <= 15
 
 
 def test_the_gate_is_exact_on_one_row_each_and_its_comment_keeps_names_as_text():

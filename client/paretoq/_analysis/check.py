@@ -67,9 +67,9 @@ def check(
         raise InvalidInput(f"{option('baseline')} and {option('challenger')} are the same candidate; name two")
     allowed, pair, judged = _allowances(whole, epsilon), replace(whole, rows=whole.rows.take(np.sort(places))), None
     if (cases := pair.rows.cases) and np.isin(cases.owners, pair.rows.indices).sum() > 2:
-        # A relative allowance rests on the baseline's interval too, which takes its own share of the risk.
-        shares, runner = 1 + any(each.relative for each in allowed), Runner(client, options.get("on_progress"))
-        judged = judge(runner, pair, level, shares, baseline=whole.rows.id_of(places[0]))
+        # Only one end of each interval can mislead. A relative allowance rests on the baseline's interval too.
+        share, runner = 1 if any(each.relative for each in allowed) else 2, Runner(client, options.get("on_progress"))
+        judged = judge(runner, pair, level, share, baseline=whole.rows.id_of(places[0]))
     return CheckResult(whole, places, allowed, judged)
 
 

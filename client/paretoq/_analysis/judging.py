@@ -40,11 +40,11 @@ def judge_all(
 ) -> list[Judged]:
     if not len(whole.rows):
         raise whole.refusal(f"no row counts, so there is nothing to judge; check the columns and {option('where')}")
-    return [judge(runner, part, confidence_of(confidence), len(parts), **options) for part in parts]
+    return [judge(runner, part, confidence_of(confidence), 1 / len(parts), **options) for part in parts]
 
 
-def judge(runner: Runner, part: Problem, confidence: float, shares: int = 1, **options: Any) -> Judged:
-    """The risk is split into `shares`, of which this takes one."""
+def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **options: Any) -> Judged:
+    """It runs `share` times the risk that `confidence` allows."""
     rows, ids = part.rows, part.rows.ids_at(part.rows.indices.tolist())
     if (cases := rows.cases) is None:
         mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
@@ -64,6 +64,6 @@ def judge(runner: Runner, part: Problem, confidence: float, shares: int = 1, **o
         ],
         "rows": Table([each.column.take(kept) for each in measures], part.signs),
         "candidates": [ids[at] for at in rows.indices.searchsorted(cases.owners[kept]).tolist()],
-        "confidence": confidence if shares == 1 else min(1 - (1 - confidence) / shares, 0.999999),
+        "confidence": confidence if share == 1 else float(np.clip(1 - (1 - confidence) * share, 0.5, 0.999999)),
     }
     return Judged(part, runner.run("front-confidence", "1.0.0", document | labels | given(**options)), confidence)

@@ -50,7 +50,7 @@ def pick_under_noise(runner: Runner, judged: Judged, groups: int, asked: Mapping
     output = runner.run(*_TOOL, allowed.input(**asked))
     close: list[str] = []
     if (chosen := list(output["selected_indices"])) and len(allowed.rows) > 1:
-        against = judge(runner, allowed, judged.confidence, groups, baseline=allowed.rows.id_of(chosen[0]))
+        against = judge(runner, allowed, judged.confidence, 1 / groups, baseline=allowed.rows.id_of(chosen[0]))
         close = [
             str(entry["id"])
             for at, entry in enumerate(against.candidates)
