@@ -37,6 +37,7 @@ services:
     command: [api, --host, 0.0.0.0, --no-auth]
     environment:
       <<: *environment
+      PARETOQ_ALLOWED_HOSTS: api
       PARETOQ_API_KEYS: ${PARETOQ_API_KEYS:-}
     ports:
       - 127.0.0.1:${PARETOQ_PORT:-8750}:8750

@@ -10,7 +10,8 @@ from fastapi import FastAPI
 from paretoq_api import problems
 from paretoq_api.access import Access
 from paretoq_api.backend import Backend
-from paretoq_api.bodies import JSON
+from paretoq_api.bodies import JSON, KEY_HEADER
+from paretoq_api.conventions import Conventions
 from paretoq_api.routes import batches, candidates, dashboard, datasets, frontiers, health, jobs, tools
 from paretoq_specs import catalog
 from paretoq_specs.models import Problem
@@ -33,6 +34,8 @@ class _App(FastAPI):
         content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
         for operation in (operation for path in paths.values() for operation in path.values()):
             operation["responses"].pop("422", None)
+            if "202" in operation["responses"]:
+                operation["responses"]["202"]["headers"] = {"Location": {"schema": {"type": "string"}}}
             operation["responses"] |= {
                 code: {"description": "A problem.", "content": content} for code in ("4XX", "503")
             }
@@ -45,6 +48,7 @@ class _App(FastAPI):
                     "operationId": f"execute_{tool.replace('-', '_')}_v{number.partition('.')[0]}",
                     "summary": f"{tool} {number}",
                     "description": manifest["description"],
+                    "parameters": [KEY_HEADER],
                     "requestBody": {"required": True, "content": {JSON: {"schema": manifest["input_schema"]}}},
                     "responses": {**generic["responses"], "200": output},
                 }
@@ -64,6 +68,7 @@ def create_app(backend: Backend) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN, so they are left out.
     app = _App(
         title="paretoq", version=version("paretoq"), lifespan=lifespan, docs_url=None, redoc_url=None,
+        servers=[{"url": backend.settings.root_path}] if backend.settings.root_path else None,
         redirect_slashes=False, generate_unique_id_function=lambda route: route.name,
     )  # fmt: skip
     app.state.backend = backend
@@ -71,4 +76,5 @@ def create_app(backend: Backend) -> FastAPI:
         app.include_router(routes.router)
     problems.install(app)
     app.add_middleware(Access, settings=backend.settings)
+    app.add_middleware(Conventions, root_path=backend.settings.root_path)
     return app

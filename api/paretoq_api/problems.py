@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from paretoq_specs import jsontext
 from paretoq_specs.errors import Fault, InvalidInput, MalformedRequest, MethodNotAllowed, NotFound, ParetoqError, quote
@@ -47,5 +48,13 @@ async def _handle(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         kind = {404: NotFound, 405: MethodNotAllowed}.get(error.status_code, MalformedRequest)
         message = f"{request.method} {quote(request.scope['path'])} is not a route; /openapi.json lists them"
-        return problem(kind(message), dict(error.headers or {}))
+        return problem(kind(message), {"Allow": ", ".join(_allowed(request))} if kind is MethodNotAllowed else None)
     return problem(ParetoqError("the API failed unexpectedly; its log has the details"))
+
+
+def _allowed(request: Request) -> list[str]:
+    def fits(method: str) -> bool:
+        scope = {**request.scope, "method": "GET" if method == "HEAD" else method}
+        return any(route.matches(scope)[0] is Match.FULL for route in request.app.router.routes)
+
+    return list(filter(fits, ("GET", "HEAD", "POST", "PUT", "DELETE")))

@@ -101,6 +101,10 @@ class Client:
     def cancel(self, job: Job | str) -> Job:
         return Job(**self._http.json("POST", _path("jobs", job, "/cancel")))
 
+    def delete(self, job: Job | str) -> None:
+        """Free a final job and its result now, rather than when its retention ends."""
+        self._http.request("DELETE", _path("jobs", job), key=uuid.uuid4().hex)
+
     def jobs(self, *, status: str | None = None, tool: str | None = None, limit: int | None = None) -> Iterator[Job]:
         """Newest first, without results."""
         found = self._http.pages("/v1/jobs", "jobs", {"status": status, "tool": tool, "limit": min(limit or 200, 200)})
@@ -142,6 +146,12 @@ class Client:
     def cancel_batch(self, batch: Batch | str) -> Batch:
         return Batch(**self._http.json("POST", _path("batches", batch, "/cancel")))
 
+    def delete_batch(self, batch: Batch | str) -> None:
+        self._http.request("DELETE", _path("batches", batch), key=uuid.uuid4().hex)
+
+    def delete_dataset(self, dataset: Dataset | str) -> None:
+        self._http.request("DELETE", _path("datasets", dataset), key=uuid.uuid4().hex)
+
     def upload(self, rows: Any) -> Dataset:
         """Store a table, to give as `"dataset": id` in any number of inputs."""
         return self._upload(columns_to_upload(rows))
@@ -175,7 +185,7 @@ class Client:
                 raise TimeoutError(f"{state.id} is still {state.status} after {timeout_s} s")
 
 
-def _path(kind: str, which: Job | Batch | str, rest: str = "") -> str:
+def _path(kind: str, which: Job | Batch | Dataset | str, rest: str = "") -> str:
     return f"/v1/{kind}/{segment(which if isinstance(which, str) else which.id)}{rest}"
 
 

@@ -1,6 +1,7 @@
 """Looks a set-up over: settings, the API, Redis, workers, the scheduler and the backlog."""
 
 import os
+import re
 import socket
 from collections.abc import Generator, Iterator
 from typing import Any, Literal, NamedTuple
@@ -10,10 +11,9 @@ from paretoq._stack import INSTALL_REDIS, redis_program
 from paretoq_ledger import Ledger
 from paretoq_runtime.settings import Settings, load_settings
 from paretoq_specs.errors import NoService, ParetoqError, suggestion
-from paretoq_specs.limits import MIB
 from paretoq_specs.models import ServiceStatus
 
-_STALE_S = 300
+_KUBERNETES = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_[0-9]+_TCP")
 
 
 class Finding(NamedTuple):
@@ -29,8 +29,10 @@ def examine(**flags: Any) -> Iterator[Finding]:
         return
     yield from _machine(settings)
     status = yield from _reach(settings)
-    if status:
-        yield from _service(status, settings)
+    if status:  # an older service has no findings
+        yield from [Finding(each.level, each.message) for each in status.findings] or [
+            Finding("problem", warning) for warning in status.warnings
+        ]
 
 
 def host_is_serving(redis_url: str | None) -> bool:
@@ -40,7 +42,7 @@ def host_is_serving(redis_url: str | None) -> bool:
 def _machine(settings: Settings) -> Iterator[Finding]:
     known = [f"PARETOQ_{name.upper()}" for name in Settings.model_fields]
     for name in sorted(os.environ):
-        if name.startswith("PARETOQ_") and name not in known:
+        if name.startswith("PARETOQ_") and name not in known and not _KUBERNETES.search(name):
             yield Finding("warning", f"{name} is not a setting; {suggestion(name, known)}")
     if settings.source_dir and not settings.source_dir.is_dir():
         yield Finding(
@@ -73,31 +75,3 @@ def _reach(settings: Settings) -> Generator[Finding, None, ServiceStatus | None]
         except ParetoqError as error:
             yield Finding("problem", f"{error}; check that Redis runs, and PARETOQ_REDIS_URL with its password")
     return status
-
-
-def _service(status: ServiceStatus, settings: Settings) -> Iterator[Finding]:
-    yield from [Finding("problem", risk) for risk in status.warnings] or [
-        Finding("ok", "Redis is durable and evicts nothing")
-    ]
-    if status.redis_max_bytes and status.redis_used_bytes > 0.9 * settings.max_memory_share * status.redis_max_bytes:
-        used = f"{status.redis_used_bytes // MIB:,} of {status.redis_max_bytes // MIB:,} MiB"
-        yield Finding(
-            "problem", f"Redis uses {used}, where new work is refused; raise maxmemory or lower PARETOQ_RETENTION_S"
-        )
-    for queue in status.queues:
-        slots = sum(worker.slots for worker in status.workers if queue.name in worker.queues)
-        if not slots:
-            yield Finding(
-                "problem", f"no worker serves the {queue.name} queue; run `paretoq worker --queues {queue.name}`"
-            )
-        elif queue.oldest_age_s > _STALE_S:
-            waited = f"{queue.oldest_age_s / 60:.0f} minutes"
-            yield Finding("warning", f"a job has waited {waited} in the {queue.name} queue; add workers or slots")
-        else:
-            yield Finding("ok", f"the {queue.name} queue has {queue.depth:,} waiting; slots: {slots}")
-    if status.schedulers:
-        yield Finding("ok", f"schedulers running: {status.schedulers}")
-    else:
-        yield Finding(
-            "problem", "no scheduler runs, so lost jobs stay lost and no schedule fires; run `paretoq scheduler`"
-        )

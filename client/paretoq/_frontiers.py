@@ -52,7 +52,7 @@ class Frontiers:
         return [FrontierSummary(**each) for each in self._http.json("GET", "/v1/frontiers")["frontiers"]]
 
     def delete(self, name: str) -> None:
-        self._http.request("DELETE", _path(name))
+        self._http.request("DELETE", _path(name), key=uuid.uuid4().hex)
 
     def add(
         self,
@@ -93,7 +93,7 @@ class Frontiers:
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
             )
         body = {"candidates": sent, **given(cost_per_1k_tokens=cost_per_1k_tokens)}
-        counts = self._http.json("POST", _path(name, "candidates"), body=body)
+        counts = self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
         added = CandidatesAdded(
             **counts, skipped=[] if rows is None else list(map(dict, rows.skipped)), warnings=warnings
         )
@@ -111,7 +111,7 @@ class Frontiers:
         return CandidateDetail(**self._http.json("GET", _path(name, "candidates", id)))
 
     def remove(self, name: str, id: str) -> None:
-        self._http.request("DELETE", _path(name, "candidates", id))
+        self._http.request("DELETE", _path(name, "candidates", id), key=uuid.uuid4().hex)
 
     def recompute(self, name: str) -> Job:
         """Queue a job whose result is the new generation."""
@@ -139,7 +139,7 @@ class Frontiers:
 
     def restore(self, name: str, export: bytes) -> Frontier:
         """Make a new frontier from what `export` returned."""
-        return Frontier(**self._http.json("POST", _path(name, "import"), body=export))
+        return Frontier(**self._http.json("POST", _path(name, "import"), body=export, key=uuid.uuid4().hex))
 
 
 def _path(name: str, *steps: str) -> str:

@@ -18,7 +18,7 @@ class Ledger:
 
     def __init__(self, settings: Settings, timeout_s: float = 10) -> None:
         self.store = Store(settings, timeout_s)
-        self.health = Health(self.store)
+        self.health = Health(self.store, settings)
         admission = Admission(self.health, settings)
         self.jobs = Jobs(self.store, admission)
         self.batches = Batches(self.store, admission, self.jobs)

@@ -43,12 +43,17 @@ class Address:
     def _parse(cls, url: str) -> "Address":
         parts = urlsplit(url)
         query, steps = dict(parse_qsl(parts.query)), [unquote(step) for step in parts.path.split("/") if step]
+        checks = query.pop("ssl_cert_reqs", None)
         if parts.scheme not in _SCHEMES or set(query) - {"db", "sentinel_password", *_TLS_OPTIONS}:
             raise ValueError
         socket, sentinel = parts.scheme in ("unix", "redis+socket"), parts.scheme.endswith("sentinel")
         service = steps.pop(0) if sentinel else None
         hosts = [urlsplit(f"//{host}") for host in parts.netloc.rpartition("@")[2].split(",")]
         tls = {name: query[name] for name in _TLS_OPTIONS if name in query}
+        if (tls or checks) and not parts.scheme.startswith("rediss"):
+            raise SetupError("PARETOQ_REDIS_URL has TLS options, but would connect without TLS; start it with rediss")
+        if checks not in (None, "required", "CERT_REQUIRED"):
+            raise SetupError("PARETOQ_REDIS_URL: the certificate is always checked; name its issuer with ssl_ca_certs")
         return cls(
             hosts=[(host.hostname or "localhost", host.port or (26379 if sentinel else 6379)) for host in hosts],
             path=unquote(parts.path) if socket else None,

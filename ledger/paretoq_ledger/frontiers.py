@@ -56,6 +56,7 @@ class Frontiers:
         due_ms: int | None,
         candidates: Sequence[Mapping[str, Any]],
         generations: Sequence[Document],
+        receipt: str = "",
         **parts: object,
     ) -> None:
         """Make a new frontier from a checked export. Nothing shows until all of it is stored."""
@@ -70,7 +71,7 @@ class Frontiers:
         for part, pairs in hashes.items():
             for first in range(0, len(pairs), _SLICE):
                 self._store.run("frontier_stage", f"{part}:{uid}", *chain(*pairs[first : first + _SLICE]))
-        self._put(owner, name, uid, settings, due_ms, {**fields, "generation": len(generations)})
+        self._put(owner, name, uid, settings, due_ms, {**fields, "generation": len(generations)}, receipt)
 
     def _put(
         self,
@@ -80,12 +81,13 @@ class Frontiers:
         settings: Document,
         due_ms: int | None,
         imported: Mapping[str, Argument] | None,
+        receipt: str = "",
     ) -> bytes:
         schedule = "{timezone} {cron}".format_map(settings["schedule"]) if due_ms else ""
         criteria = jsontext.dumps([[each["name"], each["direction"]] for each in settings["criteria"]])
         verdict: bytes = self._store.run(
             "frontier_put", segment(owner), segment(name), uid, jsontext.dumps(settings), criteria, schedule,
-            due_ms or "", int(imported is not None), *chain(*(imported or {}).items()),
+            due_ms or "", int(imported is not None), receipt, *chain(*(imported or {}).items()),
         )  # fmt: skip
         if verdict == b"exists":
             raise Conflict(f"there is already a frontier {quote(name)}; delete it, or import under another name")
@@ -103,18 +105,18 @@ class Frontiers:
     def names(self, owner: str) -> list[str]:
         return [unquote(name.decode()) for name in self._store.call("ZRANGE", f"frontiers:{segment(owner)}", 0, -1)]
 
-    def delete(self, owner: str, name: str) -> None:
-        if not self._store.run("frontier_delete", segment(owner), segment(name)):
+    def delete(self, owner: str, name: str, receipt: str = "") -> None:
+        if not self._store.run("frontier_delete", segment(owner), segment(name), receipt):
             raise _missing(name)
 
     def add(
-        self, frontier: Snapshot, candidates: Sequence[Mapping[str, Any]], most: int, recompute: bool
+        self, frontier: Snapshot, candidates: Sequence[Mapping[str, Any]], most: int, recompute: bool, receipt: str = ""
     ) -> Added | None:
         """Store candidates checked against `frontier`. None if its settings have changed since."""
         fields = [part for candidate in candidates for part in (candidate["id"], jsontext.dumps(candidate))]
         self._admission.require_memory(sum(map(len, fields)) + 100 * len(candidates))
         name, job = owned(frontier.owner, frontier.name), new_id() if recompute else ""
-        reply = self._store.ask("candidates_add", name, frontier.uid, frontier.revision, most, job, *fields)
+        reply = self._store.ask("candidates_add", name, frontier.uid, frontier.revision, most, job, receipt, *fields)
         if reply["verdict"] == "too_many":
             raise LimitExceeded.at("/candidates", f"this frontier may hold {most:,} candidates; remove some first")
         if reply["verdict"] == "changed":
@@ -126,8 +128,8 @@ class Frontiers:
         stored = self._store.call("HGET", f"candidates:{frontier.uid}", id)
         return stored and jsontext.loads(stored)
 
-    def remove(self, frontier: Snapshot, id: str) -> bool:
-        return bool(self._store.call("HDEL", f"candidates:{frontier.uid}", id))
+    def remove(self, frontier: Snapshot, id: str, receipt: str = "") -> bool:
+        return bool(self._store.run("candidate_remove", frontier.uid, id, receipt))
 
     def recompute(self, owner: str, name: str, idempotency: str | None = None) -> StoredJob:
         room, key = self._admission.room(0), idempotency_key(owner, "recompute", idempotency)

@@ -4,16 +4,20 @@ import json
 import os
 import secrets
 import socket
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from redis.exceptions import ResponseError
+from redis.exceptions import NoPermissionError, ResponseError
 
+from paretoq_ledger.diagnosis import Server, diagnose
+from paretoq_ledger.keys import CHANNEL
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
+from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import NewerFormat, StoreUnavailable
-from paretoq_specs.models import Queue, ServiceStatus, Worker
+from paretoq_specs.models import Finding, Queue, ServiceStatus, Worker
 
 SOLVE_BUCKETS_S = (0.001, 0.01, 0.1, 1.0, 10.0, 60.0, 600.0, 3600.0)
 
@@ -34,8 +38,8 @@ class Overview:
 
 
 class Health:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._settings = store, settings
 
     def announce(self, role: Literal["workers", "schedulers"], description: dict[str, Any], for_s: float) -> None:
         self._store.run("presence_announce", role, json.dumps(description), int(for_s * 1000))
@@ -64,47 +68,49 @@ class Health:
         )
 
     def status(self) -> ServiceStatus:
-        overview, risks, (used, most) = self.overview(), self.risks(), self.memory()
-        return ServiceStatus(
+        overview, server, (used, most) = self.overview(), self.server(), self.memory()
+        status = ServiceStatus(
             queues=overview.queues,
             workers=overview.workers,
             schedulers=overview.schedulers,
             schedule_lag_s=overview.schedule_lag_s,
-            durable=not risks,
-            warnings=risks,
+            durable=server.durability == "yes",
+            durability=server.durability,
+            warnings=[],
             redis_used_bytes=used,
             redis_max_bytes=most or None,
         )
+        findings = list(diagnose(server, status, self._settings))
+        return status.model_copy(update={"findings": findings, "warnings": _warnings(findings)})
 
     def memory(self) -> tuple[int, int]:
         """Bytes used, and the most there can be: `maxmemory`, else the machine's memory, else 0 for unknown."""
         info = self._ask("INFO", "memory")
         return int(info.get("used_memory", 0)), int(info.get("maxmemory") or info.get("total_system_memory", 0))
 
-    def risks(self) -> list[str]:
-        """Each way in which this Redis could lose an accepted job, with its mend."""
-        memory, persistence = self._ask("INFO", "memory"), self._ask("INFO", "persistence")
-        risks = []
-        if not persistence.get("aof_enabled"):
-            risks.append(
-                "Redis is not durable: it keeps no append-only file, so a restart loses jobs; set appendonly yes"
-            )
-        elif persistence.get("aof_last_write_status", "ok") != "ok":
-            risks.append("Redis is not durable: it cannot write its append-only file; check its disk")
-        elif (fsync := self._ask("CONFIG GET", "appendfsync").get("appendfsync", "hidden")) != "always":
-            risks.append(
-                f"Redis is not durable: appendfsync is {fsync}, so a power cut can lose the last jobs; "
-                "set appendfsync always"
-            )
-        if (policy := memory.get("maxmemory_policy", "noeviction")) != "noeviction":
-            risks.append(f"Redis may evict jobs: its maxmemory-policy is {policy}; set it to noeviction")
-        return risks
+    def require_writable(self) -> None:
+        """Deleting a key that never exists is refused by a replica or on a full disk, but not for lack of memory."""
+        self._store.call("DEL", "nothing")
+
+    def server(self) -> Server:
+        refusal, may_publish = None, True
+        try:
+            self.require_writable()
+        except StoreUnavailable as error:
+            refusal = error.detail
+        with self._store.translated():
+            try:
+                self._store.redis.publish(self._store.prefix + CHANNEL, "")
+            except ResponseError as error:
+                may_publish = not isinstance(error, NoPermissionError)
+        info = self._ask("INFO", "memory") | self._ask("INFO", "persistence")
+        return Server(info, self._ask("CONFIG GET", "appendfsync").get("appendfsync"), may_publish, refusal)
 
     def startup_warnings(self) -> list[str]:
         """A role may start before Redis does, but never on a store of a newer format."""
         try:
             self._store.now_ms()
-            return self.risks()
+            return _warnings(self.server().findings())
         except NewerFormat:
             raise
         except StoreUnavailable as error:
@@ -114,3 +120,7 @@ class Health:
         with self._store.translated(), suppress(ResponseError):  # hosted servers hide CONFIG, and fakeredis has no INFO
             return dict(self._store.redis.execute_command(*command))
         return {}
+
+
+def _warnings(findings: Iterable[Finding]) -> list[str]:
+    return [each.message for each in findings if each.level != "ok"]

@@ -21,6 +21,7 @@ batches:<owner>                zset    batch ids by sequence number             
 staging                        zset    batches being written, by last write                until accepted or cleared
 finished                       zset    "job:<id>" and "batch:<id>" by finishing time       until retention ends
 idempotency:<owner>:<hash>     string  a request's fingerprint and the id that it made     as that job or batch
+receipt:<owner>:<hash>         string  what a change answered, for its retry               an hour
 dataset:<owner>:<id>           hash    `outline`, chunks by number, and `users`            retention after last use
 datasets                       zset    "<owner>:<id>" by last use                          as its data sets
 workers, schedulers            zset    live processes by when they count as gone           seconds
@@ -48,6 +49,10 @@ def segment(text: str) -> str:
 
 def owned(owner: str, name: str) -> str:
     return f"{segment(owner)}:{segment(name)}"
+
+
+def receipt_key(owner: str, digest: str) -> str:
+    return f"receipt:{segment(owner)}:{digest}"
 
 
 def new_id() -> str:

@@ -40,6 +40,7 @@ class Settings(BaseSettings, Limits):
     host: str = "127.0.0.1"
     port: int = Field(default=8750, ge=0, le=65535)
     api_keys: SecretStr | None = None
+    root_path: str = Field(default="", pattern=r"^(/[A-Za-z0-9._~-]+)*$")
     no_auth: bool = False
     allowed_hosts: str = ""
     execute_wait_s: float = Field(default=30, ge=0)
@@ -59,6 +60,12 @@ class Settings(BaseSettings, Limits):
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] | None = None
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_link(cls, port: object) -> object:
+        """Kubernetes sets PARETOQ_PORT=tcp://... in every pod if a Service is called paretoq."""
+        return cls.model_fields["port"].default if str(port).startswith("tcp://") else port
 
     @field_validator("api_key")
     @classmethod

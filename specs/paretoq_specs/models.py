@@ -91,6 +91,7 @@ class Readiness(Wire):
     schedulers: int
     durable: bool = Field(description="Whether Redis syncs every write to disk and evicts nothing.")
     warnings: list[str]
+    durability: Literal["yes", "no", "unknown"] = "unknown"
 
 
 class Queue(Wire):
@@ -106,6 +107,11 @@ class Worker(Wire):
     threads: int
 
 
+class Finding(Wire):
+    level: Literal["ok", "warning", "problem"]
+    message: str
+
+
 class ServiceStatus(Wire):
     queues: list[Queue]
     workers: list[Worker]
@@ -115,6 +121,8 @@ class ServiceStatus(Wire):
     warnings: list[str]
     redis_used_bytes: int
     redis_max_bytes: int | None
+    durability: Literal["yes", "no", "unknown"] = "unknown"
+    findings: list[Finding] = []
 
 
 class ProblemFault(Wire):

@@ -13,7 +13,7 @@ from tests.stack import ROOT
 
 RUNS = "--cost-per-1k-tokens 1 --json"
 LONG = "cases.csv --candidate model --case case --max solved --min cost_cents"
-EXITS = {"Undecided": 4, '"verdict":"worse"': 3}
+EXITS = {"": 2, "Undecided": 4, '"verdict":"worse"': 3}
 FIELDS = ["id", "success", "duration_ms", "prompt_tokens", "completion_tokens", "quality_score"]
 # A command line, and what its output must hold.
 CASES = {
@@ -33,6 +33,7 @@ CASES = {
     f"check {LONG} --baseline medium --challenger small --confidence 0.9 --markdown -o a.csv": "**Passed: `small`",
     f"check {LONG} --baseline large --challenger small --epsilon 1% --json --output a.csv": '"verdict":"worse"',
     f"check {LONG} --baseline small-tuned --challenger small --via-queue --url URL": "Undecided",
+    "delete unknown --url URL": "",
     "tools --json": '{"tools":[{"id":"candidates-choose"',
     f"evaluate runs.txt {RUNS} --format csv --encoding cp1251 --decimal comma --strict --via-queue": ":0.00125,",
     f"evaluate runs.xlsx {RUNS} --sheet runs --id id --where 'duration_ms > 100'": '"latency":0.3',

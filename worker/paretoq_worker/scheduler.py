@@ -31,13 +31,15 @@ def run_scheduler(settings: Settings, chores: Sequence[Chore] = CHORES) -> None:
 
     reported: set[str] = set()
     while not stop.is_set():
-        troubles = set()
+        troubles: dict[str, Exception | None] = {}
         for chore in (*chores, announce):
             try:
                 chore(ledger)
             except ParetoqError as error:
-                troubles.add(error.detail)
-        for trouble in troubles - reported:
-            log.warning("%s", trouble)
-        reported = troubles
+                troubles[error.detail] = None
+            except Exception as error:  # the other chores, such as rescuing jobs, must go on
+                troubles[f"{chore.__module__} failed with {type(error).__name__}"] = error
+        for trouble in troubles.keys() - reported:
+            log.warning("%s", trouble, exc_info=troubles[trouble])
+        reported = set(troubles)
         stop.wait(TICK_S)

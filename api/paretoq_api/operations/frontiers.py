@@ -1,5 +1,7 @@
 """Frontier operations whose cost grows with the number of candidates. Each returns JSON."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from orjson import Fragment
@@ -15,6 +17,7 @@ from paretoq_specs.frontier_names import check_name
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import spelled_as_flags
 from paretoq_tables.shaping.conditions import comparisons
+from paretoq_tables.shaping.formulas import Formula
 
 
 def put(desk: Desk, owner: str, name: str, body: bytes) -> bool:
@@ -27,19 +30,24 @@ def put(desk: Desk, owner: str, name: str, body: bytes) -> bool:
 def _check_source(settings: FrontierSettings, limits: Limits, pointer: str) -> None:
     """What can be seen without the files."""
     if source := settings.source:
-        for at, test in enumerate(source.where):
-            try:
-                with spelled_as_flags():
-                    comparisons(test, limits, source.decimal)
-            except InvalidInput as error:
-                raise InvalidInput.at(f"{pointer}/source/where/{at}", error.detail) from None
+        parsers: dict[str, Callable[[str], object]] = {
+            "where": partial(comparisons, limits=limits, decimal=source.decimal),
+            "derive": Formula.parse,
+        }
+        for name, parse in parsers.items():
+            for at, text in enumerate(getattr(source, name)):
+                try:
+                    with spelled_as_flags():
+                        parse(text)
+                except InvalidInput as error:
+                    raise InvalidInput.at(f"{pointer}/source/{name}/{at}", error.detail) from None
 
 
 def _first_due_ms(desk: Desk, settings: FrontierSettings) -> int | None:
     return settings.schedule.next_due_ms(desk.ledger.store.now_ms()) if settings.schedule else None
 
 
-def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool) -> dict[str, Any]:
+def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool, receipt: str) -> dict[str, Any]:
     limits, frontiers, document = desk.settings, desk.ledger.frontiers, jsontext.parse(body, desk.settings)
     for _ in range(3):
         frontier = frontiers.read(owner, name)
@@ -47,7 +55,7 @@ def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool) -> dict
         candidates = checked_candidates(document, settings, limits, frontier.now_ms)
         check_reach(candidates, settings, frontier.carry.get("reference"))
         most = min(limits.max_rows, limits.max_cells // len(settings.criteria))
-        if (added := frontiers.add(frontier, candidates, most, recompute)) is not None:
+        if (added := frontiers.add(frontier, candidates, most, recompute, receipt)) is not None:
             return added._asdict() | {"job": added.job and added.job.wire()}
     raise StoreUnavailable("the frontier's settings kept changing while the candidates were checked; send them again")
 
@@ -102,7 +110,7 @@ def export_whole(desk: Desk, owner: str, name: str) -> bytes:
     )
 
 
-def import_whole(desk: Desk, owner: str, name: str, body: bytes) -> None:
+def import_whole(desk: Desk, owner: str, name: str, body: bytes, receipt: str) -> None:
     check_name(name)
     # An export wraps what was once sent on its own, so it may nest a little deeper.
     limits = desk.settings.model_copy(update={"max_json_depth": desk.settings.max_json_depth + 2})
@@ -110,7 +118,7 @@ def import_whole(desk: Desk, owner: str, name: str, body: bytes) -> None:
     _check_source(checked.settings, limits, "/settings")
     desk.ledger.frontiers.restore(
         owner, name, checked.settings.document, _first_due_ms(desk, checked.settings), checked.candidates,
-        checked.generations, carry=checked.carry, archive=checked.archive, standing=checked.standing,
+        checked.generations, receipt, carry=checked.carry, archive=checked.archive, standing=checked.standing,
     )  # fmt: skip
 
 

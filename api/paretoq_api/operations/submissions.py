@@ -1,9 +1,11 @@
 """From a request's bytes to accepted jobs."""
 
 import hashlib
+import io
 import json
 import sys
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 from paretoq_api.operations import Desk
@@ -61,13 +63,16 @@ def submit_batch(desk: Desk, owner: str, body: bytes, key: str | None, as_lines:
     settings, datasets = desk.settings, cache(partial(desk.ledger.datasets.outline, owner))
     entries: list[tuple[int | None, Any]]
     if as_lines:
-        entries = [(number, line) for number, line in enumerate(body.split(b"\n"), 1) if line.strip()]
+        lines = ((number, line.rstrip(b"\n")) for number, line in enumerate(io.BytesIO(body), 1) if line.strip())
+        entries = list(islice(lines, settings.max_batch_jobs))
+        count = len(entries) + sum(1 for _ in lines)
         _BATCH.check({"jobs": [0] * min(len(entries), 1)})
     else:
         _BATCH.check(document := jsontext.parse(body, settings))
-        entries = [(None, entry) for entry in document["jobs"]]
-    if len(entries) > settings.max_batch_jobs:
-        raise LimitExceeded.at("/jobs", f"there are {len(entries):,} jobs; a batch takes {settings.max_batch_jobs:,}")
+        entries = [(None, entry) for entry in document["jobs"][: settings.max_batch_jobs]]
+        count = len(document["jobs"])
+    if count > settings.max_batch_jobs:
+        raise LimitExceeded.at("/jobs", f"there are {count:,} jobs; a batch takes {settings.max_batch_jobs:,}")
     requests, jobs, refusals = [], [], list[BadInput]()
     for at, (line, entry) in enumerate(entries):
         try:

@@ -8,7 +8,17 @@ from fastapi.responses import StreamingResponse
 
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of
-from paretoq_api.bodies import JSON, JSON_LINES, answer, idempotency_key, media_type, read_body, takes
+from paretoq_api.bodies import (
+    JSON,
+    JSON_LINES,
+    KEYED,
+    answer,
+    idempotency_key,
+    media_type,
+    read_body,
+    receipt_of,
+    takes,
+)
 from paretoq_api.operations.submissions import BATCH_SCHEMA, effort_of, submit_batch
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
 from paretoq_ledger.batches import StoredBatch
@@ -60,3 +70,11 @@ async def get_batch_results(request: Request, id: str, offset: Annotated[int, Qu
 async def cancel_batch(request: Request, id: str) -> Response:
     backend = backend_of(request)
     return answer(await backend.call(backend.ledger.batches.cancel, owner_of(request), id))
+
+
+@router.delete("/{id}", status_code=204, openapi_extra=KEYED)
+async def delete_batch(request: Request, id: str) -> Response:
+    """A finished batch, with all its jobs."""
+    backend = backend_of(request)
+    await backend.call(backend.ledger.retention.delete, "batch", owner_of(request), id, receipt_of(request))
+    return Response(status_code=204)

@@ -7,7 +7,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of
-from paretoq_api.bodies import answer, read_body, takes
+from paretoq_api.bodies import KEYED, answer, read_body, receipt_of, takes
 from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes.frontiers import read_frontier, weight_of
 from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
@@ -22,12 +22,13 @@ register_url_convertor("text", _AnyText())
 router = APIRouter(prefix="/v1/frontiers/{name}", tags=["candidates"])
 
 
-@router.post("/candidates", response_model=CandidatesAdded, openapi_extra=takes(CANDIDATES_SCHEMA))
+@router.post("/candidates", response_model=CandidatesAdded, openapi_extra=takes(CANDIDATES_SCHEMA, idempotent=True))
 async def add_candidates(request: Request, name: str, recompute: bool = False) -> Response:
     """Add or replace by id, all or none."""
     backend = backend_of(request)
     body = await read_body(request, backend.settings.max_body_bytes)
-    return answer(await backend.operate(len(body), operations.add, owner_of(request), name, body, recompute))
+    receipt = await backend.call(receipt_of, request, body)
+    return answer(await backend.operate(len(body), operations.add, owner_of(request), name, body, recompute, receipt))
 
 
 @router.get("/candidates", response_model=CandidateList)
@@ -42,10 +43,12 @@ async def get_candidate(request: Request, name: str, id: str) -> Response:
     return answer(await backend_of(request).operate(size, operations.candidate, owner_of(request), name, id))
 
 
-@router.delete("/candidates/{id:text}", status_code=204)
+@router.delete("/candidates/{id:text}", status_code=204, openapi_extra=KEYED)
 async def remove_candidate(request: Request, name: str, id: str) -> Response:
     backend = backend_of(request)
-    if not await backend.call(backend.ledger.frontiers.remove, await read_frontier(request, name), id):
+    if not await backend.call(
+        backend.ledger.frontiers.remove, await read_frontier(request, name), id, receipt_of(request)
+    ):
         raise operations.no_candidate(name, id)
     return Response(status_code=204)
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of
-from paretoq_api.bodies import answer, media_type, read_body, takes
+from paretoq_api.bodies import KEYED, answer, media_type, read_body, receipt_of, takes
 from paretoq_api.operations.datasets import CSV, NPY, store_dataset
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import Dataset
@@ -29,3 +29,11 @@ async def get_dataset(request: Request, id: str) -> Response:
     if (outline := await backend.call(backend.ledger.datasets.outline, owner_of(request), id)) is None:
         raise NotFound(f"there is no data set {quote(id)}; upload it again")
     return answer({"id": id, "rows": outline.rows, "columns": outline.width})
+
+
+@router.delete("/{id}", status_code=204, openapi_extra=KEYED)
+async def delete_dataset(request: Request, id: str) -> Response:
+    """A data set that no unfinished job needs."""
+    backend = backend_of(request)
+    await backend.call(backend.ledger.retention.delete, "dataset", owner_of(request), id, receipt_of(request))
+    return Response(status_code=204)

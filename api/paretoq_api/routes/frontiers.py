@@ -1,12 +1,13 @@
 """Frontiers as wholes: settings, recomputation, history, export and import."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of
-from paretoq_api.bodies import answer, idempotency_key, read_body, takes
+from paretoq_api.bodies import JSON, KEYED, answer, idempotency_key, read_body, receipt_of, takes
 from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes import Cursor, Limit, cursor_of, place_of
 from paretoq_api.routes.jobs import accepted
@@ -15,7 +16,7 @@ from paretoq_engine.frontiers.settings import SETTINGS_SCHEMA
 from paretoq_ledger import Ledger
 from paretoq_ledger.snapshots import Part, Snapshot
 from paretoq_specs import jsontext
-from paretoq_specs.errors import NotFound, quote
+from paretoq_specs.errors import Conflict, NotFound, quote
 from paretoq_specs.frontier_models import Frontier, FrontierList, Generation, GenerationPage
 from paretoq_specs.models import Job
 
@@ -63,8 +64,11 @@ async def put_frontier(request: Request, name: str) -> Response:
     """Create a frontier, or replace its settings."""
     backend = backend_of(request)
     body = await read_body(request, backend.settings.max_body_bytes)
-    created = await backend.operate(len(body), operations.put, owner_of(request), name, body)
-    return await _frontier(request, name, 201 if created else 200)
+    for _ in range(3):
+        created = await backend.operate(len(body), operations.put, owner_of(request), name, body)
+        with suppress(NotFound):  # deleted in between, so this request is taken to come after that one
+            return await _frontier(request, name, 201 if created else 200)
+    raise Conflict(f"frontier {quote(name)} is deleted as often as it is put; stop whatever deletes it")
 
 
 @router.get("/{name}", response_model=Frontier)
@@ -76,16 +80,16 @@ async def _frontier(request: Request, name: str, status: int) -> Response:
     return answer(_shown(await read_frontier(request, name, "generations"), "generations"), status)
 
 
-@router.delete("/{name}", status_code=204)
+@router.delete("/{name}", status_code=204, openapi_extra=KEYED)
 async def delete_frontier(request: Request, name: str) -> Response:
     backend = backend_of(request)
-    await backend.call(backend.ledger.frontiers.delete, owner_of(request), name)
+    await backend.call(backend.ledger.frontiers.delete, owner_of(request), name, receipt_of(request))
     return Response(status_code=204)
 
 
-@router.post("/{name}/recompute", status_code=202, response_model=Job)
+@router.post("/{name}/recompute", status_code=202, response_model=Job, openapi_extra=KEYED)
 async def recompute(request: Request, name: str) -> Response:
-    """Queue a job whose result is the new generation. Honours Idempotency-Key."""
+    """Queue a job whose result is the new generation."""
     backend = backend_of(request)
     return accepted(
         await backend.call(backend.ledger.frontiers.recompute, owner_of(request), name, idempotency_key(request))
@@ -117,17 +121,20 @@ async def get_generation(request: Request, name: str, number: Annotated[int, Pat
     return answer((await backend.call(backend.ledger.frontiers.generations, frontier, [number]))[0])
 
 
-@router.get("/{name}/export")
+@router.get("/{name}/export", responses={200: {"content": {JSON: {"schema": EXPORT_SCHEMA}}}})
 async def export_frontier(request: Request, name: str) -> Response:
     """Settings, candidates, archive and every generation, as one versioned document."""
     size = await weight_of(request, name)
     return answer(await backend_of(request).operate(size, operations.export_whole, owner_of(request), name))
 
 
-@router.post("/{name}/import", status_code=201, response_model=Frontier, openapi_extra=takes(EXPORT_SCHEMA))
+@router.post(
+    "/{name}/import", status_code=201, response_model=Frontier, openapi_extra=takes(EXPORT_SCHEMA, idempotent=True)
+)
 async def import_frontier(request: Request, name: str) -> Response:
     """Make a new frontier from an export."""
     backend = backend_of(request)
     body = await read_body(request, backend.settings.max_dataset_bytes)
-    await backend.operate(len(body), operations.import_whole, owner_of(request), name, body)
+    receipt = await backend.call(receipt_of, request, body)
+    await backend.operate(len(body), operations.import_whole, owner_of(request), name, body, receipt)
     return await _frontier(request, name, 201)

@@ -18,10 +18,11 @@ async def healthz() -> Response:
 
 @router.get("/readyz", response_model=Readiness)
 async def readyz(request: Request) -> Response:
-    """200 when Redis answers."""
+    """200 when Redis takes writes."""
     backend = backend_of(request)
+    await backend.call(backend.ledger.health.require_writable)
     state = await backend.call(backend.ledger.health.status)
-    shown = state.model_dump(include={"schedulers", "durable", "warnings"})
+    shown = state.model_dump(include={"schedulers", "durable", "durability", "warnings"})
     return answer({"status": "ready", "workers": len(state.workers), **shown})
 
 

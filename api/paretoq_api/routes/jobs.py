@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from paretoq_api.access import owner_of
 from paretoq_api.backend import Backend, backend_of
-from paretoq_api.bodies import JSON, answer, idempotency_key, read_body, takes
+from paretoq_api.bodies import JSON, KEYED, answer, idempotency_key, read_body, receipt_of, takes
 from paretoq_api.operations.submissions import JOB_SCHEMA, effort_of, submit_job
 from paretoq_api.problems import problem
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
@@ -61,6 +61,14 @@ async def list_jobs(
         backend.ledger.jobs.page, owner_of(request), statuses, tools, place_of(cursor), limit
     )
     return answer({"jobs": [job.wire() for job in jobs], "next_cursor": cursor_of(after)})
+
+
+@router.delete("/{id}", status_code=204, openapi_extra=KEYED)
+async def delete_job(request: Request, id: str) -> Response:
+    """A final job, with its result and its idempotency key."""
+    backend = backend_of(request)
+    await backend.call(backend.ledger.retention.delete, "job", owner_of(request), id, receipt_of(request))
+    return Response(status_code=204)
 
 
 async def await_job(request: Request, id: str, wait_s: float) -> StoredJob:

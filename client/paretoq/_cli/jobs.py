@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,7 +19,7 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait until the job is final.
 
 
 def register(app: typer.Typer) -> None:
-    for command in (submit, status, result, cancel, jobs, tools):
+    for command in (submit, status, result, cancel, delete, jobs, tools):
         app.command(cls=Command, rich_help_panel="Jobs")(command)
 
 
@@ -34,7 +35,7 @@ def submit(
     """Queue a job and print its id."""
     from paretoq_runtime.settings import load_settings
     from paretoq_specs import catalog, jsontext
-    from paretoq_specs.errors import InvalidInput, MalformedRequest
+    from paretoq_specs.errors import InvalidInput, MalformedRequest, NoService
 
     tool, _, suffix = tool.partition("@")
     version = version or suffix or catalog.versions(tool)[-1]
@@ -49,7 +50,12 @@ def submit(
         if service.temporary and not wait:
             note("No service is running to keep the job, so this waits for its output.")
         if wait or service.temporary:
-            print_json(service.client.result(service.wait(job)))
+            try:
+                print_json(service.client.result(service.wait(job)))
+            except (KeyboardInterrupt, NoService):
+                if not service.temporary:
+                    note(f"The job goes on; paretoq result {job.id} --wait gets its output")
+                raise
         else:
             print_json(job) if json else say(job.id)
 
@@ -76,6 +82,21 @@ def cancel(job_id: JobId, url: Url = None, json: Json = False) -> None:
     with connect(url, stored=True) as service:
         job = service.client.cancel(job_id)
     print_json(job) if json else _print_job(job)
+
+
+def delete(
+    id: Annotated[str, typer.Argument(metavar="ID", help="Of a job, a batch or a data set.")], url: Url = None
+) -> None:
+    """Free a final job, a finished batch or a data set now."""
+    from paretoq_specs.errors import NotFound, quote
+
+    with connect(url, stored=True) as service:
+        client = service.client
+        for noun, free in (("job", client.delete), ("batch", client.delete_batch), ("data set", client.delete_dataset)):
+            with suppress(NotFound):
+                free(id)
+                return say(f"Deleted {noun} {id}")
+    raise NotFound(f"there is no job, batch or data set {quote(id)}")
 
 
 def jobs(

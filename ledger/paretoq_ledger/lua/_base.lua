@@ -59,3 +59,13 @@ local function count(key, field, by)
   increments[key][field] = (increments[key][field] or 0) + by
 end
 
+
+
+-- What a change answered is kept under its receipt, if the caller named one.
+local function answered(receipt)
+  return receipt ~= '' and call('GET', P .. receipt)
+end
+local function remember(receipt, answer)
+  if receipt ~= '' then call('SET', P .. receipt, answer, 'EX', 3600) end
+  return answer
+end

@@ -90,6 +90,10 @@ local function conclude(job, status, code, message)
   if concluded then concluded(job, code, message) end
 end
 
+local function cancel(job)
+  if job.status == 'queued' or job.status == 'running' then conclude(job, 'cancelled') end
+end
+
 local function list_argument()
   local list = {}
   for n = 1, tonumber(arg()) do list[n] = arg() end
@@ -174,5 +178,6 @@ local function settle()
       became_final[#became_final + 1] = id
     end
   end
-  if #became_final > 0 then call('PUBLISH', P .. 'finished', table.concat(became_final, ' ')) end
+  -- All is written by now, so a user who may not publish must still get the reply.
+  if #became_final > 0 then redis.pcall('PUBLISH', P .. 'finished', table.concat(became_final, ' ')) end
 end

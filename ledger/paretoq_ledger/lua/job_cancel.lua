@@ -2,5 +2,5 @@
 local owner = arg()
 while more() do
   local job = load(arg())
-  if job and job.owner == owner and (job.status == 'queued' or job.status == 'running') then conclude(job, 'cancelled') end
+  if job and job.owner == owner then cancel(job) end
 end

@@ -34,7 +34,7 @@ export function servicePage() {
         tile("Waiting", whole(sum(queues, "depth")), "jobs of all owners"),
         tile("Workers", whole(workers.length), counted(sum(workers, "slots"), "slot")),
         tile("Schedulers", whole(state.schedulers), lag),
-        tile("Redis", mebibytes(state.redis_used_bytes), `${limit}, ${state.durable ? "durable" : "not durable"}`),
+        tile("Redis", mebibytes(state.redis_used_bytes), `${limit}, ${{ yes: "durable", no: "not durable", unknown: "durability unknown" }[state.durability]}`),
       ),
       card("Queues", grid("Table of queues", ["queue", ...["waiting", "oldest", "workers"].map(numberHeader)], queues.map(queueLine))),
       card(

@@ -1,0 +1,99 @@
+"""What is wrong with a service. `doctor`, /readyz and /v1/status all report these findings."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from paretoq_runtime.settings import Settings
+from paretoq_specs.limits import MIB
+from paretoq_specs.models import Finding, ServiceStatus
+
+_STALE_S = 300
+
+
+@dataclass(frozen=True)
+class Server:
+    """What Redis tells of itself. `info` is empty, and `fsync` None, where it does not allow the question."""
+
+    info: Mapping[str, Any]
+    fsync: str | None
+    may_publish: bool
+    write_refusal: str | None
+
+    @property
+    def durability(self) -> Literal["yes", "no", "unknown"]:
+        return "no" if any(self._risks()) else "yes" if self.info and self.fsync else "unknown"
+
+    def findings(self) -> Iterator[Finding]:
+        yield from map(_problem, self._risks())
+        if self.durability == "yes":
+            yield _ok("Redis is durable and evicts nothing")
+        if not self.info:
+            yield _warning(
+                "Redis does not allow INFO, so its durability is unknown and work is never refused for lack of "
+                "memory; allow +info"
+            )
+        elif self.durability == "unknown":
+            yield _warning(
+                "Redis does not allow CONFIG GET, so its durability is unknown; check that appendfsync is always"
+            )
+        if not self.may_publish:
+            yield _problem(
+                "this Redis user may use no channel, so waiting callers hear late of finished jobs; allow &PREFIX:*"
+            )
+        if self.write_refusal:
+            yield _problem(f"{self.write_refusal}; name the primary, and check its disk")
+
+    def _risks(self) -> Iterator[str]:
+        """Each way in which this Redis could lose an accepted job, with its mend."""
+        if not self.info.get("aof_enabled", True):
+            yield "Redis is not durable: it keeps no append-only file, so a restart loses jobs; set appendonly yes"
+        elif self.info.get("aof_last_write_status", "ok") != "ok":
+            yield "Redis is not durable: it cannot write its append-only file; check its disk"
+        elif self.fsync not in (None, "always"):
+            yield (
+                f"Redis is not durable: appendfsync is {self.fsync}, so a power cut can lose the last jobs; "
+                "set appendfsync always"
+            )
+        if (policy := self.info.get("maxmemory_policy", "noeviction")) != "noeviction":
+            yield f"Redis may evict jobs: its maxmemory-policy is {policy}; set it to noeviction"
+
+
+def diagnose(server: Server, status: ServiceStatus, settings: Settings) -> Iterator[Finding]:
+    yield from server.findings()
+    if status.redis_max_bytes and status.redis_used_bytes > 0.9 * settings.max_memory_share * status.redis_max_bytes:
+        used = f"{status.redis_used_bytes // MIB:,} of {status.redis_max_bytes // MIB:,} MiB"
+        yield _problem(
+            f"Redis uses {used}, where new work is refused; delete results, "
+            "raise maxmemory or lower PARETOQ_RETENTION_S"
+        )
+    if (depth := sum(queue.depth for queue in status.queues)) >= settings.max_queue_depth:
+        yield _problem(
+            f"{depth:,} jobs are waiting, so new work is refused; add workers or raise PARETOQ_MAX_QUEUE_DEPTH"
+        )
+    for queue in status.queues:
+        if not (slots := sum(worker.slots for worker in status.workers if queue.name in worker.queues)):
+            yield _problem(f"no worker serves the {queue.name} queue; run `paretoq worker --queues {queue.name}`")
+        elif queue.oldest_age_s > _STALE_S:
+            yield _warning(
+                f"a job has waited {queue.oldest_age_s / 60:.0f} minutes in the {queue.name} queue; "
+                "add workers or slots"
+            )
+        else:
+            yield _ok(f"the {queue.name} queue has {queue.depth:,} waiting; slots: {slots}")
+    if status.schedulers:
+        yield _ok(f"schedulers running: {status.schedulers}")
+    else:
+        yield _problem("no scheduler runs, so lost jobs stay lost and no schedule fires; run `paretoq scheduler`")
+
+
+def _ok(message: str) -> Finding:
+    return Finding(level="ok", message=message)
+
+
+def _warning(message: str) -> Finding:
+    return Finding(level="warning", message=message)
+
+
+def _problem(message: str) -> Finding:
+    return Finding(level="problem", message=message)
