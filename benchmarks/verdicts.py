@@ -8,14 +8,18 @@ from benchmarks.measuring import header
 from tests.simulation import KINDS, Setting, by_pairwise_tests, rates, six_models
 
 CASES = (5, 10, 30, 100, 500, 2000)
-# Candidates, and the runs of each setting.
-SIZES = {2: 400, 10: 100, 100: 20}
+# Candidates, and the runs of each setting that is not very large.
+SIZES = {2: 400, 10: 100, 100: 60}
 # Exact ties, ties that are nearly exact, and values spread over the kind's whole range.
 GAPS = (0, 0.001, 1)
 
 
+def runs_of(setting):
+    return 20 if setting.candidates * setting.cases >= 20_000 else SIZES[setting.candidates]
+
+
 def measure(setting):
-    return rates(setting.draw, SIZES[setting.candidates] // (4 if setting.gap == 1 else 1))
+    return rates(setting.draw, runs_of(setting))
 
 
 def main():
@@ -33,7 +37,7 @@ def main():
         print(f"{size} candidates: {sum(each[0] for each in mine) / len(mine):.2%} of runs on ties wrong;", end=" ")
         print(f"{sum(spread) / len(spread):.0%} decided when spread, at 2,000 cases")
     for setting, (wrong, _) in found.items():
-        runs = SIZES[setting.candidates] // (4 if setting.gap == 1 else 1)
+        runs = runs_of(setting)
         if wrong > 0.05:
             noise = 3 * math.sqrt(0.05 * 0.95 / runs)
             print(

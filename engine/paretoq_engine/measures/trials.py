@@ -10,9 +10,10 @@ import numpy as np
 from paretoq_engine.exact.aggregates import aggregated, paired_codes, repeats_of, share_of
 from paretoq_engine.exact.columns import Column, Ints
 from paretoq_engine.exact.numbers import nearest_double
-from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
+from paretoq_engine.solvers.noise.samples import Sample
 
 _FULL_MARKS = (1, 5, 10, 100)
+_FEWEST_FOR_CONSTANT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Measured:
             return self.declared
         owners, keys = self.design.owners, self.column.keys
         firsts = np.unique(owners, return_index=True)[1]
-        enough = self.design.distinct(self.design.units).max() >= FEWEST_UNITS
+        enough = self.design.distinct(self.design.units).min() >= _FEWEST_FOR_CONSTANT
         return bool(enough and not self.two_valued and (keys == keys[firsts][owners]).all())
 
     @cached_property

@@ -13,8 +13,8 @@ import numpy as np
 from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
 
-# Off a known scale, an unseen unit is taken to lie up to _REACH + _REACH_IF_FEW / n times as far out as any seen.
-_REACH, _REACH_IF_FEW = 2.0, 40.0
+# Off a known scale, an unseen unit is taken to lie further out than any seen, the more so the fewer were seen.
+_REACH, _REACH_IF_FEW = 2.0, 12.0
 _ROUNDING = 1e-13
 
 
@@ -35,7 +35,7 @@ class _Spread:
             skew = square * np.where(self.variance > 0, np.maximum(self.third, 0) / self.variance, 0) / growth
             rest = 1 - square / count
             scored = (skew + np.sqrt(skew**2 + 4 * rest * square * self.variance / growth)) / (2 * rest)
-            reach = np.where(np.isfinite(self.room), self.room, self.furthest * (_REACH + _REACH_IF_FEW / count))
+            reach = np.where(np.isfinite(self.room), self.room, self.furthest * (_REACH - _REACH_IF_FEW * np.log(level) / count))
             margin = np.maximum(scored + self.step / count, reach * (1 - level ** (1 / count))) + _ROUNDING
         return np.minimum(np.where((rest > 0) & (count > FEWEST_UNITS - 0.5), margin, np.inf), self.room)
 

@@ -14,6 +14,8 @@ from paretoq_engine.solvers.effort import Doubles, Effort
 from paretoq_engine.solvers.noise.means import Means
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
 
+_LUMP = 0.3
+
 
 class Percentiles:
     def __init__(self, sample: Sample, share: float, effort: Effort) -> None:
@@ -33,7 +35,9 @@ class Percentiles:
         up, down = np.maximum(high - estimates, 0)[:, None], np.maximum(estimates - low, 0)
         with np.errstate(invalid="ignore"):
             both = np.sqrt(up**2 + down**2 - 2 * self._correlations * up * down)
-        return np.asarray(np.subtract.outer(estimates, estimates) + np.fmax(both, np.maximum(up, down)))
+        lumpy = np.array(list(map(_is_lumpy, self._ordered, low, high)))
+        margins = np.where(lumpy[:, None] | lumpy, up + down, np.fmax(both, np.maximum(up, down)))
+        return np.asarray(np.subtract.outer(estimates, estimates) + margins)
 
     def intervals(self, level: float, growth: float = 1) -> tuple[Doubles, Doubles]:
         low, high = self._sample.lowest.copy(), self._sample.highest.copy()
@@ -42,6 +46,12 @@ class Percentiles:
                 if (part := _part_within(share, count, level, growth)) <= 1:
                     ends[at] = ordered[max(math.ceil(part * len(values) - 1e-9), 1) - 1]
         return low, high
+
+
+def _is_lumpy(ordered: Doubles, low: float, high: float) -> bool:
+    """Where an interval is mostly one step, an estimate is right or a whole step off, and two may be off at once."""
+    inside = ordered[ordered.searchsorted(low) : ordered.searchsorted(high, "right")]
+    return bool(np.diff(inside).max(initial=0) >= _LUMP * (high - low))
 
 
 @lru_cache(maxsize=4096)
