@@ -280,3 +280,39 @@ def test_choose_says_when_zeros_set_its_scale_and_when_it_was_a_tie():
     assert re.search(r"cost is 0 in 1 of 4 rows, and those zeros set the scale", moved.warnings[0])
     tie = paretoq.choose(rows, maximize="x", minimize="cost", where="x >= 80")
     assert (tie.indices, tie.ties, "That was a tie" in repr(tie), moved.ties) == ([2], [3], True, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("name,latency,time_unit\na,900,ms\nb,2,s\n", {"latency": 0.9}),
+        ("name,time,acc,unit\na,900,0.5,ms\nb,2,0.8,s\n", {"time": 0.9, "acc": 0.5}),
+        ("|name|x|\n|-|-|\n|a|80[2](#note)|\n|b|90|\n", {"x": 80}),
+        ("|name|x|\n|-|-|\n|a|1<br>200|\n|b|90<small>2</small>|\n", {"x": 1}),
+    ],
+)
+def test_units_and_markup_reach_only_their_own_number(tmp_path, text, wanted):
+    (tmp_path / "table").write_text(text)
+    assert [each["values"] for each in paretoq.front(tmp_path / "table", minimize=list(wanted)).to_dict()["front"]] == [
+        wanted
+    ]
+
+
+def test_a_pivots_levels_are_its_header(tmp_path):
+    runs = pd.DataFrame({"model": list("aabb"), "size": [1, 2, 1, 2], "x": [5, 6, 7, 8], "y": [3, 4, 5, 6]})
+    pivot = runs.pivot(index="model", columns="size", values=["x", "y"])
+    pivot.to_excel(tmp_path / "a.xlsx")
+    pivot.to_csv(tmp_path / "a.csv")
+    pivot.rename(columns=str).to_parquet(tmp_path / "a.parquet")
+    for file in ("a.xlsx", "a.csv", "a.parquet"):
+        [best] = paretoq.front(tmp_path / file, minimize=["x_1", "y_2"]).to_dict()["front"]
+        assert best == {"index": 0, "id": "a", "values": {"x_1": 5, "y_2": 4}}
+
+
+def test_bytes_per_cents_and_sums_are_not_guessed():
+    with pytest.raises(paretoq.InvalidInput, match="if these are bytes"):
+        paretoq.front({"memory": ["512B", "2K"]}, minimize="memory")
+    with pytest.raises(paretoq.InvalidInput, match="write 90%"):
+        paretoq.front({"x": ["85%", "95%"]}, minimize="x", where="x < 90")
+    for label in ("All", ""):
+        assert "may sum up" in paretoq.front({"name": ["a", "b", label], "x": [1, 2, 3]}, maximize="x").warnings[0]

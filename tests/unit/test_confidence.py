@@ -223,3 +223,18 @@ def test_exports_name_their_own_candidates_and_cases():
     assert [(each["count"], each["estimates"]) for each in found] == [(5, [0.5, 19]), (5, [0.9, 34])]
     file, by = REAL / "promptfoo/fresh.json", {"maximize": "pass_rate", "minimize": ["cost", "latency_ms"]}
     assert paretoq.front(file, **by, confidence=0.95).to_dict()["front"] == paretoq.front(file, **by).to_dict()["front"]
+
+
+def test_the_gate_takes_no_scrap_of_a_run_for_exact():
+    gate = {"maximize": "score", "candidate": "model", "case": "case", "baseline": "old", "challenger": "new"}
+    for old, new in (([0], [1]), ([0.7] * 50, [0.9] + [None] * 49)):
+        assert paretoq.check(results(old=(old, 1), new=(new, 1)), **gate).exit_code == 4
+
+
+def test_a_share_as_epsilon_is_pointed_out_where_it_is_an_amount():
+    assert "5% was read as the amount 0.05" in paretoq.front({"t": [100, 104]}, minimize="t", epsilon="5%").warnings[0]
+
+
+@pytest.mark.parametrize("setting", [("log-normal", 100, 30, 0), ("median of steps", 30, 60, 1)])
+def test_many_candidates_do_not_find_the_weak_spots(setting):
+    assert simulation.rates(simulation.Setting(*setting).draw, 30)[0] <= 0.07

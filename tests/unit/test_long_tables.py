@@ -139,3 +139,15 @@ def test_a_join_keeps_its_own_files_numbers_and_reports_its_keys(file):
     ] == [True] * 3
     with pytest.raises(paretoq.InvalidInput, match=r"line 3.*already on line 2, with other values"):
         paretoq.front(file(RUNS), minimize="price", join=file("model,price\na,1\na,2\n", "p.csv"), on="model")
+
+
+def test_a_key_of_two_columns_is_matched_column_by_column():
+    runs = {"a": ["gpt 4", "k"], "b": ["mini high", "k"], "s": [1, 1]}
+    prices = {"a": ["gpt 4 mini", "k"], "b": ["high", "k"], "price": [1, 2]}
+    assert values(paretoq.sort(runs, minimize="price", join=prices, on="a,b", id="a")) == {"k": [2]}
+
+
+def test_an_infinite_result_is_not_dropped_and_count_is_a_column(file):
+    with pytest.raises(paretoq.InvalidInput, match=r"line 5.*infinite"):
+        paretoq.front(file(RUNS.replace(",9", ",inf")), minimize="p95(cost)", **BY)
+    assert paretoq.front(file(RUNS + "d,1,1,1\n"), minimize="cost", where="count >= 2", **BY).ids == ["a"]

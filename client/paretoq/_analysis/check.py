@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 Verdict = Literal["no_worse", "worse", "undecided"]
 
 _EXIT_CODES = {"no_worse": 0, "worse": 3, "undecided": 4}
+_LARGEST = 10**100
 _HEADERS = ["criterion", "baseline", "challenger", "change", "loss allowed", "verdict"]
 
 
@@ -66,7 +67,7 @@ def check(
     if places[0] == places[1]:
         raise InvalidInput(f"{option('baseline')} and {option('challenger')} are the same candidate; name two")
     allowed, pair, judged = _allowances(whole, epsilon), replace(whole, rows=whole.rows.take(np.sort(places))), None
-    if (cases := pair.rows.cases) and np.isin(cases.owners, pair.rows.indices).sum() > 2:
+    if (cases := pair.rows.cases) and (cases.cases is not None or np.isin(cases.owners, pair.rows.indices).sum() > 2):
         # Only one end of each interval can mislead. A relative allowance rests on the baseline's interval too.
         share, runner = 1 if any(each.relative for each in allowed) else 2, Runner(client, options.get("on_progress"))
         judged = judge(runner, pair, level, share, baseline=whole.rows.id_of(places[0]))
@@ -77,7 +78,7 @@ def _place(whole: Problem, name: str | int, argument: str) -> int:
     ids = whole.rows.ids_at(whole.rows.indices.tolist())
     found = [at for at, each in enumerate(ids) if each == tidy(str(name))]
     if not found:
-        known = suggestion(str(name), list(dict.fromkeys(ids))[:5000])
+        known = suggestion(str(name), list(dict.fromkeys(ids))[:5000]) if ids else "none counts"
         raise whole.refusal(f"{option(argument)}: no {whole.rows.noun} that counts has the id {quote(name)}; {known}")
     if len(found) > 1:
         mend = f"if they are its results, add {option('candidate', whole.rows.id_column)} and {option('case')}"
@@ -100,8 +101,8 @@ def _allowances(whole: Problem, epsilon: PerCriterion) -> list[_Allowance]:
     for at, value in placed.items():
         relative = str(value).strip().endswith("%")
         size = exact(number_of(value, "epsilon") if relative else whole.number(value, at, "epsilon"))
-        if size < 0:
-            raise InvalidInput(f"{option('epsilon')}: {quote(value)} is negative; give the loss allowed as 0 or more")
+        if not 0 <= size < _LARGEST:
+            raise InvalidInput(f"{option('epsilon')}: {quote(value)} is no loss that can be allowed; give 0 or more")
         allowances[at] = _Allowance(size, relative)
     return allowances
 
@@ -149,6 +150,8 @@ class CheckResult(Result):
             **dict(zip(("baseline", "challenger"), self.ids, strict=True)),
             "confidence": self._judged and self._judged.confidence,
             "criteria": self.criteria,
+            "constant": self._judged.output["constant"] if self._judged else [],
+            "warnings": self.warnings,
             **given(skipped=self.skipped, units=self.units or None),
         }
 
@@ -200,9 +203,9 @@ class CheckResult(Result):
     def _notes(self) -> Iterator[str]:
         for each in self.criteria:
             if each["verdict"] == "undecided" and None in each["interval"]:
-                yield f"{each['name']} is open: there are too few cases to bound its change"
+                yield f"{each['name']} is open: there are too few cases to bound its change, or it is an extreme"
             elif each["verdict"] == "undecided":
-                yield f"{each['name']} is open. {outlook(each['more_cases'])}"
+                yield f"{each['name']} is open. {outlook(each['more_cases'], self._rows)}"
         yield from assumptions(self._judged.output) if self._judged else ["One row each, so the comparison is exact"]
 
     def _blocks(self) -> Iterator[Block]:

@@ -80,8 +80,9 @@ def choose(
     >>> choose(runs, maximize="score", minimize="cost", at_least={"score": 0.75}, order="cost").ids
     ['b']
     """
-    if safe_bounds and confidence is None:
-        raise InvalidInput(f"{option('safe_bounds', True)} needs intervals; add {option('confidence')}")
+    if safe_bounds and (confidence is None or (at_least is None and at_most is None)):
+        needs = f"{option('confidence')}, and {option('at_least')} or {option('at_most')}"
+        raise InvalidInput(f"{option('safe_bounds', True)} holds intervals to bounds, so it needs {needs}")
     whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
     runner = Runner(client, options.get("on_progress"))
     constraints = [

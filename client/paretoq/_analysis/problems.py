@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from paretoq._analysis.arguments import (
     Columns,
     Options,
@@ -83,6 +85,9 @@ class Problem:
 
     def number(self, value: Any, at: int, argument: str) -> Cell:
         """A value for one criterion, in that criterion's unit. A weight has none."""
+        if argument == "epsilon" and "%" in str(value) and np.abs(self.rows.columns[at].doubles).max(initial=0) > 1:
+            read = f"{value} was read as the amount {number_of(value, argument)}"
+            self.warnings.append(f"{option(argument)}: {read}, not as a share of {self.rows.names[at]}")
         return number_of(value, argument, self.rows.names[at], None if argument == "weights" else self.rows.units[at])
 
     def per_criterion(self, values: PerCriterion, argument: str) -> list[Cell] | dict[str, Cell] | None:

@@ -103,7 +103,9 @@ def _add_verdicts(contents: dict[str, Any], judged: Judged) -> None:
     for shown, entry in zip(contents["candidates"], judged.candidates, strict=True):
         shown |= {**entry, "verdict_text": verdict_of(entry)}
         if "open" in entry:
-            shown["metadata"] = {"undecided": f"{entry['reason']}. {outlook(entry['open']['more_cases'])}"}
+            shown["metadata"] = {
+                "undecided": f"{entry['reason']}. {outlook(entry['open']['more_cases'], judged.part.rows)}"
+            }
     contents["confidence"] = percent(judged.confidence)
     contents["notes"] += assumptions(judged.output)
 

@@ -247,4 +247,5 @@ def report(
     result = ask(paretoq.report, files, solving, criteria=directions.criteria, **reading.arguments, **own)
     page = result.to_dict()
     print_blocks(result._verdict_blocks())
-    say(f"Wrote {output}: {page['front_size']:,} of {page['total']:,} rows on the front")
+    tally = f": {page['front_size']:,} of {page['total']:,} rows on the front" if confidence is None else ""
+    say(f"Wrote {output}{tally}")

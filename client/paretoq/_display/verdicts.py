@@ -29,10 +29,11 @@ def verdict_of(entry: Mapping[str, Any]) -> str:
     return f"beaten by {entry['beaten_by']}" if entry["verdict"] == "beaten" else _WORDS[entry["verdict"]]
 
 
-def outlook(more_cases: int | None) -> str:
+def outlook(more_cases: int | None, rows: Selection) -> str:
     if more_cases is None:
         return f"More cases are unlikely to settle it; {option('epsilon')} says what difference does not matter"
-    return f"If the gap is real, about {more_cases:,} more cases would settle it"
+    where = " in new clusters" if rows.cases and rows.cases.clusters is not None else ""
+    return f"If the gap is real, about {more_cases:,} more cases{where} would settle it"
 
 
 def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: Callable[[str], str]) -> Iterator[Block]:
@@ -56,7 +57,7 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
         [*headers_of(rows), "cases", "verdict"], order, line, titled(f"At {percent(confidence)} confidence: {tally}")
     )
     for at in [at for at in order if "open" in entries[at]][:_OPEN_SHOWN]:
-        yield f"{name_of(rows, at)}: {entries[at]['reason']}. {outlook(entries[at]['open']['more_cases'])}"
+        yield f"{name_of(rows, at)}: {entries[at]['reason']}. {outlook(entries[at]['open']['more_cases'], rows)}"
     yield from assumptions(output)
 
 

@@ -2,11 +2,11 @@
 
 import decimal
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import orjson
@@ -51,7 +51,7 @@ def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None
     if (share := share_of(how)) is not None:
         order = np.lexsort([column.keys, groups])
         return {
-            int(groups[order[start]]): _percentile(column, order[start:end], share)
+            int(groups[order[start]]): percentile(order[start:end], share, column.exact)
             for start, end in _runs(groups[order])
         }
     repeats = repeats_of(groups, cases if how == "mean" else None)
@@ -68,10 +68,10 @@ def _runs(ordered: Ints) -> list[tuple[int, int]]:
     return list(pairwise([0, *(np.flatnonzero(np.diff(ordered)) + 1).tolist(), len(ordered)]))
 
 
-def _percentile(column: Column, ordered: Ints, share: Fraction) -> Fraction:
+def percentile(ordered: Sequence[Any] | Ints, share: Fraction, value: Callable[[Any], Fraction]) -> Fraction:
     below, part = divmod(share * (len(ordered) - 1), 1)
-    low = column.exact(ordered[below])
-    return low + part * (column.exact(ordered[below + 1]) - low) if part else low
+    low = value(ordered[below])
+    return low + part * (value(ordered[below + 1]) - low) if part else low
 
 
 def _sums(column: Column, runs: Sequence[tuple[int, int]]) -> list[Fraction]:

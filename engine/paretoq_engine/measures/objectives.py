@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from paretoq_engine.exact.aggregates import percentile, share_of
 from paretoq_engine.exact.numbers import exact
 from paretoq_engine.measures.criteria import check_unique
 from paretoq_specs.errors import InvalidInput, pointer_to, quote
@@ -78,9 +79,6 @@ def _root(value: Fraction) -> Fraction:
 
 
 def _aggregate(values: list[Fraction], how: str) -> Fraction:
-    if how in ("mean", "sum"):
+    if (share := share_of(how)) is None:
         return _mean(values) * (len(values) if how == "sum" else 1)
-    values.sort()
-    percent = exact({"min": "0", "median": "50", "max": "100"}.get(how, how[1:]))
-    below, part = divmod(percent / 100 * (len(values) - 1), 1)
-    return values[below] + part * (values[below + 1] - values[below]) if part else values[below]
+    return percentile(sorted(values), share, Fraction)

@@ -59,18 +59,29 @@ def unit_column(sheet: Sheet, at: int) -> int | None:
     name = sheet.names[at]
     if (own := sheet.having(f"{name} unit", f"{name} units", f"{name}.unit", f"unit {name}")) is not None:
         return own
-    if "time" in name.lower() and (shared := sheet.having("time_unit")) is not None:
-        return shared
     prefix, dot, last = name.rpartition(".")
+    timed = "time" in name.lower() or (
+        (kind_by_name(name) == "s" or _MEASURED.fullmatch(last)) and not stated_unit(sheet, at)
+    )
+    if timed and last.lower() != "score" and (shared := sheet.having("time_unit")) is not None:
+        return shared
     general = sheet.having(f"{prefix}{dot}unit", f"{prefix}{dot}units")
     if general is None or not any(is_unit(cell.strip()) for cell in sheet.columns[general][:1000]):
         return None
-    return general if general == at + 1 or _MEASURED.fullmatch(last) else None
+    # The column before the units has them only if no other's name claims them.
+    claimed = _is_claimed(sheet)
+    return general if _MEASURED.fullmatch(last) or (general == at + 1 and (not claimed or kind_by_name(name))) else None
+
+
+def _is_claimed(sheet: Sheet) -> bool:
+    return any(_MEASURED.fullmatch(name.rpartition(".")[2]) for name in sheet.names)
 
 
 def unit_doubts(sheet: Sheet, at: int) -> list[str]:
     """For a column that no column of units was taken to belong to."""
-    general = sheet.having("unit", "units")
+    general = sheet.having("unit", "units", "time_unit")
+    if not kind_by_name(sheet.names[at]) and _is_claimed(sheet):
+        return []
     units = (
         [] if general is None else sorted({cell.strip() for cell in sheet.columns[general] if is_unit(cell.strip())})
     )
@@ -126,6 +137,8 @@ class Conversion:
         kind, units = kinds[0] if kinds else kind_by_name(self._sheet.names[self._at]), {}
         if kind is None and "B" in self._firsts:  # 7B parameters, but 512 B
             kind = "B" if " B" in self._sheet.columns[self._at][self._firsts["B"]] else ""
+        if kind == "" and "B" in self._firsts and {"k", "K"} & self._firsts.keys():
+            self._check_billions()
         for name, row in self._firsts.items():
             if (unit := unit_named(name, kind)) is None:
                 column = self._sheet.names[self._at]
@@ -133,6 +146,16 @@ class Conversion:
                 raise self._fault(row, f"could be minutes or millions; {mend}")
             units[name] = unit
         return units
+
+    def _check_billions(self) -> None:
+        """`512B` beside `2K` is how `ls` writes bytes."""
+        kind = kind_by_name(self._sheet.names[self._at])
+        fault = self._fault(
+            self._firsts["B"], "is billions beside K; if these are bytes, write KB and MB, or KiB and MiB"
+        )
+        if kind == "B":
+            raise fault
+        self.doubts += [fault.detail] * (kind is None)
 
     def _check_bare(self, unit: Unit) -> None:
         """A bare number among units is a slip, unless it is 0 or a count."""

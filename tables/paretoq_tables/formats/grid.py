@@ -45,6 +45,8 @@ def sheet_of_grid(blocks: Iterator[Block], source: Source, unit: str = "line", *
         raise InvalidInput(f"{source.label} is empty")
     start = 0 if header_first else header_place(top[:_TOP_ROWS])
     first = top[start][1]
+    if unit == "row" and not first[0].strip():  # its last cell may be merged over columns that the next row shows
+        first = [*first, *[""] * (max(extent(row) for _, row in top[start : start + 2]) - len(first))]
     # A column may lack a heading, but only if the header has a place for it.
     width = min(len(first), max(extent(row) for _, row in top[start:]))
     has_header = header_first or not all(map(read_numeral, first[: extent(first)]))

@@ -69,6 +69,13 @@ def _continues(levels: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
         return False
     if len(levels) > 1 and _names_the_index(row, below):
         return True
+    if (
+        len(set(levels[-1])) < len(row)
+        and not levels[0][0]
+        and len(below) > 1
+        and _names_the_index(below[0], below[1:])
+    ):
+        return True  # a pivot table's level, which may be numbers
     numeric = [at for at in range(len(row)) if any(is_value(each[at]) for each in below)]
     if not any(map(is_value, row)):  # words over numbers
         return any(row[at] for at in numeric) and (not row[0] or _helps(_joined(levels), _joined([*levels, row])))

@@ -10,6 +10,7 @@ from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 
 from paretoq_specs.errors import InvalidInput
+from paretoq_tables.cells.quantities import is_value
 from paretoq_tables.formats.choosing import pick_table
 from paretoq_tables.formats.delimited import read_unnamed
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
@@ -108,7 +109,9 @@ def _seen(inline: Token, with_struck: bool = False) -> str:
         elif (piece.type in ("text", "code_inline") or (tag and not _HTML_TAGS.fullmatch(name))) and (
             with_struck or not struck
         ):
-            text += piece.content
+            # Markup between two numbers must not make one of them.
+            parted = piece.content.lstrip()[:1].isdigit() and text.rstrip()[-1:].isdigit() and is_value(text)
+            text += f" ({piece.content.strip()})" if parted else piece.content
     return " ".join(re.sub(r"\^[*†‡]+", "", _FOOTNOTE.sub("", text)).split())
 
 

@@ -85,17 +85,19 @@ class Condition:
             bound = in_unit(text, numbers.unit, name, sheet.limits, options.decimal) or Fraction(0)
         except InvalidInput as error:
             raise InvalidInput(f"{option('where')}: {error.detail}") from None
-        if (
-            "%" in text
-            and numbers.column.doubles.max(initial=0) > 1
-            and not any("%" in c for c in sheet.columns[self.column])
-        ):
+        largest = numbers.column.doubles.max(initial=0)
+        if "%" not in text and bound > 1 >= largest and self._is_in_per_cent():
+            raise InvalidInput(f"{option('where')}: {quote(name)} is in per cent, where 100% is 1; write {text}%")
+        if "%" in text and largest > 1 and not self._is_in_per_cent():
             raise InvalidInput(
                 f"{option('where')}: {text} means {float(bound):g}, "
                 f"but {quote(name)} has values above 1 and no % signs; "
                 f"write {float(bound * 100):g} or {float(bound):g}"
             )
         return Tested(_TESTS[sign](numbers.column.compare(bound), 0), numbers.absent, numbers.doubts)
+
+    def _is_in_per_cent(self) -> bool:
+        return any("%" in cell.partition("\xb1")[0] for cell in self.sheet.columns[self.column])
 
     def _times(self, wanted: Flags) -> Tested:
         """A bound lasts as long as its last unit, so a day includes all of its times."""

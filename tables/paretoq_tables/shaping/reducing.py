@@ -87,6 +87,9 @@ class Reduction:
             numbers = read_numbers(self._data, at, wanted, self._options)
             for row, why in sorted(numbers.absent.items()) if self._options.strict else ():
                 raise self._data.fault(row, at, f"the cell is {why}; give it a value, or drop {option('strict', True)}")
+            for row in (row for row, why in sorted(numbers.absent.items()) if why == "infinite"):
+                mend = "leaving it out would flatter its candidate, so write a finite value such as the time limit"
+                raise self._data.fault(row, at, f"the cell is infinite; {mend}")
             self.doubts += [*numbers.doubts, *self._data.column_notes.get(self._data.names[at], ())]
             self._read[at] = replace(numbers, column=numbers.column.take(self._rows.indices))
         return self._read[at]

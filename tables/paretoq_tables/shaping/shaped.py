@@ -28,9 +28,11 @@ def asking_for(columns: Sequence[str], options: ReadOptions) -> ReadOptions:
 
 def shaped(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> Selection:
     if sheet.roles and options.needs_cases:
-        options = replace(options, candidate=options.candidate or sheet.roles[0], case=options.case or sheet.roles[1])
+        candidate, case = (role if role in sheet.names else None for role in sheet.roles)
+        options = replace(options, candidate=options.candidate or candidate, case=options.case or case)
     formulas, tests = list(map(Formula.parse, options.derive)), tests_of(options)
     derived = {fold(formula.name) for formula in formulas}
+    derived |= {"count"} if options.candidate and sheet.having("count") is None else set()
     late = [test for test in tests if fold(test.name) in derived or call_in(sheet, test.name)]
     early = [test for test in tests if test not in late]
     asked = [*columns, *(name for formula in formulas for name in formula.operands), *(test.name for test in late)]

@@ -12,10 +12,10 @@ from paretoq_tables.sheet import Sheet
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 # A candidate may well have one of these names, so such a row is only pointed out.
-_STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median|min(?:imum)?|max(?:imum)?|overall):?", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median|min(?:imum)?|max(?:imum)?|overall|all):?", re.IGNORECASE)
 
 _IN_BRACKETS = re.compile(r"(?:\(.*\))?")
-_FOOT_ROWS = 6
+_FOOT_ROWS, _LONGEST_BY_HAND = 6, 10_000
 
 
 def _foot_rows(sheet: Sheet) -> dict[int, int]:
@@ -46,6 +46,16 @@ def summary_doubts(sheet: Sheet, wanted: Flags) -> Iterator[str]:
         if wanted[row]:
             mend = option("where", f"{sheet.names[at]} != {sheet.columns[at][row].strip()}")
             yield f"{sheet.place(row)} may sum up the others. If so, leave it out with {mend}"
+    if (
+        2 < len(sheet) <= _LONGEST_BY_HAND
+        and wanted[-1]
+        and not (names := sheet.columns[0][:])[-1].strip()
+        and all(names[:-1])
+    ):
+        yield (
+            f"{sheet.place(len(sheet) - 1)} alone has no {sheet.names[0]}, so it may sum up the others. If so, "
+            "remove it"
+        )
 
 
 def spread_rows(sheet: Sheet, criteria: Sequence[int], doubts: list[str]) -> dict[int, str]:

@@ -35,7 +35,9 @@ class _Spread:
             skew = square * np.where(self.variance > 0, np.maximum(self.third, 0) / self.variance, 0) / growth
             rest = 1 - square / count
             scored = (skew + np.sqrt(skew**2 + 4 * rest * square * self.variance / growth)) / (2 * rest)
-            reach = np.where(np.isfinite(self.room), self.room, self.furthest * (_REACH - _REACH_IF_FEW * np.log(level) / count))
+            reach = np.where(
+                np.isfinite(self.room), self.room, self.furthest * (_REACH - _REACH_IF_FEW * np.log(level) / count)
+            )
             margin = np.maximum(scored + self.step / count, reach * (1 - level ** (1 / count))) + _ROUNDING
         return np.minimum(np.where((rest > 0) & (count > FEWEST_UNITS - 0.5), margin, np.inf), self.room)
 
