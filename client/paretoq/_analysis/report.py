@@ -128,7 +128,10 @@ def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
         "candidates": [
             {
                 "id": rows.id_of(at),
-                "values": dict(zip(names, rows.cells(at), strict=True)),
+                "values": {
+                    name: float(rows.columns[place].doubles[at]) if rows.is_computed(place) else cell
+                    for place, (name, cell) in enumerate(zip(names, rows.cells(at), strict=True))
+                },
                 "rank": ranking["ranks"][at],
                 "crowding": ranking["crowding"][at],
             }

@@ -102,8 +102,8 @@ def repeated_ids(rows: Selection, group_by: str | None) -> Iterator[str]:
     """Rows that share an id are more likely one candidate's results than several candidates."""
     if rows.id_column is None or rows.cases:
         return
-    cells = rows.sheet.columns[rows.sheet.names.index(rows.id_column)][:]
-    if len(set(cells)) == len(cells):
+    cells = rows.sheet.columns[rows.sheet.names.index(rows.id_column)]
+    if np.diff(np.sort(np.fromiter(map(hash, cells), np.int64, len(cells)))).all():  # far quicker than a set
         return
     codes, ids = rows.sheet.labels(rows.id_column, rows.indices)
     apart = group_by or rows.sheet.set_column
