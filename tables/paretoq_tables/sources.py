@@ -44,11 +44,10 @@ class Source:
         return fenced[1] if fenced else text
 
     def _decoded(self) -> str:
+        sample = (self.data[:100_000] if self.data.isascii() else self.data).translate(_WITHOUT_CONTROLS)
         encoding = (
             self.options.encoding
-            or chardet.detect(
-                self.data.translate(_WITHOUT_CONTROLS), max_bytes=len(self.data) + 1, include_encodings=_ENCODINGS
-            )["encoding"]
+            or chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
         )
         mend = f"save it as UTF-8, or name its encoding with {option('encoding')}"
         if encoding is None:
