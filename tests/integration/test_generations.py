@@ -119,7 +119,7 @@ def test_a_job_for_a_deleted_frontier_leaves_its_namesake_alone(ledger):
     put(ledger, "f", criteria=CRITERIA)
     work(ledger, "long", 1)
     frontier = ledger.frontiers.read(OWNER, "f")
-    assert (fields(ledger, id)["status"], frontier.generation, frontier.last_run) == ("failed", 0, None)
+    assert (fields(ledger, id)["status"], frontier.generation, frontier.last_run) == ("cancelled", 0, None)
 
 
 def test_the_first_generation_with_candidates_pins_the_reference(ledger):

@@ -47,7 +47,7 @@ def _first_due_ms(desk: Desk, settings: FrontierSettings) -> int | None:
     return settings.schedule.next_due_ms(desk.ledger.store.now_ms()) if settings.schedule else None
 
 
-def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool, receipt: str) -> dict[str, Any]:
+def add(desk: Desk, owner: str, name: str, body: bytes, recompute: bool, receipt: str = "") -> dict[str, Any]:
     limits, frontiers, document = desk.settings, desk.ledger.frontiers, jsontext.parse(body, desk.settings)
     for _ in range(3):
         frontier = frontiers.read(owner, name)
@@ -110,7 +110,7 @@ def export_whole(desk: Desk, owner: str, name: str) -> bytes:
     )
 
 
-def import_whole(desk: Desk, owner: str, name: str, body: bytes, receipt: str) -> None:
+def import_whole(desk: Desk, owner: str, name: str, body: bytes, receipt: str = "") -> None:
     check_name(name)
     # An export wraps what was once sent on its own, so it may nest a little deeper.
     limits = desk.settings.model_copy(update={"max_json_depth": desk.settings.max_json_depth + 2})
