@@ -3,10 +3,13 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench-tools
+.PHONY: demo quick test lint bench-tools
 
 demo: $(VENV)/.product
 	$(BIN)/paretoq front examples/prompts.csv --max accuracy --min latency_s --min cost_usd --id prompt --via-queue
+
+quick: $(VENV)/.with-test
+	$(BIN)/python -m pytest --numprocesses 2 --quiet tests/unit -m 'not slow'
 
 test: $(VENV)/.with-test
 	$(BIN)/python -m paretoq_worker.precompile # once, and not in every process of the tests at the same time

@@ -21,7 +21,9 @@ def points(criteria, rows):
 
 
 def dominates(a, b, epsilon=None):
-    gaps = list(zip(a, b, epsilon or [0] * len(a), strict=True))
+    """An epsilon that is text is a share of b's value."""
+    steps = zip(b, epsilon or [0] * len(a), strict=True)
+    gaps = list(zip(a, b, (Fraction(e) * abs(y) if isinstance(e, str) else e for y, e in steps), strict=True))
     return all(x <= y + e for x, y, e in gaps) and any(x < y - e for x, y, e in gaps)
 
 

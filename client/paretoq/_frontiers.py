@@ -2,12 +2,16 @@
 
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Unpack, cast
+from dataclasses import replace
+from typing import Any
 
-from paretoq._analysis.arguments import Columns, Options, Reading, Tests, given, read_options
+from paretoq._analysis.arguments import Columns, Tests, given
 from paretoq._analysis.generations import diff_of
+from paretoq._analysis.questions import rereadable
+from paretoq._analysis.reading_arguments import read_options
 from paretoq._display.phrases import left_out
 from paretoq._transport import Transport, segment
+from paretoq_engine.frontiers.readings import front_of
 from paretoq_engine.measures.criteria import Criteria
 from paretoq_specs import frontier_models
 from paretoq_specs.errors import InvalidInput, quote
@@ -25,8 +29,10 @@ from paretoq_specs.frontier_names import check_name
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.models import Delivery, Job
 from paretoq_specs.options import option
-from paretoq_tables.candidates import failures_of, read_candidates, warnings_on
+from paretoq_tables.candidates import ReadCandidates, frontier_decision, read_candidates
+from paretoq_tables.doubts import settled
 from paretoq_tables.files import are_files, is_file
+from paretoq_tables.options import ReadOptions
 
 
 class CandidatesAdded(frontier_models.CandidatesAdded):
@@ -66,7 +72,7 @@ class Frontiers:
         where: Tests = None,
         columns: Mapping[str, str] | None = None,
         measured_at: str | None = None,
-        **options: Unpack[Reading],
+        **options: Any,
     ) -> CandidatesAdded:
         """Add or replace candidates by id, all or none.
 
@@ -74,42 +80,36 @@ class Frontiers:
         `paretoq.front` takes. For a table, `columns` maps a criterion to a column of another name, and the answer's
         `skipped` and `warnings` say what was left out or looks wrong.
         """
-        how = read_options(id, where, cast(Options, {**options, "cost_per_1k_tokens": cost_per_1k_tokens}))
         data = list(candidates) if _is_listing(candidates) else candidates
-        sent, rows, warnings = _in_wire_form(data), None, list[str]()
-        renamed = {name: str(column) for name, column in (columns or {}).items()}
+        options = {name: rereadable(value) for name, value in options.items()}
+        how = read_options(id, where, {**options, "cost_per_1k_tokens": cost_per_1k_tokens})
+        sent = _in_wire_form(data)
         if sent is None:
-            frontier = self.get(name)
-            criteria = Criteria.parse(frontier.criteria, ACCEPTED)
-            for criterion in renamed:
-                criteria.position(criterion)
-            sent, rows = read_candidates(
-                data,
-                {each: renamed.get(each, each) for each in map(str, criteria.names)},
-                how,
-                None if measured_at is None else str(measured_at),
-                by_case=hasattr(frontier, "confidence"),
-            )
-            if rows is not None:
-                warnings = warnings_on(rows, criteria.signs)
+            read = _read_for(self.get(name), data, how, columns or {}, measured_at)
         elif how.id or how.where or how.candidate or how.derive or how.on or columns or measured_at:
             raise InvalidInput(
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
             )
-        failed = [] if rows is None else [{"id": id, "reason": why} for id, why in failures_of(rows).items()]
-        body = {"candidates": sent, **given(cost_per_1k_tokens=cost_per_1k_tokens, failed=failed or None)}
+        else:
+            read = ReadCandidates(sent, None, [])
+        rows = read.rows
+        if options.get("on_progress"):
+            options["on_progress"]("Sending", None)
+        failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
+        body = {"candidates": read.candidates, **given(cost_per_1k_tokens=cost_per_1k_tokens, failed=failed or None)}
         counts = self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
-        added = CandidatesAdded(
-            **counts, skipped=[] if rows is None else list(map(dict, rows.skipped)), warnings=warnings
-        )
-        if rows is not None:
-            naming = (
-                []
-                if how.id or rows.cases
-                else [f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"]
-            )
-            naming += [f"{name} is stored in {unit}" for name, unit in rows.unit_names.items()]
-            added._remarks = [*naming, *left_out(rows), *(f"Warning: {warning}" for warning in warnings)]
+        if rows is None:
+            return CandidatesAdded(**counts, skipped=[], warnings=[])
+        if rows.are_all_skipped:  # the frontier has been told of the failures, so that it marks its values as stale
+            raise InvalidInput(rows.why_none_counts())
+        added = CandidatesAdded(**counts, skipped=list(map(dict, rows.skipped)), warnings=read.warnings)
+        naming = f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"
+        added._remarks = [
+            *([] if how.id or rows.cases else [naming]),
+            *(f"{name} is stored in {unit}" for name, unit in rows.unit_names.items()),
+            *left_out(rows),
+            *(f"Warning: {warning}" for warning in read.warnings),
+        ]
         return added
 
     def candidate(self, name: str, id: str, *, limit: int | None = None, offset: int | None = None) -> CandidateDetail:
@@ -161,6 +161,26 @@ class Frontiers:
     def restore(self, name: str, export: bytes) -> Frontier:
         """Make a new frontier from what `export` returned."""
         return Frontier(**self._http.json("POST", _path(name, "import"), body=export, key=uuid.uuid4().hex))
+
+
+def _read_for(
+    frontier: Frontier, data: Any, how: ReadOptions, columns: Mapping[str, str], measured_at: str | None
+) -> ReadCandidates:
+    criteria = Criteria.parse(frontier.criteria, ACCEPTED)
+    names = list(map(str, criteria.names))
+    for name in columns:
+        criteria.position(name)
+    wanted = {name: (str(columns.get(name, name)), sign) for name, sign in zip(names, criteria.signs, strict=True)}
+    solutions = frontier.latest.solutions if frontier.latest else []
+    rivals = {each.id: [each.values[name] for name in names] for each in solutions}
+    how = replace(how, needs_cases=hasattr(frontier, "confidence"))
+    dates = None if measured_at is None else str(measured_at)
+    return settled(
+        lambda doubts: read_candidates(data, wanted, replace(how, doubts=doubts), dates),
+        lambda read, doubt: frontier_decision(
+            read.values, doubt, lambda: front_of(rivals | read.values, criteria.signs)
+        ),
+    )
 
 
 def _path(name: str, *steps: str) -> str:

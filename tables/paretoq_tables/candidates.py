@@ -1,63 +1,93 @@
 """Candidates for a frontier, from a table or from a file that holds them already."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from paretoq_engine.exact.numbers import as_cell, exact
-from paretoq_specs.cells import check_text
+from paretoq_specs.cells import Cell, check_text
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.moments import read_moments
 from paretoq_tables.cells.numerals import absence
+from paretoq_tables.doubts import Decision, Doubt
 from paretoq_tables.files import are_files
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
 from paretoq_tables.shaping.ids import natural_ids
+from paretoq_tables.shaping.missing import is_about_missing
 from paretoq_tables.shaping.selection import Selection, cell_of
-from paretoq_tables.shaping.shaped import LEFT_OUT, asking_for, shaped
-from paretoq_tables.shaping.zeros import zero_warnings
+from paretoq_tables.shaping.shaped import LEFT_OUT, Criterion, asking_for, shaped
 from paretoq_tables.sheet import Numeral, tidy
 from paretoq_tables.sources import Source
 
 Object = dict[str, Any]
 
+_NAMED = 12
+_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class ReadCandidates:
+    """In the form that the service takes, with the rows that they came from if from a table."""
+
+    candidates: list[Object]
+    rows: Selection | None
+    warnings: list[str]
+
+    @cached_property
+    def values(self) -> dict[str, list[Cell]]:
+        """By id, for those from a table."""
+        rows = self.rows
+        return {rows.id_of(at): rows.cells(at) for at in range(len(rows))} if rows is not None else {}
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {} if self.rows is None else _failures_of(self.rows)
+
+
+def frontier_decision(values: Mapping[str, Sequence[Cell]], doubt: Doubt, front: Callable[[], list[str]]) -> Decision:
+    """A frontier keeps its figures, so a doubt about any of them matters. Missing results matter if the front moves."""
+    if is_about_missing(doubt):
+        members = front()
+        return Decision(members, f"the front is {', '.join(map(quote, members[:_NAMED])) or 'empty'}")
+    shown = [f"{quote(id)} {cells}" for id, cells in islice(values.items(), _SHOWN)]
+    return Decision(values, f"the frontier gets {len(values):,} candidates ({'; '.join(shown)})")
+
 
 def read_candidates(
-    data: Any,
-    columns: Mapping[str, str],
-    options: ReadOptions,
-    measured_at_column: str | None = None,
-    by_case: bool = False,
-) -> tuple[list[Object], Selection | None]:
-    """The candidates, and the rows that they came from if from a table. `columns` maps criteria to columns.
+    data: Any, criteria: Mapping[str, Criterion], options: ReadOptions, measured_at_column: str | None = None
+) -> ReadCandidates:
+    """`criteria` has each one's column and sign.
 
-    With `by_case`, a table must have a row for each result, and its candidates have `cases` in place of `values`.
+    With `needs_cases`, a table must have a row for each result, and its candidates have `cases` in place of `values`.
     """
-    options = replace(options, needs_cases=by_case or options.needs_cases)
-    options, notes = asking_for(list(columns.values()), replace(options, base_units=True)), list[str]()
+    options = asking_for([column for column, _ in criteria.values()], replace(options, base_units=True))
     if are_files(data):
+        notes: list[str] = []
         runs = open_runs(data, options, notes)
         held = [held_candidates(tree, source) for source, tree in runs]
         if None not in held:
             if used := [name for name in ("where", "candidate", "derive", "on") if getattr(options, name)]:
                 mend = f"leave out {option(used[0])}"
                 raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {mend}")
-            return [candidate for each in held for candidate in each or ()], None
+            return ReadCandidates([candidate for each in held for candidate in each or ()], None, [])
         table = sheet_of_runs(runs)
         table.notes += notes
     else:
         table = read_sheet(data, options)
-    rows = shaped(table, list(columns.values()), options)
-    cases = _cases(rows, list(columns)) if by_case else None
+    rows = shaped(table, list(criteria.values()), options)
+    cases = _cases(rows, list(criteria)) if options.needs_cases else None
     _check_ids(rows)
-    if by_case and rows.cases and "case" not in rows.cases.labels:
+    if cases and rows.cases and "case" not in rows.cases.labels:
         mend = f"If the candidates ran the same tests, name them with {option('case')}"
-        rows = replace(rows, doubts=[*rows.doubts, f"the rows are taken as independent. {mend}"])
+        rows = replace(rows, warnings=[*rows.warnings, f"the rows are taken as independent. {mend}"])
     indices = rows.indices.tolist()
     dated = None if measured_at_column is None else rows.sheet.find(measured_at_column)
     moments = [None] * len(rows) if dated is None else read_moments(rows.sheet, dated, indices)
@@ -65,11 +95,11 @@ def read_candidates(
     for position, (name, moment) in enumerate(zip(rows.ids_at(indices), moments, strict=True)):
         metadata = {key: value for key, value in rows.other(position).items() if value is not None}
         measured = (
-            {"cases": next(cases)} if cases else {"values": dict(zip(columns, rows.cells(position), strict=True))}
+            {"cases": next(cases)} if cases else {"values": dict(zip(criteria, rows.cells(position), strict=True))}
         )
         candidate = {"id": name, **measured, "metadata": metadata}
         candidates.append(candidate | ({"measured_at": moment.isoformat().replace("+00:00", "Z")} if moment else {}))
-    return candidates, rows
+    return ReadCandidates(candidates, rows, warnings_on(rows, options))
 
 
 def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
@@ -95,20 +125,19 @@ def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
     )
 
 
-def failures_of(rows: Selection) -> dict[str, str]:
+def _failures_of(rows: Selection) -> dict[str, str]:
     """By id: where and why a candidate that the table names was left without values."""
     data, kept = rows.data, set(rows.ids_at(rows.indices.tolist()))
     named = zip(data.ids_at([each["index"] for each in rows.skipped]), rows.skipped, strict=True)
     return {
         id[:1000]: f"{data.sheet.place(each['index'])}: {each['reason'].removesuffix(LEFT_OUT)}"[:500]
         for id, each in named
-        if id not in kept
+        if id not in kept and each["index"] not in data.not_candidates
     }
 
 
-def warnings_on(rows: Selection, signs: Sequence[int]) -> list[str]:
-    """All that the reader has to say of rows whose front is not known yet."""
-    return [*rows.sheet.notes, *rows.doubts, *zero_warnings(rows, signs, None)]
+def warnings_on(rows: Selection, options: ReadOptions) -> list[str]:
+    return list(dict.fromkeys([*rows.sheet.notes, *rows.warnings, *options.doubts.remarks]))
 
 
 def held_candidates(tree: Any, source: Source) -> list[Object] | None:

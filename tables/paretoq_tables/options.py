@@ -1,44 +1,37 @@
-"""How to read a table, and which of its rows count."""
+"""What the reader is told: the user's options, and what the question needs of the table."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
 
 from paretoq_specs.limits import Limits
+from paretoq_specs.reading import ReadingOptions
+from paretoq_tables.doubts import Doubt, Doubts
 
-DecimalMark = Literal["point", "comma"]
+
+def no_progress(share: float) -> None:
+    pass
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(ReadingOptions):
     limits: Limits = field(default_factory=Limits)
-    format: str | None = None
-    sheet: str | None = None
-    table: str | None = None
-    encoding: str | None = None
-    # By column: the unit of its bare numbers.
-    units: Mapping[str, str] = field(default_factory=dict)
+    # The columns whose numbers the question uses. Of several ways to lay out a file, the one that has them is meant.
+    asked: Sequence[str] = ()
     # Convert even a column that is all in one unit, so that tables read apart agree.
     base_units: bool = False
-    # For an evaluation's export: a row for each case, and the price of 1,000 tokens where it has none.
-    per_case: bool = False
-    price: float | None = None
-    decimal: DecimalMark | None = None
-    id: str | None = None
-    where: Sequence[str] = ()
-    strict: bool = False
-    # Another table, and the columns by which its rows are matched.
-    join: Any = None
-    on: str | None = None
-    # Each as NAME = ARITHMETIC.
-    derive: Sequence[str] = ()
-    # The columns that say whose result a row is, of which test, and with which others that test belongs.
-    candidate: str | None = None
-    case: str | None = None
-    cluster: str | None = None
-    # Rows that differ in this column are reduced apart.
+    # Rows that differ in this column are never compared.
     group_by: str | None = None
-    # The question is about cases, so an evaluation's export gives them, and names its own candidates.
+    # The ids of the only candidates that are compared, if not all are.
+    compared: Sequence[str] = ()
+    # The question is about noise, which only results by case show.
     needs_cases: bool = False
+    doubts: Doubts = field(default_factory=Doubts, repr=False)
     # Told the share of a file that has been read.
-    progress: Callable[[float], None] = lambda _: None
+    progress: Callable[[float], None] = field(default=no_progress, repr=False)
+
+    def choose(self, doubt: Doubt) -> str:
+        """The name of the interpretation that the user gave, or else of the one to try."""
+        for name in doubt.kind:
+            if name in self.assume:
+                return name
+        return self.doubts.choose(doubt)

@@ -1,22 +1,25 @@
 """One way in for every kind of data."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded
 from paretoq_specs.options import option
 from paretoq_tables.exports import evaluator_of
+from paretoq_tables.exports.case_table import sheet_of_evaluation
 from paretoq_tables.exports.evaluations import Evaluator, Run
+from paretoq_tables.exports.promptfoo import is_promptfoo_table
 from paretoq_tables.exports.runs import name_unnamed_runs
 from paretoq_tables.exports.wandb import unfold_wandb
 from paretoq_tables.files import are_files, files_of
+from paretoq_tables.formats.across import upright
+from paretoq_tables.formats.documents import sheet_of_document
 from paretoq_tables.formats.frames import sheet_of_object
-from paretoq_tables.formats.records import sheet_of_document, sheet_of_records
 from paretoq_tables.formats.registry import format_of
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.joining import join
+from paretoq_tables.shaping.joining import join, key_names
 from paretoq_tables.shaping.stacking import stacked
 from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import HeldFile, Source, open_source
@@ -25,28 +28,39 @@ from paretoq_tables.sources import HeldFile, Source, open_source
 def read_sheet(data: Any, options: ReadOptions) -> Sheet:
     """Read files, standard input ("-"), a frame, an array or a list of rows."""
     if are_files(data):
-        notes: list[str] = []
-        sheet = sheet_of_runs(open_runs(data, options, notes))
-        sheet.notes += notes
-        return sheet
+        key = repr(data if not isinstance(data, HeldFile) else data.name), repr(replace(options, join=None))
+        return _finished(options.doubts.once(key, lambda: _of_files(data, options)).copy(), options)
     for name in ("format", "sheet", "table", "encoding"):
         if getattr(options, name) is not None:
             raise InvalidInput(
                 f"{option(name)} says how to read a file, and this is a {type(data).__name__}; leave it out"
             )
-    if evaluator_of(data):
+    if evaluator_of(data) or _is_keyed_by_name(data):
         return sheet_of_runs([Run(Source("the data", "", b"", options), data)])
     sheet = sheet_of_object(data, options.limits)
     sheet.typed = True
-    return _finished(sheet, options)
+    return _finished(upright(sheet, options), options)
+
+
+def _is_keyed_by_name(data: Any) -> bool:
+    return isinstance(data, dict) and bool(data) and all(isinstance(each, dict) for each in data.values())
+
+
+def _of_files(data: Any, options: ReadOptions) -> Sheet:
+    notes: list[str] = []
+    sheet = _of_runs(open_runs(data, options, notes))
+    sheet.notes += notes
+    return sheet
 
 
 def open_runs(data: Any, options: ReadOptions, notes: list[str]) -> list[Run]:
     """Each file with its tree, which is None where its format holds rows of cells."""
-    runs, size = [], 0
+    runs = []
+    size = 0
     for file in [data] if isinstance(data, HeldFile) else files_of(data, notes):
         source = open_source(file, options)
-        if (size := size + len(source.data)) > 4 * options.limits.max_dataset_bytes:
+        size += len(source.data)
+        if size > 4 * options.limits.max_dataset_bytes:
             raise LimitExceeded(
                 f"the files come to over {size:,} bytes; give fewer, or raise PARETOQ_MAX_DATASET_BYTES"
             )
@@ -60,58 +74,75 @@ def open_runs(data: Any, options: ReadOptions, notes: list[str]) -> list[Run]:
 
 
 def sheet_of_runs(runs: Sequence[Run]) -> Sheet:
+    return _finished(_of_runs(runs), runs[0].source.options)
+
+
+def _of_runs(runs: Sequence[Run]) -> Sheet:
     options = runs[0].source.options
     label = runs[0].source.label + (f" (and {len(runs) - 1:,} more)" if len(runs) > 1 else "")
     evaluators = [evaluator_of(tree) if options.table is None else None for _, tree in runs]
-    if len(known := {each.name: each for each in evaluators if each}) > 1:
+    known = {each.name: each for each in evaluators if each}
+    if len(known) > 1:
         raise InvalidInput(f"these files are from {' and '.join(known)}, whose figures differ; give those of one tool")
     if known:
-        sheet = _evaluation(
-            next(iter(known.values())), [run for run, each in zip(runs, evaluators, strict=True) if each], label
-        )
-        for run in (run for run, each in zip(runs, evaluators, strict=True) if not each):
-            sheet.notes.append(f"{run.source.label} is not from {next(iter(known))} like the others, and was not read")
+        [evaluator] = known.values()
+        own = [run for run, each in zip(runs, evaluators, strict=True) if each]
+        sheet = sheet_of_evaluation(evaluator.read(own, options), label, options)
+        sheet.notes += [note for source, _ in own for note in source.notes]
+        sheet.notes += [_passed_over(run, evaluator) for run, each in zip(runs, evaluators, strict=True) if not each]
     else:
         sheets = list(map(_table, runs))
         sheet = sheets[0] if len(sheets) == 1 else stacked(sheets, label)
     options.progress(1)
-    return _finished(sheet, options)
+    return sheet
+
+
+def _passed_over(run: Run, evaluator: Evaluator) -> str:
+    """A folder of logs also holds manifests and settings. A file with the criteria in it is neither."""
+    stranger = f"{run.source.label} is not from {evaluator.name} like the others"
+    asked = run.source.options.asked
+    has_criteria = False
+    with suppress(InvalidInput):
+        has_criteria = bool(asked) and len(_table(run).places_of(asked)) == len(asked)
+    if has_criteria:
+        raise InvalidInput(
+            f"{stranger}, but has the criteria too; give it alone, or only the files of {evaluator.name}"
+        )
+    return f"{stranger}, and was not read"
 
 
 def _table(run: Run) -> Sheet:
-    read = format_of(run.source).table
+    read = format_of(run.source).table if run.tree is None else None
     sheet = read(run.source) if read else sheet_of_document(run.tree, run.source)
     sheet.notes += run.source.notes
-    return sheet
-
-
-def _evaluation(evaluator: Evaluator, runs: Sequence[Run], label: str) -> Sheet:
-    options = runs[0].source.options
-    options = replace(options, per_case=options.per_case or options.needs_cases)
-    records = evaluator.read(runs, options)
-    if not records.rows:
-        raise InvalidInput(f"{label} holds no results")
-    sheet = sheet_of_records(records.rows, Source(label, "", b"", options))
-    sheet.notes = [*(note for source, _ in runs for note in source.notes), *records.notes]
-    sheet.column_notes, sheet.excluded, sheet.roles = (
-        records.column_notes,
-        records.excluded,
-        ("id", "case") if options.per_case else None,
-    )
-    if len(runs) > 1:
-        counts = {source.label: count(1) for source, _ in runs}
-        sheet.origins, sheet.lines = records.origins, [next(counts[origin]) for origin in records.origins]
-    return sheet
+    if is_promptfoo_table(sheet):
+        sheet.hint = (
+            f"{sheet.label} is promptfoo's table of answers; give its JSON, from promptfoo eval --output FILE.json"
+        )
+        return sheet
+    return upright(sheet, run.source.options)
 
 
 def _finished(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """With the units and the joined columns that the options give. An export's cases get them too."""
     sheet = name_unnamed_runs(unfold_wandb(sheet))
-    for name, unit in options.units.items():
-        if unit == "m":
-            raise InvalidInput(f"{option('unit')}: write min for minutes, or M for millions")
-        sheet.units[sheet.names[sheet.find(name)]] = unit
     if (options.join is None) != (options.on is None):
         raise InvalidInput(f"{option('join')} and {option('on')} go together: the other table, and the column to match")
+    other = None
     if options.on is not None:
-        join(sheet, read_sheet(options.join, ReadOptions(options.limits)), options.on)
+        other = read_sheet(options.join, ReadOptions(options.limits, assume=options.assume, doubts=options.doubts))
+    sheets = [sheet] if sheet.case_table is None else [sheet, sheet.case_table.sheet]
+    for name, unit in options.unit.items():
+        if unit == "m":
+            raise InvalidInput(f"{option('unit')}: write min for minutes, or M for millions")
+        holders = [each for each in sheets if each.has(name)]
+        if not holders and other is not None and other.has(name.removeprefix("joined.")):
+            other.units[other.names[other.find(name.removeprefix("joined."))]] = unit
+            continue
+        for holder in holders or sheets:
+            holder.units[holder.names[holder.find(name)]] = unit
+    if other is not None and options.on is not None:
+        keyed = [each for each in sheets if all(map(each.has, key_names(each, options.on)))]
+        for each in keyed or sheets:
+            join(each, other, options.on)
     return sheet

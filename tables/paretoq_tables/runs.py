@@ -1,5 +1,7 @@
 """Test runs, as objectives-evaluate takes them."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_tables.candidates import held_candidates
-from paretoq_tables.exports.evaluations import Run, figure, mean_of
+from paretoq_tables.exports.evaluations import Run, figure
 from paretoq_tables.exports.promptfoo import Prompt, is_promptfoo, prompts_of
 from paretoq_tables.files import are_files
 from paretoq_tables.formats.json_text import as_json
@@ -36,7 +38,7 @@ def read_evaluation(data: Any, options: ReadOptions) -> Evaluation:
     runs = open_runs(data, options, notes) if are_files(data) else [Run(Source("the data", "", b"", options), data)]
     if all(is_promptfoo(tree) for _, tree in runs):
         evaluation = Evaluation({"candidates": []}, warnings=notes)
-        for prompt in prompts_of(runs, options.price):
+        for prompt in prompts_of(runs, options.cost_per_1k_tokens):
             _add_prompt(evaluation, prompt)
         return evaluation
     source, tree = runs[0]
@@ -54,13 +56,14 @@ def read_evaluation(data: Any, options: ReadOptions) -> Evaluation:
         {"id": id, "runs": [_run(rows, at) for at in group.tolist()]}
         for id, group in rows.groups(rows.id_column).items()
     ]
-    return Evaluation({"candidates": candidates}, rows, [*notes, *sheet.notes, *rows.doubts])
+    return Evaluation({"candidates": candidates}, rows, [*notes, *sheet.notes, *rows.warnings])
 
 
 def _add_prompt(evaluation: Evaluation, prompt: Prompt) -> None:
     """A call that ended in an error is a failed run that takes as long and costs as much as the answered ones do."""
     tests, answered, name = prompt.tests, prompt.answered, quote(prompt.id)
-    latency, cost = mean_of([test.latency_ms for test in answered]), mean_of([test.cost for test in answered])
+    latency = _mean([test.latency_ms for test in answered])
+    cost = _mean([test.cost for test in answered])
     if latency is None:
         cause = "cached answers, whose latency is unknown" if answered else "only calls that ended in an error"
         evaluation.warnings.append(f"{name} was left out: it has {cause}")
@@ -69,7 +72,7 @@ def _add_prompt(evaluation: Evaluation, prompt: Prompt) -> None:
     runs = [
         {
             "success": test.passed,
-            "duration_ms": latency if test.erred else figure(test.latency_ms),
+            "duration_ms": latency if test.erred else test.latency_ms,
             "prompt_tokens": tokens if test.erred else test.prompt_tokens,
             "completion_tokens": 0 if test.erred else test.completion_tokens,
             "quality_score": figure(test.score),
@@ -85,6 +88,11 @@ def _add_prompt(evaluation: Evaluation, prompt: Prompt) -> None:
     if len(answered) < len(tests):
         evaluation.paid[prompt.id] = Fraction(len(answered), len(tests))
         evaluation.warnings.append(prompt.errors_note)
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    """None unless every value is known."""
+    return None if not values or None in values else figure(math.fsum(filter(None, values)) / len(values))
 
 
 def _run(rows: Selection, position: int) -> dict[str, Any]:

@@ -1,27 +1,41 @@
 """A table as its file holds it: named columns of text, and where each row came from."""
 
+import copy
 import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from paretoq_engine.exact.aggregates import codes_of
+from paretoq_engine.exact.aggregates import AGGREGATE, codes_of
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote, suggestion
 from paretoq_specs.limits import Limits
 
+if TYPE_CHECKING:
+    from paretoq_tables.exports.case_table import CaseTable
+
 Scalar = str | int | float | bool | None
 
 BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
-_ORNAMENTS = " ↑↓⬆⬇\ufe0f*†"
+# An aggregate and its column, as in `p95(latency)`.
+CALL = re.compile(rf"\s*({AGGREGATE.pattern})\s*\((.+)\)\s*", re.IGNORECASE)
+# The columns that usually name the rows, the likeliest first.
+ID_NAMES = (
+    *("id", "name", "run_name", "run_id", "candidate", "label", "variant", "item", "prompt", "model", "trial"),
+    *("model_name", "model_id", "trial_id"),
+)
+ORNAMENTS = " ↑↓⬆⬇▲▼⇧⇩\ufe0f*†"
+_SPACING = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")
+# A terminal's colour codes, and characters that take no room.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u00ad\u200b\u2060\ufeff]")
 _GAPS = re.compile(r"[\s_\u200b\ufeff]+")
 
 
@@ -35,6 +49,40 @@ class Truth(str):
     """A boolean's word."""
 
     __slots__ = ()
+
+
+class InUnit(str):
+    """A cell whose unit or sign stands elsewhere: in its number format, or in the heading of its own file."""
+
+    unit = ""
+    # Whether the number is a share already, as a workbook holds 0.91 for what it shows as 91%.
+    is_share = False
+
+
+class NumeralInUnit(InUnit, Numeral):
+    pass
+
+
+class Uncomputed(str):
+    """A formula whose value the workbook does not hold. Its text is empty."""
+
+    __slots__ = ()
+
+
+def with_unit(cell: str, unit: str, is_share: bool = False) -> str:
+    if not unit or not cell or isinstance(cell, InUnit):
+        return cell
+    marked = NumeralInUnit(cell) if isinstance(cell, Numeral) else InUnit(cell)
+    marked.unit = unit
+    marked.is_share = is_share
+    return marked
+
+
+def shown(cell: str) -> str:
+    """A cell with any unit that stands outside its text."""
+    if not isinstance(cell, InUnit):
+        return cell
+    return f"{Decimal(cell).scaleb(2):f}%" if cell.is_share else f"{cell} {cell.unit}"
 
 
 def text_of(value: Any) -> str:
@@ -76,6 +124,12 @@ def tidy(cell: str) -> str:
     return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
 
 
+def name_key(name: str) -> str:
+    """What the spellings of one row's name share. Unicode form and spacing do not count, except between digits."""
+    plain = name if name.isascii() and name.isprintable() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
+    return " ".join(_SPACING.sub("", plain.strip()).split())
+
+
 def check_extent(label: str, rows: int, width: int, limits: Limits) -> None:
     for count, limit, what in ((rows, limits.max_rows, "rows"), (rows * width, limits.max_cells, "cells")):
         if count > limit:
@@ -109,10 +163,19 @@ class Sheet:
     units: dict[str, str] = field(default_factory=dict)
     # The rows that its format says do not count, each with the reason.
     excluded: dict[int, str] = field(default_factory=dict)
+    # The rows of runs that did only part of the work, each with the reason.
+    partial: dict[int, str] = field(default_factory=dict)
+    # By column: the way that its format says is better, 1 for less and -1 for more; and why it cannot be used.
+    directions: dict[str, int] = field(default_factory=dict)
+    unusable: dict[str, str] = field(default_factory=dict)
+    # What to say in place of a list of its columns, when one is not found.
+    hint: str | None = None
     # Each row's file, if it joins several.
     origins: Sequence[str] | None = None
-    # For an evaluation's export with a row a case: the columns that name the candidate and the case.
-    roles: tuple[str, str] | None = None
+    # Where its layout shows that it has several rows a candidate: the columns of the candidate and of any case.
+    roles: tuple[str, str | None] | None = None
+    # For an evaluation's export: the cases behind its candidates.
+    case_table: "CaseTable | None" = None
 
     def __post_init__(self) -> None:
         spelled = [" ".join(name.split()) or str(at + 1) for at, name in enumerate(self.names)]
@@ -122,26 +185,52 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def copy(self) -> "Sheet":
+        """One to which columns and notes can be added. The cells are shared."""
+        other = copy.copy(self)
+        for name in ("names", "columns", "notes", "column_notes", "aliases", "units", "unusable"):
+            setattr(other, name, copy.copy(getattr(self, name)))
+        if self.case_table is not None:
+            other.case_table = replace(self.case_table, sheet=self.case_table.sheet.copy())
+        return other
+
     def find(self, name: str) -> int:
         """The place of a column, by its own name, a loose spelling of it, or the name without its prefix."""
-        if name in self.names:
-            return self.names.index(name)
-        key, folded = fold(name), list(map(fold, self.names))
-        found = [at for at, known in enumerate(folded) if known == key]
-        if not found and any(fold(repeated) == key for repeated in self._repeated):
-            found = [at for at, known in enumerate(folded) if known.rpartition("(")[0] == key]
-        found = found or [at for at, known in enumerate(self.names) if key in map(fold, self._short_names(known))]
-        if not found and "," in name and all(fold(part) in folded for part in name.split(",")):
+        found = self._matches(name)
+        if not found and "," in name and all(self.having(part) is not None for part in name.split(",")):
             raise InvalidInput(f"{quote(name)} names several columns of {self.label}; give one at a time")
         if not found and self.reduced:
             known = suggestion(name, self.names)
             raise InvalidInput(f"the candidates have no column {quote(name)} in which their rows agree; {known}")
         if not found:
-            raise InvalidInput(f"{self.label} has no column {quote(name)}; {suggestion(name, self.names)}")
+            no_column = f"{self.label} has no column {quote(name)}; {suggestion(name, self.names)}"
+            raise InvalidInput(self.unusable.get(name) or self.hint or no_column)
         if len(found) > 1:
             choices = " or ".join(quote(self.names[at]) for at in found[:10])
             raise InvalidInput(f"{self.label} has several columns like {quote(name)}; write {choices}")
         return found[0]
+
+    def has(self, name: str) -> bool:
+        return len(self._matches(name)) == 1
+
+    def places_of(self, names: Iterable[str]) -> list[int]:
+        """Of those of these columns that it has. An aggregate stands for its column."""
+        places = []
+        for name in names:
+            call = CALL.fullmatch(name)
+            found = self._matches(name) or (self._matches(call[2].strip(" '\"`")) if call else [])
+            places += found if len(found) == 1 else []
+        return places
+
+    def _matches(self, name: str) -> list[int]:
+        if name in self.names:
+            return [self.names.index(name)]
+        key = fold(name)
+        folded = list(map(fold, self.names))
+        found = [at for at, known in enumerate(folded) if known == key]
+        if not found and any(fold(repeated) == key for repeated in self._repeated):
+            found = [at for at, known in enumerate(folded) if known.rpartition("(")[0] == key]
+        return found or [at for at, known in enumerate(self.names) if key in map(fold, self._short_names(known))]
 
     def find_or_join(self, name: str) -> int:
         """As `find`, but `a,b` makes a column of that name, which holds the cells of both."""
@@ -178,12 +267,12 @@ class Sheet:
     def _short_names(self, name: str) -> list[str]:
         """`metrics.accuracy` and Optuna's `values_accuracy` both answer to `accuracy`, as does `accuracy (%)`."""
         shorter = [name[dot.end() :] for dot in re.finditer(r"\.(?=\D)|^(?:values|params|user_attrs)_(?=\D)", name)]
-        bare = name.strip(_ORNAMENTS)
+        bare = name.strip(ORNAMENTS)
         return [
             *shorter,
             name.lstrip("#"),
             bare,
-            BRACKETED.sub("", bare).strip(_ORNAMENTS),
+            BRACKETED.sub("", bare).strip(ORNAMENTS),
             *self.aliases.get(name, ()),
         ]
 

@@ -80,13 +80,20 @@ def open_source(source: str | Path | HeldFile, options: ReadOptions) -> Source:
     if isinstance(source, HeldFile):
         data = source.data
     elif source == "-":
-        label, data = "standard input", sys.stdin.buffer.read(most + 1)
+        label = "standard input"
+        data = options.doubts.once(label, lambda: sys.stdin.buffer.read(most + 1))
     else:
         try:
-            with Path(source).open("rb") as file:
-                data = file.read(most + 1)
+            path = Path(source)
+            # A pipe gives its bytes only once, and a doubt may have them read again.
+            data = _bytes_of(path, most) if path.is_file() else options.doubts.once(path, lambda: _bytes_of(path, most))
         except (OSError, ValueError) as error:
             raise InvalidInput(f"cannot read {label}: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > most:
         raise LimitExceeded(f"{label} is over {most:,} bytes; make it smaller, or raise PARETOQ_MAX_DATASET_BYTES")
     return Source(label, suffix, data, options)
+
+
+def _bytes_of(path: Path, most: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(most + 1)

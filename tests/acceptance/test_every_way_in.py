@@ -63,6 +63,10 @@ def test_one_table_has_one_answer(service, tmp_path, table, maximised):
     ]
     answers = []
     for data, client in product(forms(kind, rows, tmp_path), (None, service.client)):
+        if not whole:
+            with pytest.raises(paretoq.InvalidInput, match="every row is skipped"):
+                paretoq.front(data, **criteria, client=client)
+            continue
         front = paretoq.front(data, **criteria, client=client)
         assert (front.indices, [each["index"] for each in front.skipped]) == (
             unbeaten,
@@ -136,7 +140,7 @@ def test_rows_are_never_dropped_unsaid(service):
     [shown] = service.client.execute(
         "fronts-compare", "1.0.0", {"criteria": criteria, "sets": [{"name": "s", "rows": frame}]}
     )["sets"]
-    assert shown["skipped"] == [{"index": 2, "reason": "it is the table's total"}]
+    assert shown["skipped"] == [{"index": 2, "reason": 'it sums up other rows ("Total")'}]
     with pytest.raises(InvalidInput, match="row 2 was skipped"):
         solve("dominance-compare", "1.0.0", {"criteria": criteria, "rows": frame, "pairs": [[0, 2]]})
     with pytest.raises(InvalidInput, match=r"row 2.*cannot skip rows"):

@@ -28,6 +28,8 @@ CASES = {
     "report routes.csv --weight cost_usd --value solved --capacity 20 --one-per task": "Wrote report.html",
     "report small.csv --min cost --via-queue": "1 of 5 rows on the front",
     "front notes.md --table 2 --unit time=ms --min time --where 'time > 1s'": "1 of 1 row on the front",
+    f"front {LONG} --missing worst --assume keep-rows": "4 of 5 candidates on the front",
+    "front prices.csv --across --min small": "1 of 1 row on the front",
     "sort cached.json --per-case --price 1 --min cost --json": '"ranks":[',
     f"front {LONG} --confidence 0.95 --cluster topic --via-queue": "beaten by small",
     f"front {LONG} --join prices.csv --on model --derive 'x = solved / price' --max x": "0.33",
@@ -72,7 +74,7 @@ def reading_flags():
     """They come from one class and go to one reader, so the cases above run each of them once, not for each command."""
     probe = typer.Typer(add_completion=False)
 
-    def command(reading: flags.Reading):
+    def command(reading: flags.ReadingFlags):
         raise AssertionError("only its flags are looked at")
 
     probe.command()(flags.with_groups(command))

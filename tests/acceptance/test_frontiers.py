@@ -174,7 +174,7 @@ def test_a_source_is_read_at_each_run_and_its_failure_leaves_the_last_generation
     assert str(folder.parent) not in frontier.last_run.error.message
 
 
-def test_a_source_takes_the_reading_flags_and_keeps_the_warnings(service, name, recompute):
+def test_a_source_takes_the_reading_flags(service, name, recompute):
     file = service.settings["source_dir"] / f"{uuid.uuid4().hex}.txt"
     notes = "# \u0421\u0442\u0430\u0440\u043e\u0435\n\n|a|b|\n|-|-|\n|1|2|\n\n# New\n\n|model|time|cost|\n|-|-|-|\n"
     file.write_bytes(f"{notes}|\u0436|1,250|0|\n|b|2 s|1|\n|c|3 s|2|\n|d|4 s|3|\n".encode("cp1251"))
@@ -183,7 +183,36 @@ def test_a_source_takes_the_reading_flags_and_keeps_the_warnings(service, name, 
     assert done.returncode == 0, done.stderr
     generation = recompute()
     assert [(each["id"], each["values"]) for each in generation["solutions"]] == [("\u0436", {"time": 1.25, "cost": 0})]
-    assert "cost is 0 in 1 of 4 rows" in generation["warnings"][0]
+    assert generation["warnings"] == []
+
+
+def test_a_doubt_that_matters_fails_the_night_and_the_last_generation_stands(service, frontiers, name, recompute):
+    file = service.settings["source_dir"] / f"{uuid.uuid4().hex}.csv"
+    criteria = [{"name": "score", "direction": "maximize"}]
+    source = {"pattern": file.name, "candidate": "model", "case": "case"}
+    frontiers.put(name, criteria, source=source)
+    file.write_text("model,case,score\na,1,0\nb,1,1\nb,2,1\nb,3,0\n")
+    assert '"a" lacks 2 of 3 results' in recompute()["warnings"][0]
+    file.write_text("model,case,score\na,1,1\nb,1,1\nb,2,1\nb,3,0\n")
+    job = service.client.wait(frontiers.recompute(name), 60)
+    assert (job.error.code, "--missing worst" in job.error.message) == ("source_error", True)
+    assert [each.id for each in frontiers.get(name).latest.solutions] == ["b"]
+    frontiers.put(name, criteria, source=source | {"missing": "ignore"})
+    assert [each["id"] for each in recompute()["solutions"]] == ["a"]
+
+
+def test_an_added_file_is_set_against_the_solutions_and_may_leave_no_figure_in_doubt(frontiers, name, recompute):
+    frontiers.put(name, [{"name": "score", "direction": "maximize"}])
+    frontiers.add(name, {"name": ["old"], "score": [0.6]})
+    recompute()
+    gappy = {"model": ["new"] * 4, "case": [1, 2, 3, 4], "score": [1, 1, 0, None]}
+    with pytest.raises(InvalidInput, match="missing='worst'"):
+        frontiers.add(name, gappy, candidate="model", case="case")
+    with pytest.raises(InvalidInput, match="decimal='comma'"):
+        frontiers.add(name, {"name": ["big"], "score": ["1,200"]})
+    with pytest.raises(InvalidInput, match="every row is skipped"):
+        frontiers.add(name, {"name": ["old"], "score": [None]})
+    assert frontiers.add(name, gappy, candidate="model", case="case", missing="worst").candidate_count == 2
 
 
 def test_a_source_and_an_added_table_may_hold_a_row_a_case(service, frontiers, name, recompute):

@@ -101,6 +101,26 @@ def test_a_workers_limits_hold_in_process_too(endless, dead_port, limit, code):
     assert (done.returncode, code in done.stderr) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("limit", "code"), [("time_limit_s=0.3", "timed_out"), ("memory_limit_bytes=20000000", "out_of_memory")]
+)
+@pytest.mark.parametrize("has_service", [False, True])
+def test_reading_and_deriving_are_held_to_the_limits(service, tmp_path, limit, code, has_service):
+    (tmp_path / "a.csv").write_text("x\n" + "".join(f"{at}.1234567\n" for at in range(300_000)))
+    formulas = [f"--derive=y{at} = x*x*x*x/(x+{at})" for at in range(20)]
+    settings = dict([limit.split("=")]) | ({"url": service.url} if has_service else {})
+    command = [*PARETOQ, "front", tmp_path / "a.csv", "--min", "y0", *formulas]
+    done = subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=100)
+    assert (done.returncode, f"{code}: reading passed" in done.stderr) == (1, True), done.stderr
+
+
+def test_a_files_data_goes_to_no_service_that_was_not_named(service):
+    before = [job.id for job in service.client.jobs(limit=1)][:1]
+    command = [*PARETOQ, "front", "examples/prompts.csv", "--max", "accuracy"]
+    done = subprocess.run(command, env=environment(port=service.port), cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, [job.id for job in service.client.jobs(limit=1)][:1]) == (0, before), done.stderr
+
+
 def test_ctrl_c_does_not_wait_for_native_code(endless, dead_port):
     with subprocess.Popen(endless, env=environment(port=dead_port)) as command:
         try:

@@ -49,7 +49,6 @@ def test_show_and_diff_say_what_changed_and_why(service, name, tmp_path):
         '"best" is new on the front',
         'Stale: "top" keeps its values of',
         "line 4: accuracy is",
-        '"cost" is 0 for 1 of 7 candidates',
         "The candidates have changed since the latest generation",
     ):
         assert sentence in " ".join(shown.split()), shown
@@ -77,12 +76,12 @@ def test_a_diff_dates_each_change_and_says_what_moved_after_it(service, name, tm
     assert replaced.stderr.strip().endswith("replaces all settings: max_age_days")
 
 
-def test_a_source_warns_of_files_in_other_units(service, name):
+def test_a_source_with_files_in_other_units_fails(service, name):
     (folder := service.settings["source_dir"] / name).mkdir()
     service.client.frontiers.put(name, TWO, source={"pattern": f"{name}/*.csv"})
     rows(folder / "1.csv", "a,90%,2", 1e9), rows(folder / "2.csv", "b,85,1", 1.1e9)
-    [warning] = recompute(service, name)["warnings"]
-    assert warning == f'{name}/2.csv has other units than {name}/1.csv in "accuracy"; write both in %'
+    job = service.client.wait(service.client.frontiers.recompute(name), 60)
+    assert job.error.message == f'{name}/2.csv has other units than {name}/1.csv in "accuracy"; write both in %'
 
 
 def test_a_source_says_what_is_empty_gone_or_stale(service, name):

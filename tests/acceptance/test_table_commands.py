@@ -83,8 +83,9 @@ def test_epsilon_thins_the_front(answer):
     assert [row["id"] for row in found["front"]] == ["best"]
 
 
-def test_a_table_with_no_rows_left_has_an_empty_front(answer):
-    assert answer("front", "-", *CRITERIA, "--where", "accuracy > 1", stdin=SMALL)["front"] == []
+def test_a_table_with_no_rows_left_has_an_empty_front(paretoq):
+    done = paretoq("front", "-", *CRITERIA, "--where", "accuracy > 1", "--json", stdin=SMALL, status=3)
+    assert json.loads(done.stdout)["front"] == []
 
 
 @pytest.mark.parametrize(
@@ -186,14 +187,16 @@ def test_choose_finds_the_best_pair_not_the_largest_contributors(answer):
 def test_choose_by_weights_order_and_bounds(answer, paretoq):
     assert answer("choose", "-", *CRITERIA, "--weights", "accuracy=3,cost=1", stdin=SMALL)["selected_indices"] == [2]
     assert "gives up" in paretoq("choose", "-", *CRITERIA, "--order", "cost", stdin=SMALL).stdout
-    assert "accuracy 0.05" in paretoq("choose", "-", *CRITERIA, "--at-least", "accuracy=95%", stdin=SMALL).stdout
+    assert (
+        "accuracy 0.05" in paretoq("choose", "-", *CRITERIA, "--at-least", "accuracy=95%", stdin=SMALL, status=3).stdout
+    )
 
 
 def test_choose_shows_what_where_tested_and_names_a_tie(paretoq):
     table = "name,score,cost\na,35.6,0\nb,74.2,1\nc,80,1\n"
     lines = paretoq("choose", "-", "--min", "cost", "--where", "score >= 70", stdin=table).stdout.splitlines()
     assert lines[3].split() == ["b", "1", "74.2"]
-    assert lines[4] == "b is the first of 2 rows that tie on every criterion"
+    assert lines[4] == 'That was a tie: "c" and "b" are equal on every criterion, so the first row was taken'
 
 
 def test_knapsack_scales_decimals_exactly(answer):
@@ -219,7 +222,7 @@ def test_the_aider_leaderboard(paretoq, answer, public_data):
     done = paretoq("front", board, *AIDER, "--json")
     found = json.loads(done.stdout)
     assert (len(found["front"]), len(found["skipped"])) == (5, 1)
-    assert "--where 'total_cost > 0'" in done.stderr
+    assert '"total_cost" is 0 in 17 of 68 rows' in done.stderr
     priced = answer("front", board, *AIDER, "--where", "total_cost > 0")["front"]
     assert len(priced) == 8
     cheapest = min(

@@ -13,6 +13,12 @@ _VARYING = [
 _WORDING = {"detail", "message", "reason", "description", "semantics", "warnings", "findings"}
 
 
+# What was changed on purpose, each with its step in the changelog: by place, the value that is right today.
+_CHANGED = {
+    "/choose small.csv --max accuracy --min cost --at-least accuracy=95% --at-most cost=2 --json/status": 3,
+}
+
+
 def steady(value):
     """An answer without what differs from run to run: ids, times and wording."""
     if isinstance(value, dict):
@@ -26,6 +32,7 @@ def steady(value):
 
 def departures(found, recorded, place=""):
     """Where `found` breaks with what was recorded. A later release may add fields, and nothing else."""
+    recorded = _CHANGED.get(place, recorded)
     if isinstance(recorded, dict) and isinstance(found, dict):
         for name, value in recorded.items():
             yield from departures(found.get(name, "<missing>"), value, f"{place}/{name}")

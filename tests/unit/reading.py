@@ -14,7 +14,9 @@ def select(sheet, columns, **options):
 
 
 def read_candidates(data, columns, measured_at=None, **options):
-    return candidates.read_candidates(data, columns, ReadOptions(**options), measured_at)
+    criteria = {name: (column, 0) for name, column in columns.items()}
+    read = candidates.read_candidates(data, criteria, ReadOptions(**options), measured_at)
+    return read.candidates, read.rows
 
 
 def read_evaluation(data):

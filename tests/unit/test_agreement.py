@@ -73,9 +73,13 @@ def test_a_sign_in_a_heading_counts(one, other, clashes):
         assert paretoq.compare(one, other, maximize="x").best == "set 1"
 
 
-def test_a_bare_epsilon_beside_per_cents_is_warned_of():
-    shares = {"x": ["90%", "80%"]}
-    assert "1 was read as 100%" in paretoq.front(shares, maximize="x", epsilon=1).warnings[0]
+def test_a_bare_epsilon_that_no_share_could_be_is_in_per_cent():
+    shares = {"x": ["90%", "89%"], "cost": [2, 1]}
+    assert paretoq.front(shares, maximize="x", minimize="cost", epsilon={"x": 2}).indices == [1]
+    assert paretoq.front(shares | {"x": ["90%", "80%"]}, maximize="x", minimize="cost", epsilon={"x": 2}).indices == [
+        0,
+        1,
+    ]
     assert paretoq.hypervolume(shares, minimize="x", reference=1.1).warnings == []
 
 

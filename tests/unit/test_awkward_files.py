@@ -1,7 +1,6 @@
 """Made-up files of the kinds that people write, each with its right front or the word that its message must hold."""
 
 import json
-import re
 from collections import defaultdict
 from datetime import timedelta
 
@@ -53,7 +52,7 @@ def test_a_row_that_starts_with_a_hash_counts_or_is_reported(front):
         ["a"],
         ["y is empty", *["it is commented out with #"] * 2],
     )
-    assert 'line 3: "#2" was read as a name' in result.warnings[0]
+    assert 'line 3: "#2" starts with #. It was read as a name' in result.warnings[0]
     colours = front("colour,x\n#fff,1\n#abc,2\n")
     assert (colours.ids, colours.warnings) == (["#abc"], [])
 
@@ -69,11 +68,11 @@ def test_a_row_that_starts_with_a_hash_counts_or_is_reported(front):
         ("a.csv", "name,x\na,5m\nb,12m\n", "minutes or millions; say which with --unit x=min or --unit x=M"),
         ("a.csv", b"\x00\x01\xff\x00\x00\x80\x00", "--encoding"),
         ("a.md", "| name | x |\n|-|-|\n| `a|b` | 1 |\n", "line 3.*in column 3"),
-        ("a.md", "Only prose.\n", "holds no table"),
+        ("a.md", "Only prose.\n", "not a table"),
         (
             "a.json",
-            '{"a": {"rows": [{"x": 1}]}, "b": {"rows": [{"x": 2}]}}',
-            '--table. 1: "a.rows" .1 rows.; 2: "b.rows"',
+            '{"a": {"rows": [{"name": "p", "x": 1}]}, "b": {"rows": [{"name": "q", "x": 2}]}}',
+            'from "a.rows" .1 rows., the front is "p"; .* "q". Say which with --table 1 or --table 2',
         ),
         ("a.json", '// a remark\n[{"x": 1},\n /* é */ {"x" 2}]', "line 3, column 15: not JSON"),
     ],
@@ -86,16 +85,14 @@ def test_what_cannot_be_read_one_way_is_refused(front, name, text, message):
 @pytest.mark.parametrize(
     ("name", "text", "warning"),
     [
-        ("a.csv", "name,x\n", "has a header, and no rows"),
-        ("a.csv", "name,x\na,(1.5)\n", "read as a negative number"),
+        ("a.csv", "name,x\na,(1.5)\n", "read as a negative number; the answer is the same"),
         ("a.csv", "name,x\na,80 (1.5)\n", "read as its first number"),
-        ("a.csv", "name,x\na,12:30\n", "read as minutes and seconds"),
-        ("a.csv", "name,x\na,350\nb,7B\n", "has no unit there"),
-        ("a.csv", "name,x,other,unit\na,1,a,ms\nb,2,b,s\n", "were not applied"),
-        ("a.md", "| name | x |\n|-|-|\n| a | 1 |\n\n| b | 2 |\n", "line 5 looks like a row"),
+        ("a.csv", "name,x\na,12:30\n", "read as minutes and seconds; the answer is the same"),
+        ("a.csv", "name,x\na,3\nb,7B\n", "read as a plain count; the answer is the same"),
+        ("a.csv", "name,unit,x\na,ms,1\nb,s,2\n", "read without those units; the answer is the same"),
     ],
 )
-def test_a_guess_is_said_aloud(front, name, text, warning):
+def test_a_guess_that_leaves_the_answer_as_it_is_is_said_aloud(front, name, text, warning):
     [said] = front(text, name).warnings
     assert warning in said
 
@@ -241,23 +238,25 @@ def test_structs_flatten_as_json_does(tmp_path):
         assert best["values"] == {"m.deep.x": 2, "m.ok": 1, "m.t": 2}
 
 
-def test_a_workbooks_times_are_durations_and_its_uncomputed_formulas_are_gaps(tmp_path):
+def test_a_workbooks_times_are_durations_and_its_uncomputed_formulas_are_refused(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         page = book.add_worksheet()
         for at, row in enumerate([["name", "cost", "took"], ["a", "=2+3"], ["b", 4], ["c", 0]]):
             page.write_row(at, 0, row)
         for at, (seconds, layout) in enumerate([(1, "mm:ss"), (90_000, "[h]:mm:ss"), (46.5, "mm:ss.0")], 1):
             page.write_number(at, 2, seconds / 86400, book.add_format({"num_format": layout}))
-    result = paretoq.front(tmp_path / "a.xlsx", minimize="cost", maximize="took")
-    assert (values(result), result.skipped) == ([90_000, 4, 46.5, 0], [{"index": 0, "reason": "cost is empty"}])
-    assert "formulas with no saved value" in result.warnings[0]
+    with pytest.raises(InvalidInput, match='row 2, column "cost": the cell is a formula with no saved value'):
+        paretoq.front(tmp_path / "a.xlsx", minimize="cost", maximize="took")
+    result = paretoq.front(tmp_path / "a.xlsx", minimize="cost", maximize="took", where="name != a")
+    assert values(result) == [90_000, 4, 46.5, 0]
 
 
 @pytest.mark.parametrize(
     ("constraint", "met"), [("0.0", True), ("-inf", True), ("inf", False), ("nan", False), ('"(-1.0, inf)"', False)]
 )
 def test_a_constraint_is_met_only_at_zero_or_below(front, constraint, met):
-    assert bool(front(f"number,value,x,system_attrs_constraints,state\n0,1,1,{constraint},COMPLETE\n").ids) == met
+    trials = f"number,value,x,system_attrs_constraints,state\n0,1,1,{constraint},COMPLETE\n1,1,0,0.0,COMPLETE\n"
+    assert front(trials).ids == ["0" if met else "1"]
 
 
 def test_several_files_a_pattern_and_a_folder_are_one_table(tmp_path):
@@ -274,10 +273,9 @@ def test_several_files_a_pattern_and_a_folder_are_one_table(tmp_path):
         paretoq.front(tmp_path, maximize="x")
 
 
-def test_choose_says_when_zeros_set_its_scale_and_when_it_was_a_tie():
+def test_choose_says_when_it_was_a_tie():
     rows = {"name": list("zabc"), "x": [0, 50, 80, 90], "cost": [0, 8, 9, 12]}
     moved = paretoq.choose(rows, maximize="x", minimize="cost", weights=[3, 2])
-    assert re.search(r"cost is 0 in 1 of 4 rows, and those zeros set the scale", moved.warnings[0])
     tie = paretoq.choose(rows, maximize="x", minimize="cost", where="x >= 80")
     assert (tie.indices, tie.ties, "That was a tie" in repr(tie), moved.ties) == ([2], [3], True, [])
 
@@ -309,10 +307,8 @@ def test_a_pivots_levels_are_its_header(tmp_path):
         assert best == {"index": 0, "id": "a", "values": {"x_1": 5, "y_2": 4}}
 
 
-def test_bytes_per_cents_and_sums_are_not_guessed():
-    with pytest.raises(paretoq.InvalidInput, match="if these are bytes"):
-        paretoq.front({"memory": ["512B", "2K"]}, minimize="memory")
-    with pytest.raises(paretoq.InvalidInput, match="write 90%"):
-        paretoq.front({"x": ["85%", "95%"]}, minimize="x", where="x < 90")
+def test_bytes_per_cents_and_sums_are_read_as_they_are_meant():
+    assert values(paretoq.front({"memory": ["512B", "2K"]}, minimize="memory")) == [512]
+    assert paretoq.front({"x": ["85%", "95%"]}, maximize="x", where="x < 90").indices == [0]
     for label in ("All", ""):
-        assert "may sum up" in paretoq.front({"name": ["a", "b", label], "x": [1, 2, 3]}, maximize="x").warnings[0]
+        assert paretoq.front({"name": ["a", "b", label], "x": [1, 2, 3]}, maximize="x").ids == ["b"]

@@ -72,7 +72,7 @@ def test_a_curve_on_a_grid_ends_at_the_answer_and_shows_its_steps_apart():
     assert ("0.300000000001" in repr(wide), "The next step: cost 1.000000000001 " in repr(wide)) == (True, True)
 
 
-def test_a_capacity_in_another_currency_is_refused_and_a_bare_one_beside_per_cents_warned_of():
+def test_a_capacity_in_another_currency_is_refused_and_so_is_a_bare_one_beside_per_cents():
     def solved(costs, capacity):
         return paretoq.knapsack({"cost": costs, "gain": [1, 2]}, weight="cost", value="gain", capacity=capacity)
 
@@ -80,13 +80,17 @@ def test_a_capacity_in_another_currency_is_refused_and_a_bare_one_beside_per_cen
         solved(["$10", "$15"], "€20")
     assert [solved(["10 USD", "15 USD"], capacity).indices for capacity in ("$20", 20)] == [[1], [1]]
     assert solved(["10%", "55%"], "60%").warnings == []
-    assert "60 was read as 6000%; otherwise write 60%" in solved(["10%", "55%"], 60).warnings[0]
+    with pytest.raises(paretoq.InvalidInput, match=r"6000% or 60%"):
+        solved(["10%", "55%"], 60)
 
 
-def test_a_group_with_no_usable_row_is_warned_of_and_a_row_with_no_group_refused():
+def test_a_group_with_no_usable_row_gets_nothing_and_a_row_with_no_group_refused():
     table = {"task": ["x", "y"], "model": ["a", "a"], "cost": [1, None], "gain": [1, 1]}
     ask = {"weight": "cost", "value": "gain", "capacity": 5, "one_per": "task"}
-    assert paretoq.knapsack(table, **ask).warnings == ['no row counts for task "y", so nothing is taken there']
+    result = paretoq.knapsack(table, **ask)
+    assert (bool(result), result.ids, result.feasible, result.empty_groups) == (False, [], False, ["y"])
+    assert paretoq.knapsack(table | {"cost": [1, 9]}, **ask, where="cost < 5").empty_groups == ["y"]
+    assert paretoq.knapsack(table, **ask, where="task != y").indices == [0]
     with pytest.raises(paretoq.InvalidInput, match='column "task": it is empty'):
         paretoq.knapsack(table | {"task": ["", "y"]}, **ask)
 

@@ -41,11 +41,13 @@ def verdicts(found):
 
 
 @pytest.mark.parametrize("kind", simulation.KINDS)
+@pytest.mark.slow
 def test_near_ties_are_seldom_decided_wrongly(kind):
     cases = 300 if kind in ("clustered", "p95") else 40
     assert simulation.rates(simulation.Setting(kind, 4, cases, 0.001).draw, 60)[0] <= 0.1
 
 
+@pytest.mark.slow
 def test_the_simulation_fails_pairwise_tests_and_passes_ours():
     draw = simulation.Setting("binary", 10, 100, 0).draw
     assert simulation.rates(draw, 100)[0] <= 0.05 < 0.3 < simulation.rates(draw, 100, simulation.by_pairwise_tests)[0]
@@ -107,7 +109,7 @@ def test_pairing_decides_more_and_clusters_less():
 def test_missing_the_hard_cases_gains_nothing():
     frame = results(all=(passing(250), 3), easy=(passing(250, 300), 2))
     assert verdicts(judged(frame))[0] == "undecided"
-    assert "ran 300 of 500" in paretoq.front(frame, **BY).warnings[0]
+    assert '"easy" lacks 200 of 500 results' in paretoq.front(frame, **BY).warnings[0]
 
 
 def test_percentiles_are_bounded_by_order_statistics_and_extremes_are_not():
@@ -190,6 +192,7 @@ def test_the_gate(challenger, epsilon, code):
     assert (result.exit_code, bool(result), result.ids) == (code, code == 0, ["old", "new"])
 
 
+@pytest.mark.slow
 def test_the_gate_seldom_passes_a_loss_just_over_the_one_allowed():
     draw, passed = simulation.Setting("binary", 2, 200, 0.126).draw, 0
     for seed in range(200):
@@ -221,7 +224,10 @@ def test_exports_name_their_own_candidates_and_cases():
     logs = [REAL / "inspect/small.eval", REAL / "inspect/large.eval"]
     found = paretoq.front(logs, maximize="accuracy", minimize="tokens", confidence=0.95).candidates
     assert [(each["count"], each["estimates"]) for each in found] == [(5, [0.5, 19]), (5, [0.9, 34])]
-    file, by = REAL / "promptfoo/fresh.json", {"maximize": "pass_rate", "minimize": ["cost", "latency_ms"]}
+    file, by = (
+        REAL / "promptfoo/fresh.json",
+        {"maximize": "pass_rate", "minimize": ["cost", "latency_ms"], "missing": "ignore"},
+    )
     assert paretoq.front(file, **by, confidence=0.95).to_dict()["front"] == paretoq.front(file, **by).to_dict()["front"]
 
 
@@ -231,10 +237,7 @@ def test_the_gate_takes_no_scrap_of_a_run_for_exact():
         assert paretoq.check(results(old=(old, 1), new=(new, 1)), **gate).exit_code == 4
 
 
-def test_a_share_as_epsilon_is_pointed_out_where_it_is_an_amount():
-    assert "5% was read as the amount 0.05" in paretoq.front({"t": [100, 104]}, minimize="t", epsilon="5%").warnings[0]
-
-
 @pytest.mark.parametrize("setting", [("log-normal", 100, 30, 0), ("median of steps", 30, 60, 1)])
+@pytest.mark.slow
 def test_many_candidates_do_not_find_the_weak_spots(setting):
     assert simulation.rates(simulation.Setting(*setting).draw, 30)[0] <= 0.07

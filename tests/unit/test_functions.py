@@ -14,7 +14,6 @@ import pytest
 import paretoq
 from paretoq import InvalidInput
 from paretoq_specs.options import spelled_as_flags
-from tests.stack import ROOT
 
 ROWS = [
     {"name": "gap", "kind": "x", "accuracy": 0.99, "cost": None},
@@ -91,9 +90,11 @@ def test_each_group_has_its_own_result():
         float(volumes)
 
 
-def test_a_list_of_values_that_could_follow_the_columns_is_spelled_out():
-    result = paretoq.hypervolume(np.array([[2, 0.9]]), minimize=0, maximize=1, reference=[0.5, 5])
-    assert (result.hypervolume, "read as column 1: 0.5, column 0: 5" in result.warnings[0]) == (1.2, True)
+def test_a_list_of_values_that_could_follow_the_columns_is_refused_where_that_matters():
+    point = np.array([[2, 0.9]])
+    assert paretoq.hypervolume(point, minimize=0, maximize=1, reference=[0.5, 5]).hypervolume == 1.2
+    with pytest.raises(paretoq.InvalidInput, match=r"reference=\{'1': 5, '0': 0.5\} or reference=\{'0': 5, '1': 0.5\}"):
+        paretoq.hypervolume(point, minimize=0, maximize=1, reference=[5, 0.5])
 
 
 def test_witnesses_are_found_when_first_wanted():
@@ -146,9 +147,3 @@ def test_a_price_in_euros_that_may_have_a_thousands_point_is_not_guessed(tmp_pat
     with pytest.raises(paretoq.InvalidInput, match="can be read two ways"):
         paretoq.front(file, minimize=["price"])
     assert paretoq.front(file, minimize=["price"], decimal="comma").to_dict()["front"][0]["id"] == "b"
-
-
-def test_a_test_of_an_exports_numbers_warns_when_it_comes_to_apply_to_cases():
-    run = ROOT / "tests/real_tools/promptfoo/cached.json"
-    found = paretoq.front(run, minimize=["latency_ms"], confidence=0.95, where=["pass_rate >= 0.7"])
-    assert any("tested pass_rate in each row" in warning for warning in found.warnings)

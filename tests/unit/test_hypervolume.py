@@ -64,6 +64,7 @@ def test_no_rows():
 
 @pytest.mark.parametrize("width", [2, 3, 4, 5, 6, 8])
 @pytest.mark.parametrize("spread", [3, 12, 30])
+@pytest.mark.slow
 def test_thin_boxes_keep_their_digits(algorithm, width, spread):
     for rng in seeded(4):
         rows = [
@@ -142,6 +143,7 @@ def test_large_tables_at_any_thread_count(width, side, count):
 
 
 @pytest.mark.parametrize("thin", [False, True], ids=["in the envelope", "box by box"])
+@pytest.mark.slow
 def test_estimates_cover_the_volume_at_the_stated_rate(thin):
     rows = np.array([[0, 7, 7, 6], [7, 0, 6, 7], [6, 7, 0, 7], [7, 6, 7, 0], [5, 5, 5, 5]]) if thin else shell(4, 9, 60)
     volume, _ = by_counting_cells(rows, 9)

@@ -63,6 +63,7 @@ def test_weights_whose_rates_doubles_cannot_order(kind):
 
 
 @pytest.mark.parametrize("kind", VALUES)
+@pytest.mark.slow
 def test_cores_of_more_than_one_round(kind):
     for rng in seeded(3):
         case = instance(rng, kind, rng.randint(70, 130), rng.choice([10, 60]))
@@ -129,6 +130,7 @@ def test_a_descent_of_any_width_brackets_the_optimum(kind):
 
 
 @pytest.mark.parametrize("kind", [*VALUES, "halves"])
+@pytest.mark.slow
 def test_the_core_and_descents_in_turn(monkeypatch, kind):
     monkeypatch.setattr(core, "_FIRST_WIDTH", 1)
     monkeypatch.setattr(core, "_HEAD_START", 0)

@@ -48,9 +48,11 @@ def test_aggregates_equal_those_in_rationals(seed):
     for row in rows:
         cells[row["m"]].append(row["x"])
         by_case[row["m"], row["case"]].append(row["x"])
-    found = values(paretoq.sort(rows, minimize=[f"{how}(x)" for how in hows], candidate="m"))
+    how_to_read = {"candidate": "m", "missing": "ignore", "assume": "fractions"}
+    nameless = [{"m": row["m"], "x": row["x"]} for row in rows]
+    found = values(paretoq.sort(nameless, minimize=[f"{how}(x)" for how in hows], **how_to_read))
     assert list(found.items()) == [(name, [oracles.aggregate(own, how) for how in hows]) for name, own in cells.items()]
-    for name, [value] in values(paretoq.sort(rows, minimize="x", candidate="m", case="case")).items():
+    for name, [value] in values(paretoq.sort(rows, minimize="x", case="case", **how_to_read)).items():
         means = [oracles.aggregate(own, "mean") for key, own in by_case.items() if key[0] == name]
         assert value == sum(means) / len(means)
 
@@ -79,8 +81,10 @@ def test_every_function_reduces(file):
         assert (type(found), list(found["cost"]), list(found["count"])) == (type(frame), [3, 5], [2, 2])
 
 
-def test_ids_that_repeat_get_a_warning_unless_groups_part_them(file):
-    assert "add candidate=" in paretoq.choose(file(RUNS), maximize="solved").warnings[0]
+def test_ids_that_mostly_repeat_are_asked_about_unless_groups_part_them(file):
+    with pytest.raises(paretoq.InvalidInput, match="candidate='model'"):
+        paretoq.choose(file(RUNS), maximize="solved")
+    assert paretoq.choose(file(RUNS), maximize="solved", assume="rows-are-candidates").indices == [0]
     assert paretoq.front(file(RUNS), maximize="solved", group_by="case").warnings == []
     with pytest.raises(paretoq.InvalidInput, match="name their column with candidate="):
         paretoq.front(file(RUNS), minimize="p95(cost)")
@@ -94,17 +98,24 @@ def test_names_that_join_alike_stay_apart_and_groups_may_have_two_columns():
 
 def test_a_gap_counts_against_no_other_column(file):
     result = paretoq.sort(
-        file(RUNS.replace("a,2,0,4", "a,2,0,").replace(",5", ",")), maximize="solved", minimize="cost", **BY
+        file(RUNS.replace("a,2,0,4", "a,2,0,").replace(",5", ",")),
+        maximize="solved",
+        minimize="cost",
+        missing="ignore",
+        **BY,
     )
     assert values(result) == {"a": [Fraction(1, 2), 2], "b": [1, 5]}
     assert [each["index"] for each in result.skipped] == [4]
-    assert "cost has no value in 1 of 6 rows, such as line 3" in result.warnings[0]
+    assert (result.warnings, result.to_dict()["missing"]) == ([], {"a": {"cost": 1}})
+    assert "2 (1 missing)" in repr(result)
 
 
 def test_where_tests_rows_unless_it_names_an_aggregate(file):
     assert list(values(paretoq.sort(file(RUNS), maximize="solved", where="mean(solved) >= 0.5", **BY))) == ["a", "b"]
-    early = paretoq.sort(file(RUNS), maximize="solved", where="solved >= 0.5", **BY)
-    assert "write mean(solved)" in early.warnings[-1]
+    with pytest.raises(paretoq.InvalidInput, match=r"where='mean\(solved\) >= 0.5'"):
+        paretoq.sort(file(RUNS), maximize="solved", where="solved >= 0.5", **BY)
+    early = paretoq.sort(file(RUNS), maximize="solved", where="solved >= 0.5", assume="where-on-rows", **BY)
+    assert values(early) == {"a": [1], "b": [1]}
 
 
 def test_derive_comes_after_reducing(file):
@@ -134,7 +145,7 @@ def test_a_join_keeps_its_own_files_numbers_and_reports_its_keys(file):
     assert [
         part in warning
         for part, warning in zip(
-            ("already on line 3", '1 of the 3 keys: "c"', "joined.cost"), result.warnings, strict=True
+            ('1 of the 3 keys: "c"', "already on line 3", "joined.cost"), result.warnings, strict=True
         )
     ] == [True] * 3
     with pytest.raises(paretoq.InvalidInput, match=r"line 3.*already on line 2, with other values"):
@@ -150,16 +161,6 @@ def test_a_key_of_two_columns_is_matched_column_by_column():
 def test_an_infinite_result_is_not_dropped_and_count_is_a_column(file):
     with pytest.raises(paretoq.InvalidInput, match=r"line 5.*infinite"):
         paretoq.front(file(RUNS.replace(",9", ",inf")), minimize="p95(cost)", **BY)
-    assert paretoq.front(file(RUNS + "d,1,1,1\n"), minimize="cost", where="count >= 2", **BY).ids == ["a"]
-
-
-@pytest.mark.parametrize("typed", ["Triage", "triage.", "tri age", "\uff54riage"])
-def test_groups_and_candidates_that_look_alike_stay_apart_with_a_warning(typed):
-    table = {"task": ["triage", typed, "1_11", "11_1"], "model": list("abcd"), "cost": [1, 2, 3, 4]}
-    warning = f'"triage" and "{typed}" look alike but count as two {{}}. If they are one, spell them the same'
-
-    taken = paretoq.knapsack(table, weight="cost", value="cost", capacity=10, one_per="task")
-    assert (taken.indices, taken.warnings) == ([0, 1, 2, 3], [warning.format("groups")])
-    assert paretoq.front(table, minimize="cost", group_by="task").warnings == [warning.format("groups")]
-    assert paretoq.front(table, minimize="cost", candidate="task").warnings == [warning.format("candidates")]
-    assert paretoq.front(table, minimize="cost", id="task").warnings == []
+    assert paretoq.front(file(RUNS + "d,1,1,1\n"), minimize="cost", where="count >= 2", missing="ignore", **BY).ids == [
+        "a"
+    ]

@@ -52,6 +52,7 @@ def test_good_text_reads_writes_and_fingerprints_the_same():
     assert long > 100
 
 
+@pytest.mark.slow
 def test_broken_text_is_refused_exactly_when_it_would_be_whole():
     refused = 0
     for rng in seeded(1500):

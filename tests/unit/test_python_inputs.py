@@ -47,9 +47,12 @@ def test_a_matrix_is_an_array():
 def test_a_gap_does_not_turn_integer_ids_into_doubles():
     values = {"name": [1, 2, None], "acc": [0.1, 0.2, None]}
     for data in (pd.DataFrame(values).astype({"name": "Int64"}), pl.DataFrame(values)):
-        assert [each["id"] for each in read_candidates(data, {"acc": "acc"}, ReadOptions())[0]] == ["1", "2"]
+        assert [each["id"] for each in read_candidates(data, {"acc": ("acc", -1)}, ReadOptions()).candidates] == [
+            "1",
+            "2",
+        ]
     with pytest.raises(paretoq.InvalidInput, match="the id is empty"):
-        read_candidates(pd.DataFrame({"name": [1, np.nan], "acc": [1, 2]}), {"acc": "acc"}, ReadOptions())
+        read_candidates(pd.DataFrame({"name": [1, np.nan], "acc": [1, 2]}), {"acc": ("acc", -1)}, ReadOptions())
 
 
 @pytest.mark.parametrize("splits", ["train total total test", "train test total total", "train test total dev"])
@@ -57,7 +60,6 @@ def test_total_may_be_a_category(frame, splits):
     frame.insert(0, "split", splits.split())
     result = paretoq.front(frame, **BY, id="name")
     assert (result.ids, result.skipped) == (["c"], [])
-    assert "may sum up the others" in result.warnings[0]
 
 
 def test_other_columns_come_back_as_they_went_in(frame, tmp_path):

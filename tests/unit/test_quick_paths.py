@@ -126,6 +126,7 @@ def test_thinning_by_a_tree_agrees_with_comparing_all_pairs(monkeypatch, width):
 
 
 @pytest.mark.parametrize("digits", [1, 9])
+@pytest.mark.slow
 def test_a_greedy_choice_in_doubles_is_the_one_in_rationals(monkeypatch, digits):
     for rng in seeded(10):
         width = rng.randint(3, 5)

@@ -113,7 +113,7 @@ def test_a_workbook_is_read_from_its_first_table(tmp_path):
         read_sheet(path, sheet="date")
 
 
-def test_a_merged_cell_counts_in_each_row_and_a_formula_without_a_value_is_pointed_out(tmp_path):
+def test_a_merged_cell_counts_in_each_row(tmp_path):
     book = openpyxl.Workbook()
     for row in (["x", "y", "family"], [1, "=1+2", "gpt"], [2, 5], [3, 6]):
         book.active.append(row)
@@ -121,7 +121,6 @@ def test_a_merged_cell_counts_in_each_row_and_a_formula_without_a_value_is_point
     book.save(tmp_path / "merged.xlsx")
     sheet = read_sheet(tmp_path / "merged.xlsx")
     assert sheet.columns[1:] == [["", "5", "6"], ["gpt", "gpt", ""]]
-    assert "formulas with no saved value" in sheet.notes[0]
 
 
 def test_a_list_that_is_passed_over_is_named(tmp_path):

@@ -8,7 +8,6 @@ import pytest
 
 from paretoq_specs.catalog import input_schema
 from paretoq_specs.errors import InvalidInput
-from paretoq_tables.shaping.zeros import zero_warnings
 from tests.unit.reading import read_candidates, read_evaluation, read_sheet, select
 
 pytestmark = pytest.mark.usefixtures("as_flags")
@@ -61,12 +60,12 @@ def column(file):
     ],
 )
 def test_numbers_as_people_write_them(column, cells, values):
-    assert column(*cells) == values
+    assert column(*cells, assume=["negative-brackets"]) == values
 
 
 def test_an_ambiguous_column_is_refused_until_the_flag_settles_it(column):
     with pytest.raises(
-        InvalidInput, match=r'line 2, column "x".*--decimal point for 1234 or --decimal comma for 1\.234'
+        InvalidInput, match=r'line 2, column "x".*as 1234 or as 1\.234.*--decimal point or --decimal comma'
     ):
         column("1,234", "12")
     assert column("1,234", "12", decimal="point") == [1234, 12]
@@ -99,17 +98,17 @@ def test_other_text_is_an_error_with_line_and_column(column, cells):
 
 def test_rows_without_a_finite_value_are_skipped_with_the_reason(file):
     sheet = read_sheet(file("name,x\na,\nb,NaN\nc,1\nd,-inf\ne,#DIV/0!\nTotal,1\n"))
-    rows = select(sheet, ["x"])
+    rows = select(sheet, ["x"], assume=["skip-rows"])
     assert rows.indices.tolist() == [2]
     assert {skip["index"]: skip["reason"] for skip in rows.skipped} == {
         0: "x is empty",
         1: "x is NaN",
         3: "x is infinite",
         4: "x is a spreadsheet error",
-        5: "it is the table's total",
+        5: 'it sums up other rows ("Total")',
     }
     with pytest.raises(InvalidInput, match=r'line 2, column "x".*--strict'):
-        select(sheet, ["x"], strict=True)
+        select(sheet, ["x"], strict=True, assume=["skip-rows"])
 
 
 @pytest.mark.parametrize(
@@ -154,7 +153,7 @@ def test_where_takes_only_comparisons(file, where):
 
 
 def test_a_percentage_is_not_held_against_a_column_of_bare_percentages(file):
-    with pytest.raises(InvalidInput, match=r"write 70 or 0\.7"):
+    with pytest.raises(InvalidInput, match=r"the value 70 or 0\.7"):
         select(read_sheet(file("x\n35.6\n80\n")), ["x"], where=["x >= 70%"])
     for text in ("x\n0.356\n0.8\n", "x\n35%\n120%\n"):
         assert select(read_sheet(file(text)), ["x"], where=["x >= 70%"]).indices.tolist() == [1]
@@ -162,7 +161,7 @@ def test_a_percentage_is_not_held_against_a_column_of_bare_percentages(file):
 
 def test_text_that_no_row_has_is_pointed_out(file):
     def doubts(where):
-        return select(read_sheet(file(MODELS)), ["accuracy"], where=[where]).doubts
+        return select(read_sheet(file(MODELS)), ["accuracy"], where=[where]).warnings
 
     assert doubts("family != lama") == ['no row has "lama" in "family"; did you mean "llama"?']
     assert len(doubts("family ~ ll*")) == len(doubts("family = 'gpt or llama'")) == 1
@@ -171,22 +170,14 @@ def test_text_that_no_row_has_is_pointed_out(file):
         doubts("family != gpt or llama")
 
 
-def test_totals_are_skipped_above_a_footnote_and_averages_pointed_out(file):
+def test_totals_and_averages_are_skipped_above_a_footnote(file):
     rows = select(read_sheet(file("name,x\na,1\nb,3\nTotal,4\nAverage,2\nSource: made up,\n")), ["x"])
-    assert rows.indices.tolist() == [0, 1, 3]
-    assert rows.doubts == ["line 5 may sum up the others. If so, leave it out with --where 'name != Average'"]
+    assert (rows.indices.tolist(), rows.warnings) == ([0, 1], [])
 
 
 def test_an_id_may_join_columns(file):
     candidates, _ = read_candidates(file("model,size,x\na,224,1\na,384,2\n"), {"x": "x"}, id="model,size")
     assert [candidate["id"] for candidate in candidates] == ["a 224", "a 384"]
-
-
-def test_zeros_are_pointed_out_only_when_minimised_and_on_the_front(file):
-    rows = select(read_sheet(file(MODELS)), ["cost"])
-    assert "--where 'cost > 0'" in zero_warnings(rows, [1], [1])[0]
-    assert zero_warnings(rows, [1], [0]) == zero_warnings(rows, [-1], [1]) == []
-    assert zero_warnings(select(read_sheet(file("x\n0\n-1\n2\n")), ["x"]), [1], [0, 1]) == []
 
 
 @pytest.mark.parametrize(
@@ -251,7 +242,7 @@ def test_candidates_from_a_table(file):
 )
 def test_candidates_need_distinct_ids_and_clear_dates(file, text, message):
     with pytest.raises(InvalidInput, match=message):
-        read_candidates(file(text), {"x": "x"}, measured_at="at")
+        read_candidates(file(text), {"x": "x"}, measured_at="at", assume=["rows-are-candidates"])
 
 
 def test_a_file_of_candidates_passes_through(file):

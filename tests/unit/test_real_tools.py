@@ -20,6 +20,7 @@ def own(name):
 
 def rows(path, **options):
     sheet = read_sheet(REAL / path, ReadOptions(**options))
+    sheet = sheet.case_table.sheet if options.get("per_case") else sheet
     return [dict(zip(sheet.names, map(scalar_of, row), strict=True)) for row in zip(*sheet.columns, strict=True)]
 
 
@@ -49,7 +50,7 @@ def test_promptfoo_agrees_with_itself():
     for name in ("pass_rate", "score", "cost", "latency_ms", "tokens"):
         assert list(means("promptfoo/fresh.json")[name]) == pytest.approx([row[name] for row in whole])
     assert len({row["case"] for row in rows("promptfoo/repeat.json", per_case=True)}) == 2
-    assert rows("promptfoo/cached.json", price=2)[0]["cost"] == pytest.approx(whole[0]["tokens"] / 500)
+    assert rows("promptfoo/cached.json", cost_per_1k_tokens=2)[0]["cost"] == pytest.approx(whole[0]["tokens"] / 500)
 
 
 @pytest.mark.parametrize("log", ["small.eval", "small.json", "large.eval", "reducers.eval", "two_scorers.eval"])

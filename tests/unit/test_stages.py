@@ -45,6 +45,7 @@ def test_terms_that_stop_midway_agree_with_exact_arithmetic(monkeypatch):
     assert len(stops) > 200
 
 
+@pytest.mark.slow
 def test_rounding_does_not_depend_on_how_the_work_was_shared(monkeypatch):
     gains, stops = 1.1 - sphere(40, 9).T, []
     unstopped = exclusive.volume(gains, Effort())

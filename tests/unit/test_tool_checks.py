@@ -87,6 +87,7 @@ STARTS = [(tool, version, example["input"]) for tool, version, example in EXAMPL
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("tool", "version", "document"), STARTS)
+@pytest.mark.slow
 def test_any_json_is_refused_with_a_pointer_or_solved(tool, version, document):
     accepted = 0
     for mutant in mutants(document, catalog.manifest(tool, version)["input_schema"], 300):
@@ -134,6 +135,7 @@ def test_costly_cells_make_a_job_long():
     assert not short("candidates-choose", [[1] * 30] * 100, count=100)
 
 
+@pytest.mark.slow
 def test_short_jobs_never_import_numba():
     jobs = [job for job in STARTS if check(*job, Limits()).short]
     for width in (1, 2, 3, 4, 5, 8, 30):

@@ -81,11 +81,11 @@ def _check_source(settings: FrontierSettings, limits: Limits, pointer: str) -> N
     """What can be seen without the files."""
     if source := settings.source:
         parsers: dict[str, Callable[[str], object]] = {
-            "where": partial(comparisons, limits=limits, decimal=source.decimal),
+            "where": partial(comparisons, limits=limits, decimal=source.reading.get("decimal")),
             "derive": Formula.parse,
         }
         for name, parse in parsers.items():
-            for at, text in enumerate(getattr(source, name)):
+            for at, text in enumerate(source.reading.get(name, ())):
                 try:
                     with spelled_as_flags():
                         parse(text)

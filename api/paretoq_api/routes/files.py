@@ -17,14 +17,33 @@ from paretoq_specs.limits import Limits
 from paretoq_specs.models import READ_TOOL, Job
 from paretoq_specs.nesting import Text
 from paretoq_specs.outlines import outline
+from paretoq_specs.reading import SOURCE_OPTIONS
 from paretoq_specs.schemas import Schema, record
 
 router = APIRouter(prefix="/v1/files", tags=["files"])
 
 _BYTES = "application/octet-stream"
 _OPTIONS = Schema(
-    record([], criteria=CRITERIA_SCHEMA, by_case={"type": "boolean"}, cost_per_1k_tokens=PRICE, **READING_FIELDS)
+    record(
+        [],
+        criteria=CRITERIA_SCHEMA,
+        by_case={"type": "boolean"},
+        frontier={"type": "string", "minLength": 1, "maxLength": 200},
+        cost_per_1k_tokens=PRICE,
+        **READING_FIELDS,
+    )
 )
+
+
+@router.get("/options")
+async def reading_options() -> dict[str, list[dict[str, Any]]]:
+    """The options that say how to read a file, with what a form needs to ask for each."""
+    shown = ("kind", "label", "help", "section", "choices")
+    return {
+        "options": [
+            {"name": name, **{part: getattr(option, part) for part in shown}} for name, option in SOURCE_OPTIONS.items()
+        ]
+    }
 
 
 @router.post(

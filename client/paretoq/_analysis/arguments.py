@@ -1,24 +1,22 @@
 """The arguments that the functions share, each in the forms that Python and the command line give it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
-from typing import Any, TypedDict, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paretoq_engine.exact.numbers import as_cell, exact, nearest_double, plain_number
+from paretoq_engine.exact.numbers import as_cell, exact, plain_number
 from paretoq_runtime.settings import process_settings
 from paretoq_specs.cells import Cell, check_cell
-from paretoq_specs.errors import InvalidInput, quote, suggestion
+from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.options import option
 from paretoq_tables.cells.column_units import ColumnUnit, in_unit
 from paretoq_tables.formats.headers import joined_name
-from paretoq_tables.options import DecimalMark, ReadOptions
 
 ColumnName = str | int
 Columns = ColumnName | Iterable[ColumnName] | None
@@ -26,87 +24,8 @@ Tests = str | Sequence[str] | None
 Number = int | float | str | Decimal | Fraction | np.number[Any]
 # One value for all criteria, one for each in their order, or values by name.
 PerCriterion = Number | Sequence[Number] | NDArray[Any] | Mapping[Any, Number] | None
-
-
-class Reading(TypedDict, total=False):
-    """How to read the data."""
-
-    strict: bool
-    decimal: DecimalMark | None
-    format: str | None
-    sheet: str | None
-    table: str | int | None
-    encoding: str | None
-    unit: Mapping[str, str] | Sequence[str] | str | None
-    per_case: bool
-    join: Any
-    on: Columns
-    derive: Mapping[str, str] | Sequence[str] | str | None
-    candidate: Columns
-    case: Columns
-    cluster: Columns
-
-
-class Options(Reading, total=False):
-    """Further keyword arguments of every function on a table."""
-
-    criteria: Sequence[Mapping[str, str]] | None
-    cost_per_1k_tokens: float | None
-    on_progress: Callable[[str, float | None], None] | None
-
-
-def read_options(id: Columns, where: Tests, options: Options) -> ReadOptions:
-    for name in options.keys() - Options.__annotations__.keys():
-        known = suggestion(name, ["maximize", "minimize", "where", "group_by", "client", *Options.__annotations__])
-        raise TypeError(f"there is no argument {quote(name)}; {known}")
-    if (decimal := options.get("decimal")) not in (None, *get_args(DecimalMark)):
-        raise InvalidInput(f"{option('decimal')}: {quote(decimal)} is not allowed; choose point or comma")
-    tests = (
-        [where]
-        if isinstance(where, str) or not isinstance(where, Iterable | None)
-        else list(where if where is not None else ())
-    )
-    if not all(isinstance(test, str) for test in tests):
-        raise InvalidInput(f"{option('where')} takes text, such as 'score >= 0.9'; for a mask, filter the data itself")
-    report, derive = options.get("on_progress"), options.get("derive")
-    return ReadOptions(
-        limits=process_settings(),
-        format=options.get("format"),
-        sheet=options.get("sheet"),
-        table=None if options.get("table") is None else str(options["table"]),
-        encoding=options.get("encoding"),
-        units=units_of(options.get("unit")),
-        per_case=options.get("per_case", False),
-        price=_price(options.get("cost_per_1k_tokens")),
-        decimal=decimal,
-        id=column_of(id),
-        join=options.get("join"),
-        on=column_of(options.get("on")),
-        derive=[f"{name} = {text}" for name, text in derive.items()]
-        if isinstance(derive, Mapping)
-        else names_of(derive),
-        candidate=column_of(options.get("candidate")),
-        case=column_of(options.get("case")),
-        cluster=column_of(options.get("cluster")),
-        where=tests,
-        strict=options.get("strict", False),
-        progress=partial(report, "Reading") if report else lambda _: None,
-    )
-
-
-def units_of(units: Mapping[str, str] | Sequence[str] | str | None) -> dict[str, str]:
-    if isinstance(units, Mapping):
-        return {str(name): str(unit) for name, unit in units.items()}
-    pairs = [text.rpartition("=") for text in names_of(units)]
-    if not all(name and unit.strip() for name, _, unit in pairs):
-        raise InvalidInput(f"{option('unit')}: write it as COLUMN=UNIT, such as latency=ms")
-    return {name.strip(): unit.strip() for name, _, unit in pairs}
-
-
-def _price(value: Number | None) -> float | None:
-    if value is not None and (price := exact(number_of(value, "cost_per_1k_tokens"))) < 0:
-        raise InvalidInput(f"{option('cost_per_1k_tokens')}: {quote(value)} is negative; give 0 or more")
-    return None if value is None else nearest_double(price)
+# A function's further keyword arguments: the reading options, `criteria` and `on_progress`.
+Options = Mapping[str, Any]
 
 
 def names_of(columns: Columns) -> list[str]:

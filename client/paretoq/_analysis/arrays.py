@@ -13,6 +13,7 @@ from paretoq_engine.exact.numbers import are_doubles
 from paretoq_engine.exact.tables import Block, Table
 from paretoq_runtime.settings import process_settings
 from paretoq_specs.cells import Cell
+from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.selection import Selection
 
 
@@ -23,11 +24,10 @@ class ArrayProblem(Problem):
     _block: Block
     _places: list[int]
     _read: Callable[[Any], Problem]
-    _fronts: list[Sequence[int] | Ints | None]
 
     def __init__(self, block: Block, places: list[int], signs: list[int], read: Callable[[Any], Problem]) -> None:
         own = {"data": block.doubles.T, "signs": signs, "ordered": len(set(signs)) == 1, "group": None}
-        vars(self).update(own, _block=block, _places=places, _read=read, _fronts=[])
+        vars(self).update(own, _block=block, _places=places, _read=read)
 
     @classmethod
     def of(cls, data: Any, more: list[str], less: list[str], read: Callable[[Any], Problem]) -> "ArrayProblem | None":
@@ -53,10 +53,12 @@ class ArrayProblem(Problem):
     def rows(self) -> Selection:
         return self._whole.rows
 
-    @cached_property
+    @property
+    def how(self) -> ReadOptions:
+        return self._whole.how
+
+    @property
     def warnings(self) -> list[str]:
-        for positions in self._fronts:
-            self._whole.warn_of_zeros(positions)
         return self._whole.warnings
 
     @property
@@ -81,9 +83,6 @@ class ArrayProblem(Problem):
         if self.ordered and are_doubles(cells, len(self.signs)):
             return list(cells)
         return super().per_criterion(values, argument)
-
-    def warn_of_zeros(self, positions: Sequence[int] | Ints | None) -> None:
-        super().warn_of_zeros(positions) if "warnings" in vars(self) else self._fronts.append(positions)
 
 
 @lru_cache(100)

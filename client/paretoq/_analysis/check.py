@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, given, number_of, values_of
+from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, given
 from paretoq._analysis.judging import Judged, confidence_of, judge
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question
 from paretoq._analysis.results import Export, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
@@ -22,7 +23,8 @@ from paretoq._display.verdicts import assumptions, outlook, percent, span
 from paretoq_engine.exact.numbers import exact, nearest_double
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.options import option
-from paretoq_tables.sheet import tidy
+from paretoq_tables.doubts import Decision
+from paretoq_tables.sheet import name_key
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -39,6 +41,7 @@ class _Allowance(NamedTuple):
     relative: bool = False
 
 
+@question
 def check(
     data: Any,
     *,
@@ -51,7 +54,7 @@ def check(
     epsilon: PerCriterion = None,
     confidence: Number = 0.95,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> CheckResult:
     """Say whether `challenger` is surely no worse than `baseline` on every criterion, or surely worse on one.
 
@@ -62,7 +65,9 @@ def check(
     >>> check(runs, baseline="main", challenger="new", maximize="score", minimize="cost", epsilon=0.01).verdict
     'no_worse'
     """
-    whole, level = load(data, maximize, minimize, id, where, options, needs_cases=True), confidence_of(confidence)
+    level = confidence_of(confidence)
+    pair_of_ids = [str(baseline), str(challenger)]
+    whole = load(data, maximize, minimize, id, where, options, needs_cases=True, compared=pair_of_ids)
     places = [_place(whole, baseline, "baseline"), _place(whole, challenger, "challenger")]
     if places[0] == places[1]:
         raise InvalidInput(f"{option('baseline')} and {option('challenger')} are the same candidate; name two")
@@ -76,7 +81,7 @@ def check(
 
 def _place(whole: Problem, name: str | int, argument: str) -> int:
     ids = whole.rows.ids_at(whole.rows.indices.tolist())
-    found = [at for at, each in enumerate(ids) if each == tidy(str(name))]
+    found = [at for at, each in enumerate(ids) if name_key(each) == name_key(str(name))]
     if not found:
         known = suggestion(str(name), list(dict.fromkeys(ids))[:5000]) if ids else "none counts"
         raise whole.refusal(f"{option(argument)}: no {whole.rows.noun} that counts has the id {quote(name)}; {known}")
@@ -87,23 +92,18 @@ def _place(whole: Problem, name: str | int, argument: str) -> int:
 
 
 def _allowances(whole: Problem, epsilon: PerCriterion) -> list[_Allowance]:
-    found, width = values_of(0 if epsilon is None else epsilon, "epsilon"), len(whole.signs)
-    if isinstance(found, list) and len(found) not in (1, width):
-        raise InvalidInput(f"{option('epsilon')}: there are {len(found)} values; give {width}, one a criterion")
-    if isinstance(found, list) and len(found) > 1 and not whole.ordered:
-        whole.warnings.append(f"{option('epsilon')} was read in the order {', '.join(whole.rows.names)}")
-    placed = (
-        {whole.criterion(name, "epsilon"): value for name, value in found.items()}
-        if isinstance(found, dict)
-        else {at: found[at % len(found)] for at in range(width)}
-    )
-    allowances = [_Allowance(Fraction(0))] * width
-    for at, value in placed.items():
-        relative = str(value).strip().endswith("%")
-        size = exact(number_of(value, "epsilon") if relative else whole.number(value, at, "epsilon"))
+    found = whole.per_criterion(0 if epsilon is None else epsilon, "epsilon")
+    width = len(whole.signs)
+    cells = [found.get(each["name"], 0) for each in whole.criteria] if isinstance(found, dict) else list(found or ())
+    if len(cells) != width:
+        raise InvalidInput(f"{option('epsilon')}: there are {len(cells)} values; give {width}, one a criterion")
+    allowances = []
+    for cell in cells:
+        relative = str(cell).endswith("%")
+        size = exact(str(cell)[:-1]) / 100 if relative else exact(cell)
         if not 0 <= size < _LARGEST:
-            raise InvalidInput(f"{option('epsilon')}: {quote(value)} is no loss that can be allowed; give 0 or more")
-        allowances[at] = _Allowance(size, relative)
+            raise InvalidInput(f"{option('epsilon')}: {quote(cell)} is no loss that can be allowed; give 0 or more")
+        allowances.append(_Allowance(size, relative))
     return allowances
 
 
@@ -154,6 +154,9 @@ class CheckResult(Result):
             "warnings": self.warnings,
             **given(skipped=self.skipped, units=self.units or None),
         }
+
+    def _decision(self) -> Decision:
+        return Decision(self.verdict, f"the verdict is {self.verdict.replace('_', ' ')}")
 
     def _compared(self, at: int) -> dict[str, Any]:
         """Losses are positive here, whatever the criterion's direction."""

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Unpack
-
-import numpy as np
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 from paretoq._analysis.arguments import (
     Columns,
     Number,
-    Options,
     PerCriterion,
     Tests,
     assignments,
@@ -21,7 +18,7 @@ from paretoq._analysis.arguments import (
 from paretoq._analysis.judging import judge_all
 from paretoq._analysis.loading import load
 from paretoq._analysis.noisy_picks import NoisyPick, pick_under_noise
-from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question
 from paretoq._analysis.results import Answer, JudgedResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
@@ -36,11 +33,9 @@ from paretoq._display.phrases import (
     name_of,
 )
 from paretoq_engine.exact.numbers import plain_number
-from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
 from paretoq_tables.shaping.selection import Selection
-from paretoq_tables.shaping.zeros import suspect_zeros, zero_warning
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -50,6 +45,7 @@ Limit = Mapping[Any, Number] | str | Sequence[str] | None
 _TRADES_SHOWN = 30
 
 
+@question
 def choose(
     data: Any,
     *,
@@ -68,7 +64,7 @@ def choose(
     confidence: Number | None = None,
     safe_bounds: bool = False,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> ChooseResult:
     """Pick `count` rows from the front of those within the bounds, and say what they gain and give up.
 
@@ -99,41 +95,25 @@ def choose(
         reference=whole.per_criterion(reference, "reference"),
         count=plain_number(count),
     )
-    if confidence is None:
+    if confidence is None or not len(whole.rows):
         result = ChooseResult._solve(runner, whole, group_by, **asked)
     else:
         parts = whole.groups(column_of(group_by))
         picks = [
             pick_under_noise(runner, each, len(parts), asked, safe_bounds)
-            for each in judge_all(runner, whole, parts, confidence)
+            for each in judge_all(runner, parts, confidence)
         ]
         result = ChooseResult(whole, [each.answer for each in picks], column_of(group_by))
         result._judged, result._picks = [each.judged for each in picks], picks
     result._count = count
-    for part, output in result._answers:
-        part.warn_of_zeros(output["selected_indices"])
-        _warn_of_zeros_in_scale(part, output, lambda rest: runner.run(*ChooseResult._TOOL, rest.input(**asked)))
     return result
-
-
-def _warn_of_zeros_in_scale(part: Problem, output: Output, choose_from: Callable[[Problem], Output]) -> None:
-    """A zero on the front sets one end of its criterion's scale, and so moves the pick even if it is not picked."""
-    rows, chosen = part.rows, list(output["selected_indices"])
-    zeros = {name: flags for name, flags in suspect_zeros(rows, part.signs).items() if not flags[chosen].any()}
-    for name, flags in zeros.items() if chosen and output["method"] != "lexicographic" else ():
-        rest = part.only(np.flatnonzero(~flags))
-        without = choose_from(rest)
-        if without["feasible_count"] < output["feasible_count"]:
-            picks = [name_of(rest.rows, at) for at in without["selected_indices"]]
-            same = rest.rows.indices[list(without["selected_indices"])].tolist() == rows.indices[chosen].tolist()
-            effect = "the pick is the same without them" if same else f"without them the pick is {listed(picks)}"
-            part.warnings.append(zero_warning(rows, name, flags, f"those zeros set the scale of the choice: {effect}"))
 
 
 class ChooseResult(JudgedResult):
     """`indices` are the rows chosen, the first choice first. There are none if no row meets the bounds."""
 
     _TOOL = "candidates-choose", "1.0.0"
+    _ANSWER = "the pick is"
     _count = 1
     _picks: Sequence[NoisyPick] = ()
 
@@ -187,14 +167,7 @@ class ChooseResult(JudgedResult):
             lambda row: [*line_of(rows, row), *(sheet.columns[at][rows.indices[row]].strip() for at in tested)],
             self._titled(title, answer.part),
         )
-        if (equals := int(np.all([each.keys == each.keys[chosen[0]] for each in rows.columns], axis=0).sum())) > 1:
-            yield f"{name_of(rows, chosen[0])} is the first of {equals:,} rows that tie on every criterion"
-        if tied := [name_of(rows, at) for at in output.get("tied_indices", ())]:
-            mend = f"{option('weights')} or {option('order')} would settle it"
-            yield (
-                f"That was a tie: by {output['method']}, {name_of(rows, chosen[-1])} rates no higher than "
-                f"{listed(tied)}. {mend}"
-            )
+        yield from self._tie(answer)
         if len(chosen) < self._count:
             yield f"The front has no more to choose from; sort with {option('select')} goes on to the rows behind it"
         trades = [
@@ -211,6 +184,20 @@ class ChooseResult(JudgedResult):
             yield Listing(["choice", "against", "gains", "gives up"], trades[:_TRADES_SHOWN], title="Trade-offs")
         if len(trades) > _TRADES_SHOWN:
             yield f"... and {len(trades) - _TRADES_SHOWN:,} more; {as_json_by()} gives them all"
+
+    def _tie(self, answer: Answer) -> Iterator[str]:
+        rows, output = answer.part.rows, answer.output
+        tied = [name_of(rows, at) for at in output.get("tied_indices", ())]
+        if not tied:
+            return
+        chosen = self._positions(answer)
+        twins = [at for at in output["tied_indices"] if any(rows.cells(at) == rows.cells(pick) for pick in chosen)]
+        picks = listed([name_of(rows, at) for at in chosen])
+        if len(twins) == len(tied):
+            yield f"That was a tie: {listed(tied)} and {picks} are equal on every criterion, so the first row was taken"
+        else:
+            mend = f"{option('weights')} or {option('order')} would settle it"
+            yield f"That was a tie: by {output['method']}, {picks} rates no higher than {listed(tied)}. {mend}"
 
     def _misses(self, answer: Answer) -> Block:
         if not (misses := answer.output["nearest_misses"]):

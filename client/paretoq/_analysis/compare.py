@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,18 +17,20 @@ from paretoq._analysis.arguments import (
     column_of,
     given,
     number_of,
-    units_of,
 )
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question
+from paretoq._analysis.reading_arguments import DOUBTS
 from paretoq._analysis.results import Export, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, as_json_by, counted, point_of
+from paretoq._display.phrases import amount, as_json_by, counted, listed_briefly, point_of
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_tables.doubts import Decision
 from paretoq_tables.files import are_files, files_of, is_file
 from paretoq_tables.shaping.agreement import Scales
 from paretoq_tables.shaping.selection import MissingValue
@@ -45,6 +47,7 @@ _INDICATORS = {
 _COVERAGE_SHOWN = 8
 
 
+@question
 def compare(
     data: Any,
     *others: Any,
@@ -58,7 +61,7 @@ def compare(
     margin: Number | None = None,
     union: bool = False,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> CompareResult:
     """Rank sets of rows by hypervolume, and give their IGD+, epsilon and coverage.
 
@@ -104,9 +107,19 @@ def compare(
 
 def _reference_set(data: Any, like: Problem, maximize: Columns, minimize: Columns, options: Options) -> Problem:
     """It has the same criteria and their units, but is read with no other option, and may lose no row."""
-    sheet, units = like.rows.data.sheet, units_of(options.get("unit"))
-    units = {name: unit for name, unit in units.items() if sheet.names[sheet.find(name)] in like.rows.names}
-    how: Options = {"criteria": options.get("criteria"), "unit": units, "strict": True}
+    sheet = like.rows.data.sheet
+    units = {
+        name: unit
+        for name, unit in like.how.unit.items()
+        if sheet.has(name) and sheet.names[sheet.find(name)] in like.rows.names
+    }
+    how = {
+        "criteria": options.get("criteria"),
+        "unit": units,
+        "strict": True,
+        "assume": like.how.assume,
+        DOUBTS: like.how.doubts,
+    }
     try:
         target = load(data, maximize, minimize, None, None, how, base_units=True)
     except MissingValue as gap:
@@ -183,6 +196,10 @@ class CompareResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self._output)) | given(units=self.units or None)
+
+    def _decision(self) -> Decision:
+        volumes = [f"{quote(each['name'])} {amount(each['hypervolume'], 12)}" for each in self.sets]
+        return Decision(self.sets, f"the volumes are {listed_briefly(volumes)}")
 
     def _export(self, typed: bool) -> Export:
         names = ["rank", "name", *_INDICATORS]

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from paretoq._analysis.arguments import (
     Columns,
     Number,
-    Options,
     Tests,
     given,
     numbers_by_name,
-    read_options,
 )
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question
+from paretoq._analysis.reading_arguments import read_options
 from paretoq._analysis.results import Export, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted
+from paretoq._display.phrases import amount, counted, listed_briefly
 from paretoq._inputs import plain_input
 from paretoq_engine.exact.numbers import exact
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_tables.doubts import Decision
 from paretoq_tables.exports.evaluations import figure
 from paretoq_tables.runs import read_evaluation
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from paretoq._client import Client
 
 
+@question
 def evaluate(
     data: Any,
     *,
@@ -40,7 +42,7 @@ def evaluate(
     id: Columns = None,
     where: Tests = None,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> EvaluateResult:
     """Turn test runs into each candidate's accuracy, latency, cost, robustness and weighted fitness.
 
@@ -60,7 +62,11 @@ def evaluate(
         raise InvalidInput(
             f"{option('id')}, {option('where')} and {option('join')} are for a table of runs; leave them out"
         )
-    document = plain_input(read.input) | given(cost_per_1k_tokens=how.price, weights=shares)
+    if read.rows is not None and read.rows.are_all_skipped:
+        raise InvalidInput(read.rows.why_none_counts())
+    if not read.input["candidates"] and read.warnings:
+        raise InvalidInput(f"no candidate counts, so there is no answer: {read.warnings[0]}")
+    document = plain_input(read.input) | given(cost_per_1k_tokens=how.cost_per_1k_tokens, weights=shares)
     for candidate in () if "cost_per_1k_tokens" in document else document["candidates"]:
         if "cost_per_1k_tokens" not in candidate:
             raise InvalidInput(
@@ -70,7 +76,7 @@ def evaluate(
     for candidate in output["candidates"]:
         if candidate["id"] in read.paid:
             candidate["total_cost"] = figure(exact(candidate["total_cost"]) * read.paid[candidate["id"]])
-    return EvaluateResult([] if read.rows is None else [Problem(data, read.rows, [], [])], output, read.warnings)
+    return EvaluateResult([] if read.rows is None else [Problem(data, read.rows, [], how, [])], output, read.warnings)
 
 
 class EvaluateResult(Result):
@@ -99,6 +105,10 @@ class EvaluateResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self._output))
+
+    def _decision(self) -> Decision:
+        fitness = [f"{quote(each['id'])} {amount(each['fitness'])}" for each in self.candidates]
+        return Decision(self.candidates, f"the fitness is {listed_briefly(fitness)}")
 
     def _export(self, typed: bool) -> Export:
         ranked = self.candidates

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, given, names_of
+from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, given, names_of
 from paretoq._analysis.judging import judge_all
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question
 from paretoq._analysis.results import Answer, Export, JudgedResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _EXCLUDED_SHOWN = 10
 
 
+@question
 def front(
     data: Any,
     *,
@@ -43,12 +45,13 @@ def front(
     witnesses: bool = True,
     confidence: Number | None = None,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> FrontResult:
     """Find the rows that no other row beats.
 
-    Differences up to `epsilon` count as noise. `explain` names the ids whose fate the result should show. Without
-    `witnesses`, `to_dict` does not say who beats each excluded row, which for a large table is most of the work.
+    Differences up to `epsilon` count as noise; "10%" is a share of the value. `explain` names the ids whose fate the
+    result should show. Without `witnesses`, `to_dict` does not say who beats each excluded row, which for a large
+    table is most of the work.
     With `confidence`, the result's `candidates` say which verdicts the noise in the cases allows.
 
     >>> runs = [{"name": "a", "score": 0.9, "cost": 4}, {"name": "b", "score": 0.8, "cost": 5}]
@@ -65,9 +68,7 @@ def front(
     )
     result._asked, result._owes_witnesses = asked, bool(witnesses and later)
     if confidence is not None:
-        result._judged = judge_all(runner, whole, [each.part for each in result._answers], confidence, epsilon=noise)
-    members = [result._positions(each) for each in result._answers]
-    whole.warn_of_zeros(members[0] if group_by is None else whole.rows.indices.searchsorted(result.indices))
+        result._judged = judge_all(runner, [each.part for each in result._answers], confidence, epsilon=noise)
     return result
 
 
@@ -161,7 +162,9 @@ class FrontResult(JudgedResult):
             for loser, winner in zip(*self._excluded(answer), strict=True):
                 yield int(rows.indices[loser]), ["excluded", rows.id_of(winner), lead(rows, winner, loser)]
         yield from (
-            (each["index"], ["skipped", None, each["reason"]]) for each in self.skipped if not self._whole.rows.cases
+            (each["index"], ["skipped", None, each["reason"]])
+            for each in self.skipped
+            if self._whole.rows.reduced_from is None
         )
 
     def _blocks(self) -> Iterator[Block]:

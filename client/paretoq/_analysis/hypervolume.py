@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
-from paretoq._analysis.arguments import Columns, Number, Options, PerCriterion, Tests, number_of
+from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, number_of
 from paretoq._analysis.loading import load
+from paretoq._analysis.questions import question
 from paretoq._analysis.results import Answer, Export, Result, RowsResult
 from paretoq._analysis.running import Runner, naming_arguments
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted, headers_of, line_of, point_of
+from paretoq._display.phrases import amount, counted, headers_of, line_of, listed_briefly, point_of
 from paretoq_engine.exact.numbers import as_cell, plain_number
 from paretoq_engine.measures.criteria import Criteria
 from paretoq_engine.tools.numbering import plain
@@ -21,12 +22,14 @@ from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.options import option
+from paretoq_tables.doubts import Decision
 from paretoq_tables.shaping.selection import Selection
 
 if TYPE_CHECKING:
     from paretoq._client import Client
 
 
+@question
 def hypervolume(
     data: Any,
     *,
@@ -44,7 +47,7 @@ def hypervolume(
     seed: int | None = None,
     union: bool = False,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> HypervolumeResult:
     """Measure the volume that the rows dominate, up to `reference` or to `margin` past the worst values.
 
@@ -116,6 +119,13 @@ class HypervolumeResult(RowsResult):
     def to_frame(self) -> Any:
         """The rows with their contributions if those were asked for, and otherwise a row for each volume."""
         return super().to_frame() if self._has("contributions") else Result.to_frame(self)
+
+    def _decision(self) -> Decision:
+        volumes = [each.output["hypervolume"] for each in self._answers]
+        exact_volumes = [each.output.get("hypervolume_exact") for each in self._answers]
+        shares = [sorted(filter(None, plain(each.output.get("contributions", [])))) for each in self._answers]
+        words = listed_briefly([amount(volume, 12) for volume in volumes])
+        return Decision((volumes, exact_volumes, shares), f"the volume is {words}")
 
     def _has(self, name: str) -> bool:
         return any(name in each.output for each in self._answers)

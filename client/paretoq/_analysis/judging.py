@@ -35,12 +35,9 @@ def confidence_of(value: Number) -> float:
     return confidence
 
 
-def judge_all(
-    runner: Runner, whole: Problem, parts: Sequence[Problem], confidence: Number, **options: Any
-) -> list[Judged]:
-    if not len(whole.rows):
-        raise whole.refusal(f"no row counts, so there is nothing to judge; check the columns and {option('where')}")
-    return [judge(runner, part, confidence_of(confidence), 1 / len(parts), **options) for part in parts]
+def judge_all(runner: Runner, parts: Sequence[Problem], confidence: Number, **options: Any) -> list[Judged]:
+    level = confidence_of(confidence)
+    return [judge(runner, part, level, 1 / len(parts), **options) for part in parts if len(part.rows)]
 
 
 def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **options: Any) -> Judged:

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from paretoq._analysis.arguments import ColumnName, Columns, Number, Options, Tests, column_of, given, read_options
+from paretoq._analysis.arguments import ColumnName, Columns, Number, Tests, column_of, given
 from paretoq._analysis.budgets import Budget, Point
 from paretoq._analysis.loading import problem_of
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question
+from paretoq._analysis.reading_arguments import read_options
 from paretoq._analysis.results import Answer, RowsResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
@@ -23,6 +25,7 @@ from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.reading import read_sheet
+from paretoq_tables.shaping.conditions import Condition, tests_of
 from paretoq_tables.shaping.shaped import asking_for
 from paretoq_tables.sheet import Sheet
 
@@ -30,8 +33,10 @@ if TYPE_CHECKING:
     from paretoq._client import Client
 
 _STEPS_SHOWN = 20
+_NO_SET: dict[str, Any] = {"optimum_value": None, "total_weight": None, "selected_indices": [], "feasible": False}
 
 
+@question
 def knapsack(
     data: Any,
     *,
@@ -44,7 +49,7 @@ def knapsack(
     curve: bool = False,
     lexicographic: bool = False,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> KnapsackResult:
     """Take the rows whose `value` adds up to most while their `weight` fits `capacity`. The optimum is proven.
 
@@ -64,8 +69,10 @@ def knapsack(
     if (room := exact(whole.number(capacity, 0, "capacity"))) < 0:
         raise InvalidInput(f"{option('capacity')}: {quote(capacity)} is negative; give 0 or more")
     groups = None if column is None else _groups(whole, column)
+    empty_groups = [] if column is None else _empty_groups(whole, column)
     budget = Budget(whole.rows, groups, room, Runner(client, options.get("on_progress")), bool(lexicographic))
-    result = KnapsackResult(whole, [Answer(whole, _output(budget, curve))])
+    output = _NO_SET | {"empty_groups": empty_groups} if empty_groups else _output(budget, curve)
+    result = KnapsackResult(whole, [Answer(whole, output)])
     result._capacity, result._one_per = room, column
     return result
 
@@ -75,9 +82,21 @@ def _groups(whole: Problem, column: str) -> list[list[int]]:
     if "" in groups:
         row = int(whole.rows.indices[groups[""][0]])
         raise sheet.fault(row, sheet.find_or_join(column), "it is empty, so the row is in no group")
-    if lost := [name for name in sheet.labels(column, np.arange(len(sheet)))[1] if name and name not in groups]:
-        whole.warnings.append(f"no row counts for {column} {listed(lost)}, so nothing is taken there")
     return [positions.tolist() for positions in groups.values()]
+
+
+def _empty_groups(whole: Problem, column: str) -> list[str]:
+    """The groups of which no row counts. One that `where` turns away by its own name is not required."""
+    data = whole.rows.data
+    parts = data.sheet.places_of(column.split(","))
+    tests = [test for test in tests_of(whole.how) if set(data.sheet.places_of([test.name])) & set(parts)]
+    wanted = np.ones(len(data.sheet), np.bool_)
+    wanted[list(data.not_candidates)] = False
+    for test in tests:
+        wanted &= Condition(data.sheet, data.sheet.find(test.name), test).test(wanted, whole.how).passed
+    required = data.sheet.labels(column, np.flatnonzero(wanted))[1]
+    having = set(whole.rows.sheet.labels(column, whole.rows.indices)[1])
+    return [name for name in required if name and name not in having]
 
 
 def _output(budget: Budget, with_curve: bool) -> dict[str, Any]:
@@ -118,13 +137,19 @@ class KnapsackResult(RowsResult):
     """`indices` are the rows taken, ascending. The totals are exact: a string where no float would be."""
 
     _TOOL = "knapsack-01-solve", "2.0.0"
+    _ANSWER = "it takes"
     _capacity: Fraction
     _one_per: str | None = None
 
     @property
     def feasible(self) -> bool:
-        """False if no row of each group fits. The totals are then None, and `least_capacity` says what would do."""
-        return self.least_capacity is None
+        """False if no row of each group fits. The totals are then None; `least_capacity` or `empty_groups` say why."""
+        return self._only("feasible") is not False
+
+    @property
+    def empty_groups(self) -> list[str]:
+        """The values of `one_per` for which no row counts."""
+        return list(self._only("empty_groups") or ())
 
     @property
     def least_capacity(self) -> Cell | None:
@@ -189,6 +214,9 @@ class KnapsackResult(RowsResult):
 
     def _findings(self) -> Iterator[str]:
         rows, room = self._whole.rows, amount(self._capacity, 40)
+        if self.empty_groups:
+            yield f"Nothing is taken: no row counts for {self._one_per} {listed(self.empty_groups)}"
+            return
         if (least := self.least_capacity) is not None:
             yield f"Nothing fits {room}: one row for each {self._one_per} takes at least {self._amount(0, least)}"
             return

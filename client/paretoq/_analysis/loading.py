@@ -11,18 +11,18 @@ from paretoq._analysis.arguments import (
     Tests,
     column_of,
     names_of,
-    read_options,
 )
 from paretoq._analysis.arrays import ArrayProblem
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.reading_arguments import DOUBTS, read_options
 from paretoq._display.phrases import listed
 from paretoq_engine.exact.rows import check_size
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
-from paretoq_tables.options import ReadOptions
+from paretoq_tables.candidates import warnings_on
+from paretoq_tables.options import ReadOptions, no_progress
 from paretoq_tables.reading import read_sheet
-from paretoq_tables.shaping.names import repeated_ids
-from paretoq_tables.shaping.shaped import asking_for, shaped
+from paretoq_tables.shaping.shaped import Criterion, asking_for, shaped
 from paretoq_tables.sheet import Sheet
 
 _SIGNS = {"minimize": 1, "maximize": -1}
@@ -39,50 +39,56 @@ def load(
     group_by: Columns = None,
     base_units: bool = False,
     needs_cases: bool = False,
+    compared: Sequence[str] = (),
 ) -> Problem:
     """With no criteria named, all columns of a table without a header are minimised."""
-    if id is None and where is None and group_by is None and not (options or base_units or needs_cases):
-        more, less = names_of(maximize), names_of(minimize)
-        read = partial(_read, maximize=more, minimize=less, id=None, where=None, options={})
-        return ArrayProblem.of(data, more, less, read) or read(data)
-    return _read(data, maximize, minimize, id, where, options, group_by, base_units, needs_cases)
+    more, less = names_of(maximize), names_of(minimize)
+    needs = {
+        "base_units": base_units,
+        "group_by": column_of(group_by),
+        "needs_cases": needs_cases,
+        "compared": compared,
+    }
+    read = partial(_problem, more, less, id, where, options, needs)
+    is_plain = id is None and where is None and options.keys() <= {DOUBTS} and not any(needs.values())
+    return (is_plain and ArrayProblem.of(data, more, less, read)) or read(data)
 
 
-def _read(
-    data: Any,
-    maximize: Columns,
-    minimize: Columns,
-    id: Columns,
-    where: Tests,
-    options: Options,
-    group_by: Columns = None,
-    base_units: bool = False,
-    needs_cases: bool = False,
+def _problem(
+    more: list[str], less: list[str], id: Columns, where: Tests, options: Options, needs: dict[str, Any], data: Any
 ) -> Problem:
-    how, more, less = read_options(id, where, options), names_of(maximize), names_of(minimize)
     criteria = [*((name, -1) for name in more), *((name, 1) for name in less), *_listed_criteria(options)]
-    how = replace(how, base_units=base_units, group_by=column_of(group_by), needs_cases=needs_cases)
+    how = replace(read_options(id, where, options), **needs)
+    return replace(_read(data, criteria, how), ordered=not (more and less))
+
+
+def _read(data: Any, criteria: Sequence[Criterion], how: ReadOptions) -> Problem:
     how = asking_for([name for name, _ in criteria], how)
     sheet = read_sheet(data, how)
     if not criteria:
         if sheet.has_header:
             flags = f"{option('maximize', 'COL')} and {option('minimize', 'COL')}"
-            raise InvalidInput(f"name the criteria with {flags}; {sheet.label} has {listed(sheet.names)}")
+            raise InvalidInput(sheet.hint or f"name the criteria with {flags}; {sheet.label} has {listed(sheet.names)}")
         criteria = [(name, 1) for name in sheet.names if name != sheet.set_column]
-    return replace(problem_of(data, sheet, criteria, how), ordered=not (more and less))
+    return problem_of(data, sheet, criteria, how)
 
 
-def problem_of(data: Any, sheet: Sheet, criteria: Sequence[tuple[str, int]], how: ReadOptions) -> Problem:
+def problem_of(data: Any, sheet: Sheet, criteria: Sequence[Criterion], how: ReadOptions) -> Problem:
+    if not len(sheet) and not sheet.typed:
+        raise InvalidInput(sheet.hint or f"{sheet.label} has a header, and no rows")
     try:
-        rows = shaped(sheet, [name for name, _ in criteria], how)
+        rows = shaped(sheet, criteria, how)
     except InvalidInput as error:
         for remark in sheet.notes:  # what was assumed in reading may be the cause
             error.add_note(remark)
         raise
     check_size(len(rows), len(criteria), sheet.limits)
-    return Problem(
-        data, rows, [sign for _, sign in criteria], [*sheet.notes, *rows.doubts, *repeated_ids(rows, how.group_by)]
+    problem = Problem(
+        data, rows, [sign for _, sign in criteria], replace(how, progress=no_progress), warnings_on(rows, how)
     )
+    if rows.are_all_skipped:
+        raise problem.refusal(rows.why_none_counts())
+    return problem
 
 
 def _listed_criteria(options: Options) -> list[tuple[str, int]]:

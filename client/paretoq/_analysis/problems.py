@@ -1,5 +1,6 @@
 """The table that a tool takes, with what the caller's arguments mean for it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -11,19 +12,20 @@ from paretoq._analysis.arguments import (
     number_of,
     values_of,
 )
-from paretoq._display.phrases import amount, left_out, point_of
+from paretoq._display.phrases import amount, left_out
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.exact.numbers import exact
+from paretoq_engine.exact.numbers import as_cell, exact, plain_number
 from paretoq_engine.exact.tables import Table
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_tables.cells.percentages import Scale, on_scale
+from paretoq_tables.doubts import Doubt, Interpretation, assuming
+from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.selection import Selection
-from paretoq_tables.shaping.zeros import zero_warnings
 
 _MOST_GROUPS = 1000
-# The most that a bare number beside per cents is likely to mean as a share. A reference of 1.1 is usual.
-_MOST_SHARES = {"reference": 2, "epsilon": 0.99}
+_POINTS = re.compile(r"(.*\d)\s*(?:pp|pts?|points?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Problem:
     data: Any
     rows: Selection
     signs: list[int]
+    how: ReadOptions
     warnings: list[str]
     # Whether the caller set the criteria's order, rather than giving those to maximise and to minimise apart.
     ordered: bool = True
@@ -64,7 +67,7 @@ class Problem:
 
     def only(self, positions: Ints, group: str | None = None) -> "Problem":
         name = self.group if group is None else group
-        return Problem(self.data, self.rows.take(positions), self.signs, self.warnings, self.ordered, name)
+        return Problem(self.data, self.rows.take(positions), self.signs, self.how, self.warnings, self.ordered, name)
 
     def groups(self, column: str | None) -> list["Problem"]:
         """One problem for each value of `column`, or else just this one."""
@@ -87,39 +90,76 @@ class Problem:
         return self.rows.names.index(column)
 
     def number(self, value: Any, at: int, argument: str) -> Cell:
-        """A value for one criterion, in that criterion's unit. A weight has none."""
-        if argument == "epsilon" and "%" in str(value) and np.abs(self.rows.columns[at].doubles).max(initial=0) > 1:
-            read = f"{value} was read as the amount {number_of(value, argument)}"
-            self.warnings.append(f"{option(argument)}: {read}, not as a share of {self.rows.names[at]}")
-        name, unit = self.rows.names[at], None if argument == "weights" else self.rows.units[at]
-        number = number_of(value, argument, name, unit)
-        if unit and unit.sign == "%" and "%" not in str(value) and abs(exact(number)) > _MOST_SHARES.get(argument, 1):
-            read = f"{value} was read as {amount(exact(number) * 100)}%"
-            self.warnings.append(f"{option(argument)}: {name} is in per cent, so {read}; otherwise write {value}%")
-        return number
+        """A value for one criterion, in that criterion's unit. A weight has none, and an epsilon may be a share."""
+        if argument == "weights":
+            return number_of(value, argument, self.rows.names[at])
+        scale = Scale(self.rows.names[at], self.rows.units[at], self.rows.columns[at].doubles)
+        text = str(value).strip()
+        points = _POINTS.fullmatch(text)
+        if points:
+            text = value = f"{points[1]}%"
+        elif argument == "epsilon" and text.endswith("%") and self._is_share(text, scale):
+            return f"{amount(exact(number_of(text, argument)) * 100, 40)}%"
+        number = exact(number_of(value, argument, scale.name, scale.unit))
+        is_bound = argument.startswith("at_") or (argument == "epsilon" and number >= 1)
+        return as_cell(on_scale(number, text, scale, option(argument), self.how, is_bound))
+
+    def _is_share(self, text: str, scale: Scale) -> bool:
+        """Of percentages, 2% may also mean two points."""
+        if not (scale.has_percent_signs or scale.counts_hundredths):
+            return True
+        doubt = Doubt(
+            f"{option('epsilon')}: {quote(scale.name)} is in per cent, so {text} has two meanings",
+            assuming("epsilon-is-share", "as a share of each value"),
+            Interpretation("points", "as percentage points", option("epsilon", f"{scale.name}={text[:-1].strip()}pp")),
+        )
+        return self.how.choose(doubt) != "points"
 
     def per_criterion(self, values: PerCriterion, argument: str) -> list[Cell] | dict[str, Cell] | None:
         """As a tool takes them. The tool says whether they are too few or too many."""
         if values is None:
             return None
-        found, width = values_of(values, argument), len(self.signs)
+        found = values_of(values, argument)
+        width = len(self.signs)
         if isinstance(found, dict):
             placed = {self.criterion(name, argument): value for name, value in found.items()}
             return {self.criteria[at]["name"]: self.number(value, at, argument) for at, value in placed.items()}
-        cells = [
-            self.number(value, at % width, argument)
-            for at, value in enumerate(found * width if len(found) == 1 else found)
-        ]
-        places = list(map(self.rows.sheet.names.index, self.rows.names))
-        if not self.ordered and len(cells) == width and len(set(cells)) > 1 and places != sorted(places):
-            self.warnings.append(
-                f"{option(argument)} was read as {point_of(self.rows, cells)}: first the criteria to maximise, "
-                "then those to minimise. A dict gives the values by name"
-            )
-        return cells
+        listed = found * width if len(found) == 1 else self._in_order(found, argument)
+        return [self.number(value, at % width, argument) for at, value in enumerate(listed)]
 
-    def warn_of_zeros(self, positions: Sequence[int] | Ints | None) -> None:
-        self.warnings.extend(zero_warnings(self.rows, self.signs, positions))
+    def _in_order(self, values: list[Any], argument: str) -> list[Any]:
+        """Criteria that were given as two lists have no order of their own, so the table's may be meant."""
+        names = self.rows.names
+        by_column = sorted(names, key=self.rows.sheet.names.index)
+        if self.ordered or len(values) != len(names) or len(set(map(str, values))) == 1 or by_column == names:
+            return values
+        reordered = [values[by_column.index(name)] for name in names]
+        if argument == "reference" and self._has_rows_within(values) and not self._has_rows_within(reordered):
+            return values
+        interpretations = [
+            Interpretation(
+                name,
+                f"in the order {', '.join(order)}",
+                option(argument) + repr(dict(zip(order, map(plain_number, values), strict=True))),
+            )
+            for name, order in (("maximised-first", names), ("column-order", by_column))
+        ]
+        if self.how.choose(Doubt(f"{option(argument)} is a list with no names", *interpretations)) == "maximised-first":
+            return values
+        return reordered
+
+    def _has_rows_within(self, point: list[Any]) -> bool:
+        try:
+            ends = [exact(self.number(value, at, "reference")) for at, value in enumerate(point)]
+        except InvalidInput:  # a value's unit is that of another column
+            return False
+        sides = zip(self.rows.columns, ends, self.signs, strict=True)
+        return bool(np.all([column.compare(end) == -sign for column, end, sign in sides], axis=0).any())
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """With the doubts that arguments raised after the table was read."""
+        return list(dict.fromkeys([*self.warnings, *self.how.doubts.remarks]))
 
     def refusal(self, message: str) -> InvalidInput:
         """An error that also says what a result would have: why rows were left out."""

@@ -6,15 +6,16 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from paretoq._analysis.arguments import ColumnName, Columns, Number, Options, Tests, names_of
+from paretoq._analysis.arguments import ColumnName, Columns, Number, Tests, names_of
 from paretoq._analysis.judging import Judged, judge_all
 from paretoq._analysis.knapsack import KnapsackResult, knapsack
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
+from paretoq._analysis.questions import question, with_reading_signature
 from paretoq._analysis.results import Answer, JudgedResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
@@ -36,6 +37,7 @@ _MOST_FRONT, _MOST_DOMINATED, _MOST_SKIPPED = 10_000, 3000, 200
 _SUFFIXES = (".html", ".htm")
 
 
+@with_reading_signature
 def report(
     data: Any,
     *,
@@ -51,7 +53,7 @@ def report(
     one_per: Columns = None,
     output: str | os.PathLike[str] | None = None,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> ReportResult:
     """Plot the front in one page that needs no service and no network, and write it to `output` if that is given.
 
@@ -75,8 +77,7 @@ def report(
     elif any(each is not None for each in (weight, value, capacity, one_per)):
         raise InvalidInput(f"a knapsack's report needs {option('weight')}, {option('value')} and {option('capacity')}")
     else:
-        whole = load(data, maximize, minimize, id, where, options, needs_cases=confidence is not None)
-        result = _of_front(whole, Runner(client, options.get("on_progress")), confidence)
+        result = _of_front(data, maximize, minimize, id, where, confidence, client, **options)
     # Only the file's name: the folders above it are nobody else's business.
     heading = title or (Path(data).name if is_file(data) and data != "-" else "Report")
     result._contents = {"title": heading, "where": names_of(where), **result._contents}
@@ -85,15 +86,26 @@ def report(
     return result
 
 
-def _of_front(whole: Problem, runner: Runner, confidence: Number | None) -> ReportResult:
+@question
+def _of_front(
+    data: Any,
+    maximize: Columns,
+    minimize: Columns,
+    id: Columns,
+    where: Tests,
+    confidence: Number | None,
+    client: Client | None,
+    **options: Any,
+) -> ReportResult:
+    whole = load(data, maximize, minimize, id, where, options, needs_cases=confidence is not None)
+    runner = Runner(client, options.get("on_progress"))
     if not len(whole.rows):
         raise whole.refusal(f"no row counts, so there is nothing to plot; check the columns and {option('where')}")
     result = ReportResult._solve(runner, whole, None)
     ranking = plain(result._answers[0].output)
-    whole.warn_of_zeros(ranking["fronts"][0])
     result._contents = _contents(whole, ranking)
     if confidence is not None:
-        [judged] = result._judged = judge_all(runner, whole, [whole], confidence)
+        [judged] = result._judged = judge_all(runner, [whole], confidence)
         _add_verdicts(result._contents, judged)
     return result
 
@@ -196,7 +208,7 @@ def _about(problem: Problem, notes: list[str]) -> dict[str, Any]:
     return {
         "version": version("paretoq"),
         "total": len(rows),
-        "notes": [*notes, *(without_folders(f"Warning: {each}", rows.sheet) for each in problem.warnings)],
+        "notes": [*notes, *(without_folders(f"Warning: {each}", rows.sheet) for each in problem.all_warnings)],
         "skipped_count": len(rows.skipped),
         "skipped": [
             {

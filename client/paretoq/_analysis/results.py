@@ -19,28 +19,32 @@ from paretoq._analysis.problems import Problem
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block
 from paretoq._display.notebook import html_of
-from paretoq._display.phrases import left_out
+from paretoq._display.phrases import left_out, listed_briefly, row_keys
 from paretoq._display.text import write_blocks
 from paretoq._display.verdicts import verdict_blocks
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.tools import TOOLS
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
-from paretoq_specs.errors import InvalidInput
+from paretoq_specs.errors import InvalidInput, quote
 from paretoq_tables.cells.number_columns import KnownCells
+from paretoq_tables.doubts import Decision
 from paretoq_tables.formats.writing import check_destination, write_table
 from paretoq_tables.shaping.selection import Skipped
 
 Export = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 _SHOWN = 30
+_GROUPS_NAMED = 5
+_NOTHING_QUALIFIES = 3
 
 
 class Result(ABC):
     """An answer in the caller's terms.
 
     `indices` are positions in the caller's data, counted from 0, and `ids` name the same rows. `skipped` lists the rows
-    that could not count, each as `{"index", "reason"}`. `warnings` says what should be looked at before trusting it.
+    that could not count, each as `{"index", "reason"}`. `warnings` says what was assumed or left out on the way; none
+    of it changes the answer. A result is false if nothing qualified.
     """
 
     def __init__(self, problems: Sequence[Problem], warnings: Sequence[str] = ()) -> None:
@@ -52,7 +56,7 @@ class Result(ABC):
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(chain(self._warnings, *(problem.warnings for problem in self._problems))))
+        return list(dict.fromkeys(chain(self._warnings, *(problem.all_warnings for problem in self._problems))))
 
     @property
     def units(self) -> dict[str, str]:
@@ -70,6 +74,18 @@ class Result(ABC):
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def exit_code(self) -> int:
+        """That of the command."""
+        return 0 if self else _NOTHING_QUALIFIES
+
+    @abstractmethod
+    def _decision(self) -> Decision:
+        """What must be the same for another reading of the data to give the same answer."""
 
     def to_frame(self) -> Any:
         """The answer as a DataFrame: a Polars one if the data was, and otherwise a pandas one."""
@@ -110,6 +126,8 @@ class RowsResult(Result):
     """The answer of one tool about the rows of one table, for each group of them."""
 
     _TOOL: ClassVar[tuple[str, str]]
+    # How a message starts that says which rows they are.
+    _ANSWER: ClassVar[str] = "the front is"
     _judged: Sequence[Judged] = ()
 
     def __init__(self, whole: Problem, answers: Sequence[Answer], group_by: str | None = None) -> None:
@@ -134,6 +152,22 @@ class RowsResult(Result):
     def ids(self) -> list[str]:
         return self._whole.rows.ids_at(self.indices)
 
+    def __bool__(self) -> bool:
+        return bool(self._answers) and all(len(self._positions(each)) for each in self._answers)
+
+    def _decision(self) -> Decision:
+        members = [sorted(row_keys(each.part.rows, self._positions(each))) for each in self._answers]
+        words = [
+            self._titled(listed_briefly(names), each.part) for names, each in zip(members, self._answers, strict=True)
+        ]
+        verdicts = [
+            sorted(f"{quote(entry['id'])} {entry['verdict']}" for entry in each.candidates) for each in self._judged
+        ]
+        words = [f"{self._ANSWER} {'; '.join(words[:_GROUPS_NAMED]) or 'nothing'}"]
+        words += [f"with the verdicts {listed_briefly(each)}" for each in verdicts[:1]]
+        groups = [each.part.group for each in self._answers]
+        return Decision((groups, members, verdicts), ", ".join(words))
+
     @property
     def groups(self) -> dict[str, Self]:
         """With `group_by`, the result for each group."""
@@ -153,7 +187,13 @@ class RowsResult(Result):
         rows = self._whole.rows
         judged = [{**entry, **given(group=each.part.group)} for each in self._judged for entry in each.candidates]
         ids = rows.cases and rows.ids_at(range(len(rows.sheet)))
-        return given(units=self.units or None, ids=ids, candidates=judged if self._judged else None)
+        missing = {rows.id_of(at): rows.results_left_out(at) for at in range(len(rows) if rows.cases else 0)}
+        return given(
+            units=self.units or None,
+            ids=ids,
+            missing={id: counts for id, counts in missing.items() if counts} or None,
+            candidates=judged if self._judged else None,
+        )
 
     def to_frame(self) -> Any:
         """The data's rows at `indices`, with what the answer adds to each."""

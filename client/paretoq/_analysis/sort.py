@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from paretoq._analysis.arguments import Columns, Options, Tests
+from paretoq._analysis.arguments import Columns, Tests
 from paretoq._analysis.loading import load
+from paretoq._analysis.questions import question
 from paretoq._analysis.results import Answer, RowsResult
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import counted, headers_of, line_of
+from paretoq._display.phrases import counted, headers_of, line_of, listed_briefly, row_keys
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_engine.tools.numbering import plain
+from paretoq_tables.doubts import Decision
 
 if TYPE_CHECKING:
     from paretoq._client import Client
 
 
+@question
 def sort(
     data: Any,
     *,
@@ -32,7 +33,7 @@ def sort(
     select: int | None = None,
     crowding: bool = True,
     client: Client | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> SortResult:
     """Rank all rows into successive fronts. `select` keeps the best so many: by front, then by crowding.
 
@@ -41,16 +42,14 @@ def sort(
     """
     whole = load(data, maximize, minimize, id, where, options, group_by=group_by)
     runner = Runner(client, options.get("on_progress"))
-    result = SortResult._solve(runner, whole, group_by, select=plain_number(select), crowding=bool(crowding))
-    for part, output in result._answers:
-        part.warn_of_zeros((np.asarray(output["ranks"]) == 1).nonzero()[0])
-    return result
+    return SortResult._solve(runner, whole, group_by, select=plain_number(select), crowding=bool(crowding))
 
 
 class SortResult(RowsResult):
     """`indices` are the rows front by front, or those selected, best first."""
 
     _TOOL = "front-sort", "1.0.0"
+    _ANSWER = "the best are"
 
     @property
     def fronts(self) -> list[list[int]]:
@@ -66,6 +65,19 @@ class SortResult(RowsResult):
     def crowding(self) -> list[float | None]:
         """Likewise, each row's crowding distance."""
         return [each and float(each) for each in self._spread("crowding")]
+
+    def __bool__(self) -> bool:
+        return len(self._whole.rows) > 0
+
+    def _decision(self) -> Decision:
+        if any("selected_indices" in each.output for each in self._answers):
+            return super()._decision()
+        fronts = []
+        for part, output in self._answers:
+            keys = row_keys(part.rows, range(len(part.rows)))
+            fronts.append([sorted(keys[at] for at in members) for members in plain(output["fronts"])])
+        order = [" = ".join(names[:3]) for own in fronts for names in own]
+        return Decision(fronts, f"the order is {listed_briefly(order)}")
 
     def _positions(self, answer: Answer) -> list[int]:
         if "selected_indices" in answer.output:

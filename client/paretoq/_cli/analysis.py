@@ -16,7 +16,7 @@ from paretoq._cli.flags import (
     Files,
     GroupBy,
     Margin,
-    Reading,
+    ReadingFlags,
     ReferencePoint,
     Showing,
     Solving,
@@ -47,11 +47,12 @@ OnePer = Annotated[str | None, typer.Option(metavar="COL", help="Take exactly on
 def front(
     files: Files,
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     group_by: GroupBy = None,
     epsilon: Annotated[
-        str | None, typer.Option(metavar="VALUES", help="Differences this small are noise: 0.01 or accuracy=0.01.")
+        str | None,
+        typer.Option(metavar="VALUES", help="Differences this small are noise: 0.01, accuracy=0.01 or cost=5%."),
     ] = None,
     explain: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Say who beats this row, and by how much. Repeatable.")
@@ -75,7 +76,7 @@ def front(
 def choose(
     files: Files,
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     group_by: GroupBy = None,
     at_least: Bound = None,
@@ -109,7 +110,7 @@ def check(
     baseline: Annotated[str, typer.Option(metavar="ID", help="The candidate in use.")],
     challenger: Annotated[str, typer.Option(metavar="ID", help="The candidate that would replace it.")],
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     epsilon: Annotated[
         str | None, typer.Option(metavar="VALUES", help="The loss allowed: accuracy=0.02, or cost=5% of the baseline.")
@@ -124,16 +125,13 @@ def check(
         raise InvalidInput("give one of --markdown and --json")
     own = {"baseline": baseline, "challenger": challenger, "epsilon": epsilon, "confidence": confidence}
     text = attrgetter("markdown") if markdown else None
-    result = answer(
-        paretoq.check, files, showing, solving, text, criteria=directions.criteria, **reading.arguments, **own
-    )
-    raise typer.Exit(result.exit_code)
+    answer(paretoq.check, files, showing, solving, text, criteria=directions.criteria, **reading.arguments, **own)
 
 
 def sort(
     files: Files,
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     group_by: GroupBy = None,
     select: Annotated[
@@ -151,7 +149,7 @@ def sort(
 def hypervolume(
     files: Files,
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     group_by: GroupBy = None,
     reference: ReferencePoint = None,
@@ -184,7 +182,7 @@ def compare(
         list[str], typer.Argument(metavar="FILE...", help="Several files, or one that holds several sets.")
     ],
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     group_by: Annotated[
         str | None, typer.Option(metavar="COL", help="Make one set of each value of this column.")
@@ -214,7 +212,7 @@ def knapsack(
     weight: Annotated[str, typer.Option(metavar="COL", help="The column that uses up the capacity.")],
     value: Annotated[str, typer.Option(metavar="COL", help="The column whose sum is maximised.")],
     capacity: Annotated[str, typer.Option(metavar="N", help="The most that the weights may add up to.")],
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     one_per: OnePer = None,
     curve: Annotated[bool, typer.Option("--curve", help="Also show what each budget buys, and the next step.")] = False,
@@ -232,7 +230,7 @@ def knapsack(
 
 def evaluate(
     files: Files,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     weights: Annotated[
         str | None, typer.Option(metavar="VALUES", help="What counts for fitness: accuracy=3,cost=1.")
@@ -248,7 +246,7 @@ def evaluate(
 def report(
     files: Files,
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     *,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .html file to write.")] = Path(
         "report.html"
@@ -273,3 +271,4 @@ def report(
         f": {page['front_size']:,} of {page['total']:,} rows on the front" if confidence is None and not weight else ""
     )
     say(f"Wrote {output}{tally}")
+    raise typer.Exit(result.exit_code)

@@ -6,10 +6,12 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import typer
+
 from paretoq._cli.flags import Showing, Solving
-from paretoq._cli.service import connect, connect_if_running
+from paretoq._cli.service import service_for_files
 from paretoq._cli.terminal import note, print_blocks, print_json, stages
-from paretoq._cli.watching import watched
+from paretoq._cli.watching import reading_watched, watched
 
 if TYPE_CHECKING:
     from paretoq._analysis.results import Result
@@ -26,8 +28,8 @@ def answer(
     text: Callable[[Answer], str] | None = None,
     /,
     **arguments: Any,
-) -> Answer:
-    """`text` gives what to print in place of the result's tables."""
+) -> None:
+    """It ends with the result's exit status. `text` gives what to print in place of the result's tables."""
     if showing.output:
         from paretoq_tables.formats.writing import check_destination
 
@@ -40,13 +42,13 @@ def answer(
     if showing.output:
         result.save(showing.output)
         note(f"Wrote {showing.output}")
-    return result
+    raise typer.Exit(result.exit_code)
 
 
 def ask(function: Callable[..., Answer], data: Any, solving: Solving, **arguments: Any) -> Answer:
-    """Through the service that is named or running, and otherwise in this process."""
+    """In this process, unless a service is named or asked for."""
     data = data[0] if len(data) == 1 else data
-    with connect(solving.url) if solving.via_queue else connect_if_running(solving.url) as service, stages() as show:
+    with service_for_files(solving.url, solving.via_queue) as service, stages() as show:
         if service is None:
             result = watched(lambda tell: function(data, on_progress=tell, **arguments), show)
         else:
@@ -55,7 +57,8 @@ def ask(function: Callable[..., Answer], data: Any, solving: Solving, **argument
                 service.tend()
                 show(stage, done)
 
-            result = function(data, client=service.client, on_progress=tell, **arguments)
+            client = service.client
+            result = reading_watched(lambda told: function(data, client=client, on_progress=told, **arguments), tell)
     for remark in result._remarks():
         note(remark)
     return result

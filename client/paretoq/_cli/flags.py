@@ -2,38 +2,19 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
-from enum import StrEnum
-from functools import partial
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 import typer
 
 from paretoq._cli.command import FLAG_ORDER
 from paretoq._cli.terminal import Json, Url
-
-
-class Mark(StrEnum):
-    POINT = "point"
-    COMMA = "comma"
-
-
-def _reading(flag: str, metavar: str | None, help: str, panel: str = "Reading the file") -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel=panel)
-
-
-_shaping = partial(_reading, panel="Results by case, and further columns")
-
+from paretoq_specs.reading import OPTIONS, Kind, Option
 
 Files = Annotated[
     list[str],
     typer.Argument(metavar="FILE...", help="Tables or evaluation results: files, patterns or folders; - for stdin."),
-]
-Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names the rows; a,b joins two.")]
-Where = Annotated[
-    list[str] | None,
-    typer.Option("--where", metavar="TEST", help="Keep only such rows, as in 'accuracy >= 0.9'. Repeatable."),
 ]
 GroupBy = Annotated[
     str | None,
@@ -75,66 +56,39 @@ class Directions:
         ]
 
 
-@dataclass(frozen=True)
-class Reading:
-    """Its fields are named as the arguments of the functions."""
+class ReadingFlags:
+    """A flag for each of the reading options. `arguments` names them as the functions do."""
 
-    id: Id = None
-    where: Where = None
-    strict: Annotated[
-        bool, _reading("--strict", None, "Refuse an empty, NaN or infinite value; do not skip its row.")
-    ] = False
-    decimal: Annotated[Mark | None, _reading("--decimal", None, "The decimal mark, where 1,234 could mean either.")] = (
-        None
-    )
-    format: Annotated[
-        str | None,
-        _reading("--format", "NAME", "csv, tsv, json, jsonl, yaml, markdown, xlsx, parquet, whitespace or inspect."),
-    ] = None
-    sheet: Annotated[str | None, _reading("--sheet", "NAME", "The sheet of a workbook.")] = None
-    encoding: Annotated[str | None, _reading("--encoding", "NAME", "The code page of a text file, such as cp1251.")] = (
-        None
-    )
-    table: Annotated[
-        str | None, _reading("--table", "WHICH", "One of a file's tables: its number, heading or path.")
-    ] = None
-    unit: Annotated[
-        list[str] | None, _reading("--unit", "COL=UNIT", "The unit of a column's bare numbers. Repeatable.")
-    ] = None
-    per_case: Annotated[bool, _reading("--per-case", None, "Of an evaluation's results: a row for each case.")] = False
-    cost_per_1k_tokens: Annotated[
-        float | None,
-        typer.Option(
-            "--cost-per-1k-tokens", "--price", min=0, metavar="PRICE", rich_help_panel="Reading the file",
-            help="The price of 1,000 tokens, for answers or runs that have none.",
-        ),
-    ] = None  # fmt: skip
-    candidate: Annotated[
-        str | None, _shaping("--candidate", "COL", "Reduce each candidate's rows: to the mean, or as in 'p95(COL)'.")
-    ] = None
-    case: Annotated[str | None, _shaping("--case", "COL", "The column that says which rows are the same test.")] = None
-    cluster: Annotated[
-        str | None, _shaping("--cluster", "COL", "The column that says which tests belong together.")
-    ] = None
-    join: Annotated[str | None, _shaping("--join", "FILE", "Add the columns of this table, such as prices.")] = None
-    on: Annotated[
-        str | None, _shaping("--on", "COL", "The column by which to join; mine=theirs if the names differ.")
-    ] = None
-    derive: Annotated[
-        list[str] | None,
-        _shaping("--derive", "FORMULA", "A new column, as in 'per_solve = cost / solved'. Repeatable."),
-    ] = None
+    def __init__(self, **arguments: Any) -> None:
+        self.arguments = arguments
 
-    @property
-    def arguments(self) -> dict[str, Any]:
-        return {**vars(self), "decimal": self.decimal and self.decimal.value}
+
+def _reading_parameter(name: str, option: Option) -> inspect.Parameter:
+    types: dict[Kind, Any] = {"switch": bool, "price": float | None}
+    if option.kind == "choice":
+        types["choice"] = cast(Any, Literal)[option.choices] | None
+    is_repeatable = option.kind in ("choices", "tests", "formulas", "units")
+    flag = typer.Option(
+        *filter(None, ["--" + name.replace("_", "-"), option.other_flag]),
+        metavar=option.placeholder,
+        help=f"{option.help} Repeatable." if is_repeatable else option.help,
+        rich_help_panel=option.section,
+    )
+    value_type = types.get(option.kind, list[str] | None if is_repeatable else str | None)
+    default = False if option.kind == "switch" else None
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[value_type, flag]
+    )
+
+
+_READING_PARAMETERS = [_reading_parameter(name, option) for name, option in OPTIONS.items()]
 
 
 @dataclass(frozen=True)
 class Solving:
     url: Url = None
     via_queue: Annotated[
-        bool, typer.Option("--via-queue", help="With no service running, start a throw-away one and solve there.")
+        bool, typer.Option("--via-queue", help="Start a throw-away service and solve there, unless one is named.")
     ] = False
 
 
@@ -148,18 +102,26 @@ class Showing:
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as the parser sees it: each parameter that is a dataclass stands for that class's fields."""
-    groups, flat = dict[str, type](), list[inspect.Parameter]()
+    """The command as the parser sees it: each parameter that is a group stands for that group's flags."""
+    groups: dict[str, tuple[type, list[inspect.Parameter]]] = {}
+    flat: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
-        if is_dataclass(parameter.annotation):
-            groups[name] = cast(type, parameter.annotation)
-            flat += inspect.signature(groups[name]).parameters.values()
+        group = parameter.annotation
+        if group is ReadingFlags or is_dataclass(group):
+            members = (
+                _READING_PARAMETERS
+                if group is ReadingFlags
+                else list(inspect.signature(cast(type, group)).parameters.values())
+            )
+            groups[name] = cast(type, group), members
+            flat += members
         else:
             flat.append(parameter)
 
     def run(**values: Any) -> None:
-        grouped = {name: group(*(values.pop(each.name) for each in fields(group))) for name, group in groups.items()}
-        command(**grouped, **values)
+        for name, (group, members) in groups.items():
+            values[name] = group(**{member.name: values.pop(member.name) for member in members})
+        command(**values)
 
     run.__name__, run.__doc__ = command.__name__, command.__doc__
     run.__annotations__ = {each.name: each.annotation for each in flat}

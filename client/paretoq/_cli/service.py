@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import signal
-import socket
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from paretoq._cli.terminal import stages, waiting_phrase
 from paretoq._stack import require_posix
@@ -55,24 +53,16 @@ def connect(url: str | None, *, stored: bool = False) -> Iterator[Service]:
 
 
 @contextmanager
-def connect_if_running(url: str | None) -> Iterator[Service | None]:
-    """None where no service is named, and none runs on this machine."""
+def service_for_files(url: str | None, via_queue: bool) -> Iterator[Service | None]:
+    """None to solve in this process. A file's data goes only to a service that was named, or to one of our own."""
     from paretoq_runtime.settings import process_settings
 
     settings = process_settings()
-    if url or settings.url or (_listens(settings.local_url) and _absence(settings.local_url) is None):
-        with connect(url, stored=True) as service:
-            yield service
-    else:
-        yield None
-
-
-def _listens(url: str) -> bool:
-    """A quick look first, since loading an HTTP client takes longer than solving a small table."""
-    address = urlsplit(url)
-    with suppress(OSError, UnicodeError), socket.create_connection((address.hostname, address.port or 0), 0.25):
-        return True
-    return False
+    with ExitStack() as cleanup:
+        if url or settings.url:
+            yield cleanup.enter_context(connect(url, stored=True))
+        else:
+            yield _throw_away(settings, cleanup) if via_queue else None
 
 
 def _absence(url: str) -> str | None:

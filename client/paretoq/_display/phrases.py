@@ -1,20 +1,26 @@
 """Rows and numbers in words: names for indices, and the file's own digits."""
 
+import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Context
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
+from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.cells import Cell
-from paretoq_specs.errors import quote
+from paretoq_specs.errors import printable, quote
 from paretoq_specs.options import naming_flags, option
 from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.sheet import Sheet
 
 _LONGEST_NAME = 100
 _SKIPS_SHOWN = 10
+_NAMES_SHOWN = 12
 
 
 def headers_of(rows: Selection) -> list[str]:
@@ -28,7 +34,30 @@ def line_of(rows: Selection, position: int) -> list[str]:
         else cell
         for at, (name, cell) in enumerate(zip(rows.names, rows.written(position), strict=True))
     ]
-    return [name_of(rows, position), *cells]
+    return [name_of(rows, position), *with_gaps_noted(cells, rows, position)]
+
+
+def with_gaps_noted(cells: Sequence[str], rows: Selection, position: int) -> list[str]:
+    """A figure that leaves results out says so beside it."""
+    left_out = rows.results_left_out(position)
+    notes = [f" ({left_out[name]:,} missing)" if name in left_out else "" for name in rows.names]
+    return [cell + note for cell, note in zip(cells, notes, strict=True)]
+
+
+def row_keys(rows: Selection, positions: Sequence[int] | Ints) -> list[str]:
+    """Names by which rows are known in any reading of their table: their ids, with the place where an id repeats."""
+    uses = Counter(rows.ids_at(rows.indices.tolist()))
+    indices = rows.indices[np.asarray(positions, np.intp)].tolist()
+    return [
+        printable(json.dumps(id, ensure_ascii=False)) + (f" ({rows.sheet.place(index)})" if uses[id] > 1 else "")
+        for index, id in zip(indices, rows.ids_at(indices), strict=True)
+    ]
+
+
+def listed_briefly(names: Sequence[str]) -> str:
+    shown = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..." for name in names[:_NAMES_SHOWN]]
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return (", ".join(shown) or "nothing") + more
 
 
 def name_of(rows: Selection, position: int) -> str:
@@ -76,7 +105,7 @@ def listed(names: Sequence[str]) -> str:
 def left_out(rows: Selection) -> Iterator[str]:
     """Which rows do not count, and why."""
     sheet = rows.sheet
-    if rows.cases:
+    if rows.reduced_from is not None:
         yield from left_out(rows.data)
         yield f"Reduced {counted(len(rows.data), 'row')} to {counted(len(sheet), 'candidate')}"
         rows = replace(rows, skipped=[])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, headers_of, name_of
+from paretoq._display.phrases import amount, headers_of, name_of, with_gaps_noted
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.options import option
 from paretoq_tables.shaping.selection import Selection
@@ -50,7 +50,7 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
             + ("" if name in output["constant"] else f" ({span(interval)})")
             for name, value, interval in zip(rows.names, entry["estimates"], entry["intervals"], strict=True)
         ]
-        return [name_of(rows, at), *cells, f"{entry['count']:,}", verdict_of(entry)]
+        return [name_of(rows, at), *with_gaps_noted(cells, rows, at), f"{entry['count']:,}", verdict_of(entry)]
 
     tally = ", ".join(f"{counts[kind]:,} {word}" for kind, word in _WORDS.items() if counts[kind])
     yield Listing(

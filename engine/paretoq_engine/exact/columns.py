@@ -102,21 +102,26 @@ class Column:
         result[redo] = np.array([nearest_double((self.exact(row) - origin) / unit) for row in redo[firsts]])[copies]
         return result
 
-    def places(self, shift: Fraction, side: Literal["left", "right"]) -> Ints:
-        """For each cell, how many distinct values lie below (left) or not above (right) cell + `shift`."""
+    def places(self, shift: Fraction, side: Literal["left", "right"], share: Fraction = Fraction(0)) -> Ints:
+        """For each cell, how many distinct values lie below (left) or not above (right) it, once it is moved.
+
+        It moves by `shift`, and by `share` of its own size.
+        """
         _, firsts, copies = np.unique(self.keys, return_index=True, return_inverse=True)
-        if shift == 0:
+        if shift == 0 and share == 0:
             return copies + (side == "right")
-        values, step = self.doubles[firsts], nearest_double(shift)
+        values = self.doubles[firsts]
         with np.errstate(all="ignore"):
+            step = nearest_double(shift) + nearest_double(share) * np.abs(values)
             targets = values + step
-            doubt = 1e-15 * (np.abs(values) + abs(step)) + _SMALLEST_PRECISE
+            doubt = 1e-15 * (np.abs(values) + np.abs(step)) + _SMALLEST_PRECISE
             sure = np.isfinite(targets + doubt) & np.isfinite(targets - doubt)
             lows = np.where(sure, np.searchsorted(values, targets - doubt, "left"), 0)
             highs = np.where(sure, np.searchsorted(values, targets + doubt, "right"), len(values))
         bisect, rows = bisect_left if side == "left" else bisect_right, firsts.tolist()
         for at in np.flatnonzero(lows < highs).tolist():
-            lows[at] = bisect(rows, self.exact(rows[at]) + shift, int(lows[at]), int(highs[at]), key=self.exact)
+            value = self.exact(rows[at])
+            lows[at] = bisect(rows, value + shift + share * abs(value), int(lows[at]), int(highs[at]), key=self.exact)
         return lows[copies]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from paretoq_engine.exact.zeros import suspect_zeros
+from paretoq_engine.exact.zeros import outlying_zeros
 from paretoq_engine.frontiers.candidates import Candidates
 from paretoq_engine.frontiers.changes import Before, changes_between
 from paretoq_engine.frontiers.generation import Computed
@@ -64,9 +64,9 @@ def _too_old(settings: FrontierSettings, candidates: Candidates, aged_out: Colle
 def _zeros(settings: FrontierSettings, standing: Standing) -> Iterator[str]:
     table = standing.candidates.table
     for name, column, sign in zip(settings.names, table.columns, table.signs, strict=True):
-        if (zeros := suspect_zeros(name, column, sign)) is not None:
+        if (zeros := outlying_zeros(name, column, sign)) is not None:
             for row in np.flatnonzero(zeros & (standing.ranks == 1))[:1].tolist():
                 yield (
                     f"{quote(name)} is 0 for {int(zeros.sum()):,} of {len(zeros):,} candidates, such as "
-                    f'{quote(standing.candidates.ids[row])} on the front. If 0 means "unknown", remove them'
+                    f"{quote(standing.candidates.ids[row])} on the front, and counts as 0"
                 )

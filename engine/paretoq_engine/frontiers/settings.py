@@ -1,6 +1,6 @@
 """A frontier's settings: their schema, their typed form, and the rules beyond the schema."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Literal
@@ -13,6 +13,7 @@ from paretoq_specs import catalog, jsontext
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, LimitExceeded, pointer_to, quote
 from paretoq_specs.limits import ACCEPTED, MIB, Limits
+from paretoq_specs.reading import SOURCE_OPTIONS
 from paretoq_specs.schemas import Schema, record
 from paretoq_specs.slices import whole
 from paretoq_specs.webhooks import FRONTIER_HOOK_SCHEMA
@@ -28,21 +29,8 @@ _CRITERION = record(["name", "direction"], name=_NAME, direction={"type": "strin
 CRITERIA_SCHEMA = {"type": "array", "minItems": 1, "items": _CRITERION}
 READING_FIELDS: dict[str, Any] = {
     "columns": {"type": "object", "additionalProperties": _NAME},
-    "id": _NAME,
     "measured_at": _NAME,
-    "where": {"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 500}},
-    "decimal": {"type": "string", "enum": ["point", "comma"]},
-    "format": _NAME,
-    "sheet": _NAME,
-    "table": _NAME,
-    "encoding": _NAME,
-    "unit": {"type": "object", "additionalProperties": _NAME},
-    "per_case": {"type": "boolean"},
-    "candidate": _NAME,
-    "case": _NAME,
-    "cluster": _NAME,
-    "derive": {"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 500}},
-    "strict": {"type": "boolean"},
+    **{name: option.schema for name, option in SOURCE_OPTIONS.items()},
 }
 _SOURCE = record(["pattern"], pattern={"type": "string", "minLength": 1, "maxLength": 500}, **READING_FIELDS)
 SETTINGS_SCHEMA = record(
@@ -74,21 +62,14 @@ class SourceSettings:
 
     pattern: str
     columns: Mapping[str, str] = field(default_factory=dict)
-    id: str | None = None
     measured_at: str | None = None
-    where: Sequence[str] = ()
-    decimal: Literal["point", "comma"] | None = None
-    format: str | None = None
-    sheet: str | None = None
-    table: str | None = None
-    encoding: str | None = None
-    unit: Mapping[str, str] = field(default_factory=dict)
-    per_case: bool = False
-    candidate: str | None = None
-    case: str | None = None
-    cluster: str | None = None
-    derive: Sequence[str] = ()
-    strict: bool = False
+    # The reading options that it sets.
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, document: Mapping[str, Any]) -> "SourceSettings":
+        reading = {name: value for name, value in document.items() if name in SOURCE_OPTIONS}
+        return cls(document["pattern"], document.get("columns", {}), document.get("measured_at"), reading)
 
     def check(self, criteria: Criteria) -> None:
         path = PurePosixPath(self.pattern)
@@ -121,7 +102,7 @@ class FrontierSettings:
         self.custom: objectives.Custom = document.get("custom", [])
         self.shipped: str | None = document.get("shipped")
         self.confidence: float | None = document.get("confidence")
-        self.source = SourceSettings(**document["source"]) if "source" in document else None
+        self.source = SourceSettings.of(document["source"]) if "source" in document else None
         self.schedule = Schedule(**document["schedule"]) if "schedule" in document else None
 
     def reference_with(self, pinned: Mapping[str, Cell] | None) -> Reference:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from paretoq_engine.frontiers.candidates import Candidates
 from paretoq_engine.frontiers.cases import Cases, aggregate_of, labels_of, present, row_count
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_engine.measures.confidence import MOST_CANDIDATES, MOST_PAIRED, Evidence
+from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.dominance import compared
 from paretoq_engine.measures.trials import Design, Measured
 from paretoq_engine.solvers.effort import Effort
@@ -46,7 +46,7 @@ def judged(
     for name, sign in zip(settings.names, settings.criteria.signs, strict=True):
         kept, column = present([cell for each in cases.values() for cell in each["results"][name]], ACCEPTED)
         criteria.append(Measured(column, design.take(kept), sign, aggregate_of(cases[rows[0]], name)))
-    evidence = Evidence(criteria, settings.epsilon or [Fraction(0)] * len(criteria), 1 - confidence, effort)
+    evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), 1 - confidence, effort)
     counts, verdicts = design.distinct(design.cases).tolist(), {}
     costs, unjudged = candidates.table.costs(), np.setdiff1d(np.arange(len(candidates)), rows)
 

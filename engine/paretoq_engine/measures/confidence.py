@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 
 import numpy as np
 
 from paretoq_engine.exact.columns import Column, Doubles
 from paretoq_engine.exact.numbers import canonical, nearest_double
 from paretoq_engine.exact.tables import Table
+from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.epsilon import tolerances
 from paretoq_engine.measures.trials import Measured
 from paretoq_engine.solvers.effort import Effort
@@ -27,7 +27,7 @@ Interval = list[float | None]
 class Evidence:
     """The verdicts, the intervals and the differences each hold all together, except with a chance of `risk`."""
 
-    def __init__(self, criteria: Sequence[Measured], epsilon: Sequence[Fraction], risk: float, effort: Effort) -> None:
+    def __init__(self, criteria: Sequence[Measured], epsilon: Sequence[Epsilon], risk: float, effort: Effort) -> None:
         self._criteria, self._risk, self._size = criteria, risk, len(criteria[0].estimates)
         self._known = {at: _exactly(each, epsilon[at]) for at, each in enumerate(criteria) if each.constant}
         self._samples = {at: each.sample() for at, each in enumerate(criteria) if not each.constant}
@@ -35,7 +35,8 @@ class Evidence:
         for at, sample in self._samples.items():
             part = effort.part(at / len(criteria), (at + 1) / len(criteria))
             bounds: Bounds = Means(sample, part) if sample.share is None else Percentiles(sample, sample.share, part)
-            self._noisy[at] = verdicts.Noisy(bounds, nearest_double(epsilon[at]) / abs(criteria[at].unit))
+            amount = nearest_double(epsilon[at].amount) / abs(criteria[at].unit)
+            self._noisy[at] = verdicts.Noisy(bounds, amount, nearest_double(epsilon[at].share))
 
     def verdicts(self, forecast: bool = True) -> list[verdicts.Verdict]:
         criteria = [self._known.get(at) or self._noisy[at] for at in range(len(self._criteria))]
@@ -59,7 +60,7 @@ class Evidence:
         return [at for at in np.flatnonzero(np.any(ahead, axis=0) & np.all(within, axis=0)).tolist() if at != one]
 
     def front_shares(self, seed: int, effort: Effort) -> Doubles:
-        noisy = [(sample, self._noisy[at].epsilon) for at, sample in self._samples.items()]
+        noisy = [(sample, self._noisy[at]) for at, sample in self._samples.items()]
         return resampling.front_shares(list(self._known.values()), noisy, seed, effort)
 
     def intervals(self) -> list[list[Interval]]:
@@ -86,7 +87,7 @@ class Evidence:
         return list(map(list, zip(*columns, strict=True)))
 
 
-def _exactly(criterion: Measured, epsilon: Fraction) -> verdicts.Claims:
+def _exactly(criterion: Measured, epsilon: Epsilon) -> verdicts.Claims:
     column = Column(np.array(list(map(nearest_double, criterion.estimates))), list(map(canonical, criterion.estimates)))
     near = tolerances(Table([column], [criterion.sign]), [epsilon])
     return verdicts.Claims(np.less.outer(near.ranks[0], near.clear[0]), np.less.outer(near.ranks[0], near.within[0]))

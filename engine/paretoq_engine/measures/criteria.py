@@ -32,6 +32,14 @@ def number(cell: Any, limits: Limits, pointer: str, *, signed: bool = True) -> F
     return value
 
 
+@dataclass(frozen=True)
+class Epsilon:
+    """The difference that does not matter on a criterion: an amount, or a share of the value that is to be beaten."""
+
+    amount: Fraction = Fraction(0)
+    share: Fraction = Fraction(0)
+
+
 @dataclass(slots=True)
 class Criteria:
     """Sign 1 is minimised, and -1 maximised. In a tool's input a criterion need not have a name."""
@@ -69,6 +77,10 @@ class Criteria:
         self, given: Any, limits: Limits, pointer: str, *, default: Cell | None = None, signed: bool = True
     ) -> list[Fraction]:
         """Exact values from one number, a list in the criteria's order, or an object by name."""
+        return [number(cell, limits, place, signed=signed) for place, cell in self._placed(given, pointer, default)]
+
+    def _placed(self, given: Any, pointer: str, default: Cell | None) -> list[tuple[str, Any]]:
+        """Each criterion's cell, with its pointer."""
         if isinstance(given, Mapping):
             placed = {
                 self.position(name, pointer + pointer_to(name)): (pointer_to(name), given[name]) for name in given
@@ -83,10 +95,21 @@ class Criteria:
             cells = [(f"/{at}", cell) for at, cell in enumerate(given)]
         else:
             cells = [("", given)] * len(self)
-        return [number(cell, limits, pointer + step, signed=signed) for step, cell in cells]
+        return [(pointer + step, cell) for step, cell in cells]
 
-    def epsilon(self, given: Any, limits: Limits) -> list[Fraction] | None:
-        return None if given is None else self.values(given, limits, "/epsilon", default=0, signed=False)
+    def epsilon(self, given: Any, limits: Limits) -> list[Epsilon] | None:
+        if given is None:
+            return None
+        found = []
+        for pointer, cell in self._placed(given, "/epsilon", default=0):
+            if isinstance(cell, str) and cell.endswith("%"):
+                share = number(cell[:-1], limits, pointer, signed=False) / 100
+                if share >= 1:  # a worse value would then be harder to beat than a better one
+                    raise InvalidInput.at(pointer, f"{quote(cell)} leaves nothing of a value; give less than 100%")
+                found.append(Epsilon(share=share))
+            else:
+                found.append(Epsilon(amount=number(cell, limits, pointer, signed=False)))
+        return found
 
     def weights(self, given: Any, limits: Limits) -> list[Fraction]:
         """They sum to 1. Unless given, the four standard objectives have their own, and any others equal ones."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.measures import sizes
+from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.fitness import Scale
 from paretoq_engine.measures.ranking import best_first
 from paretoq_engine.solvers.dominance import thinning
@@ -15,13 +16,13 @@ from paretoq_engine.solvers.dominance.thinning import Tolerances
 from paretoq_engine.solvers.effort import Effort, Flags, Ints
 
 
-def tolerances(table: Table, epsilon: Sequence[Fraction]) -> Tolerances:
+def tolerances(table: Table, epsilon: Sequence[Epsilon]) -> Tolerances:
     criteria = []
     for column, sign, step in zip(table.columns, table.signs, epsilon, strict=True):
         ranks, within, clear = (
             column.places(Fraction(0), "left"),
-            column.places(step, "right"),
-            column.places(-step, "left"),
+            column.places(step.amount, "right", step.share),
+            column.places(-step.amount, "left", -step.share),
         )
         distinct = ranks.max(initial=0) + 1
         criteria.append(

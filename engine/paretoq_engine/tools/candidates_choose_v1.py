@@ -104,8 +104,10 @@ def is_short(request: Request) -> bool:
 
 def run(request: Request, effort: Effort) -> Output:
     table, criteria, allowed = request.rows.table, request.rows.criteria, request.allowed
-    rows = allowed[on_front(table.take(allowed).costs(), effort.part(0, 0.3))]
-    rows = rows[np.sort(points_of(table.take(rows).costs(), effort).first_row)]
+    members = allowed[on_front(table.take(allowed).costs(), effort.part(0, 0.3))]
+    points = points_of(table.take(members).costs(), effort)
+    distinct = np.sort(points.first_row)
+    rows = members[distinct]
     front, count = table.take(rows), min(request.count, len(rows))
     output: Output = {"selected_indices": [], "method": request.method, "exact": True, "feasible_count": len(allowed)}
     output |= {"front_size": len(rows), "choices": [], "nearest_misses": []}
@@ -122,13 +124,16 @@ def run(request: Request, effort: Effort) -> Output:
         picks, output["exact"] = _by_volume(boxes, count, effort.part(0.3, 1))
         output["hypervolume"] = Boxes(front.take(np.array(picks)), reference).volume(effort.part(1, 1))
         output["reference"] = [as_cell(point) for point in reference]
-        tied = [at for at in _largest(boxes) if at not in picks] if count == 1 else []
+        rivals = _largest(boxes) if count == 1 else _picked_from_the_end(front, reference, count, effort.part(1, 1))
+        tied = [at for at in rivals if at not in picks]
     elif request.method == "lexicographic":
         picks = _by_order(request, front, count)
     else:
         picks, tied = _by_score(request, front, count)
-    if tied:
-        output["tied_indices"] = rows[tied[:_TIES_SHOWN]]
+    copies = members[np.isin(points.of_row, points.of_row[distinct[picks]])]
+    tied_rows = np.concatenate([rows[tied], np.setdiff1d(copies, rows[picks])])
+    if len(tied_rows):
+        output["tied_indices"] = tied_rows[:_TIES_SHOWN]
     return output | {"selected_indices": rows[picks], "choices": _explain(criteria, front, rows, picks)}
 
 
@@ -163,6 +168,14 @@ def _by_volume(boxes: Boxes, count: int, effort: Effort) -> tuple[list[int], boo
 
         picks = greedy(boxes.gains[0], corners, count, effort)
     return sorted(boxes.inside[picks].tolist()), planar
+
+
+def _picked_from_the_end(front: Table, reference: list[Fraction], count: int, effort: Effort) -> list[int]:
+    """The picks with rows and criteria in reverse. They differ from the first only where order broke a tie."""
+    backwards = np.arange(len(front))[::-1]
+    mirrored = Table([column.take(backwards) for column in reversed(front.columns)], front.signs[::-1])
+    picks, _ = _by_volume(Boxes(mirrored, reference[::-1]), count, effort)
+    return sorted(backwards[picks].tolist())
 
 
 def _largest(boxes: Boxes) -> list[int]:

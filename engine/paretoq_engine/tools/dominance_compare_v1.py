@@ -1,12 +1,12 @@
 """dominance-compare 1.x."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.measures import sizes
+from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.dominance import compared
 from paretoq_engine.measures.epsilon import tolerances
 from paretoq_engine.solvers.effort import Effort
@@ -21,7 +21,7 @@ _RELATIONS = np.array(["equal", "dominates", "dominated_by", "incomparable"], ob
 class Request:
     rows: Rows
     pairs: Ints
-    epsilon: list[Fraction] | None
+    epsilon: list[Epsilon] | None
 
 
 def parse(submission: Submission) -> Request:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from paretoq_engine.exact.aggregates import codes_of, paired_codes
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import integer, nearest_double
 from paretoq_engine.measures.confidence import MOST_CANDIDATES, MOST_PAIRED, Evidence
+from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.trials import Design, Measured
 from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS
@@ -30,7 +30,7 @@ class Request:
     design: Design
     clustered: bool
     confidence: float
-    epsilon: list[Fraction]
+    epsilon: list[Epsilon]
     seed: int
     baseline: int | None
 

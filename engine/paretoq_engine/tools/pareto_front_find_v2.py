@@ -1,12 +1,12 @@
 """pareto-front-find 2.x."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.measures import sizes
+from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.epsilon import kept_witnesses, thinned, tolerances
 from paretoq_engine.solvers.dominance.fronts import on_front, witnesses
 from paretoq_engine.solvers.dominance.points import points_of
@@ -19,7 +19,7 @@ from paretoq_engine.tools.tool import Output, Tool
 @dataclass(frozen=True)
 class Request:
     rows: Rows
-    epsilon: list[Fraction] | None
+    epsilon: list[Epsilon] | None
     witnesses: bool
 
 

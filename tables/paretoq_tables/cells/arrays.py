@@ -1,7 +1,7 @@
 """Cells that are numbers already."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -20,6 +20,9 @@ class ArrayCells(Sequence[str]):
 
     def __len__(self) -> int:
         return len(self._array)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self[:])
 
     @overload
     def __getitem__(self, row: int) -> str: ...

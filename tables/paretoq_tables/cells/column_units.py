@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import islice
 from typing import NamedTuple
 
 from paretoq_engine.exact.numbers import as_cell, exact
@@ -11,31 +10,35 @@ from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option
-from paretoq_tables.cells.numerals import signs_differ, typed_number
+from paretoq_specs.reading import DecimalMark
+from paretoq_tables.cells.numerals import is_sign, signs_differ, typed_number
 from paretoq_tables.cells.quantities import read_quantity
-from paretoq_tables.cells.units import Unit, is_unit, unit_named
-from paretoq_tables.options import DecimalMark
-from paretoq_tables.sheet import BRACKETED, Sheet
+from paretoq_tables.cells.units import TWO_WAYS, Unit, is_unit, unit_named
+from paretoq_tables.doubts import Doubt, Interpretation, assuming
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.sheet import BRACKETED, ORNAMENTS, Sheet, shown
 
 _TIMELY = re.compile(r"time|duration|latency|elapsed|minutes|wall|eta\b", re.IGNORECASE)
 _COUNTED = re.compile(r"param|token|count|download|rows|samples|flop|context|ctx", re.IGNORECASE)
 _SIZED = re.compile(r"byte|mem|\bram\b|disk|alloc|rss|file", re.IGNORECASE)
 _NAMED_UNIT = re.compile(r"[_ ](ns|us|ms|s|secs?|seconds|minutes|hours|bytes|[kmg]i?b)$", re.IGNORECASE)
-_MEASURED = re.compile(
-    r"value|score|result|mean|median|average|avg|min|max|std(dev)?|time|duration|latency", re.IGNORECASE
-)
+_NAMED_SIGN = re.compile(r"[_ ](usd|eur|gbp|chf|jpy|pct|percent)$|[_ ]?([%$€£¥])$", re.IGNORECASE)
+_MONEY = re.compile(r"cost|price|spend|fee|usd|eur\b|dollar|cents|[$€£¥]", re.IGNORECASE)
+# A bare number under this, beside counts in millions or more, may have lost its letter.
+_LEAST_PLAIN_COUNT = 1000
 
 
 class ColumnUnit(NamedTuple):
     """What the numbers of a column are in, once read. `mixed` if its cells were converted to that from several.
 
-    `sign` is its cells' currency or per cent sign.
+    `sign` is its currency, or its cells' per cent sign. With `per_cent`, 91 means 91%, as the heading says.
     """
 
     unit: Unit
     written: bool = False
     mixed: bool = False
     sign: str = ""
+    per_cent: bool = False
 
     @property
     def is_only_a_sign(self) -> bool:
@@ -51,63 +54,58 @@ def kind_by_name(name: str) -> str | None:
     return "s" if _TIMELY.search(name) else "" if _COUNTED.search(name) else "B" if _SIZED.search(name) else None
 
 
+def is_money(name: str) -> bool:
+    return bool(_MONEY.search(name))
+
+
 def stated_unit(sheet: Sheet, at: int) -> Unit | None:
     """The one given as an option or in a row of units, or else in the heading: `Mean [ms]`, `latency_ms`."""
+    text = stated_unit_name(sheet, at)
+    return unit_named(text, kind_by_name(sheet.names[at])) if text and not is_sign(text) else None
+
+
+def stated_unit_name(sheet: Sheet, at: int) -> str:
+    """The same as text, which may also be a currency or the per cent sign."""
     name = sheet.names[at]
-    if name in sheet.units:
-        return unit_named(sheet.units[name], kind_by_name(name))
-    found = BRACKETED.search(name) or _NAMED_UNIT.search(name)
-    if not found or not is_unit(text := found[1].strip().removeprefix("in ")):
-        return None
-    return unit_named(text, kind_by_name(name))
+    return sheet.units[name] if name in sheet.units else split_heading(name)[1]
 
 
-def unit_column(sheet: Sheet, at: int) -> int | None:
-    """The column that holds this one's unit for each row, as benchmark tools write it."""
-    name = sheet.names[at]
-    if (own := sheet.having(f"{name} unit", f"{name} units", f"{name}.unit", f"unit {name}")) is not None:
-        return own
-    prefix, dot, last = name.rpartition(".")
-    timed = "time" in name.lower() or (
-        (kind_by_name(name) == "s" or _MEASURED.fullmatch(last)) and not stated_unit(sheet, at)
-    )
-    if timed and last.lower() != "score" and (shared := sheet.having("time_unit")) is not None:
-        return shared
-    general = sheet.having(f"{prefix}{dot}unit", f"{prefix}{dot}units")
-    if general is None or not any(is_unit(cell.strip()) for cell in sheet.columns[general][:1000]):
-        return None
-    # The column before the units has them only if no other's name claims them.
-    claimed = _is_claimed(sheet)
-    return general if _MEASURED.fullmatch(last) or (general == at + 1 and (not claimed or kind_by_name(name))) else None
+def split_heading(name: str) -> tuple[str, str]:
+    """`latency (ms)` as "latency" and "ms". Arrows and marks of footnotes are dropped."""
+    bare = name.strip(ORNAMENTS)
+    found = BRACKETED.search(bare) or _NAMED_UNIT.search(bare) or _NAMED_SIGN.search(bare)
+    if not found or not found.start():
+        return bare, ""
+    text = found[found.lastindex or 0].strip().removeprefix("in ")
+    if text.lower() in ("pct", "percent", "per cent"):
+        text = "%"
+    stem = bare[: found.start()].strip(ORNAMENTS)
+    if is_sign(text.upper()):
+        return stem, text.upper()
+    return (stem, text) if is_unit(text) else (bare, "")
 
 
-def _is_claimed(sheet: Sheet) -> bool:
-    return any(_MEASURED.fullmatch(name.rpartition(".")[2]) for name in sheet.names)
-
-
-def unit_doubts(sheet: Sheet, at: int) -> list[str]:
-    """For a column that no column of units was taken to belong to."""
-    general = sheet.having("unit", "units", "time_unit")
-    if not kind_by_name(sheet.names[at]) and _is_claimed(sheet):
-        return []
-    units = (
-        [] if general is None else sorted({cell.strip() for cell in sheet.columns[general] if is_unit(cell.strip())})
-    )
-    if len(units) < 2:
-        return []
-    name = sheet.names[at]
-    mend = f"if they are its own, call their column {quote(name + ' unit')}"
-    return [f"the units {', '.join(units[:5])} were not applied to {quote(name)}; {mend}"]
+def unit_of_heading(sheet: Sheet, at: int) -> ColumnUnit | None:
+    text = stated_unit_name(sheet, at)
+    if is_sign(text):
+        return ColumnUnit(Unit("", ""), sign="" if text == "%" else text, per_cent=text == "%")
+    stated = stated_unit(sheet, at)
+    return stated and ColumnUnit(stated)
 
 
 class Conversion:
     """Brings the rows of a column to one unit. `names` has each row's unit as it is written, or "" for none."""
 
-    def __init__(self, sheet: Sheet, at: int, names: Mapping[int, str], texts: list[str]) -> None:
-        self._sheet, self._at, self._names, self._texts = sheet, at, names, texts
+    def __init__(self, sheet: Sheet, at: int, names: Mapping[int, str], texts: list[str], options: ReadOptions) -> None:
+        self._sheet = sheet
+        self._at = at
+        # A stated letter with two meanings is settled together with the cells that have it.
+        letter = stated_unit_name(sheet, at) if stated_unit_name(sheet, at) in TWO_WAYS else ""
+        self._names = {row: name or letter for row, name in names.items()}
+        self._texts = texts
         self._stated = stated_unit(sheet, at)
-        self._firsts = {name: row for row, name in reversed(list(names.items())) if name}
-        self.doubts: list[str] = []
+        self._firsts = {name: row for row, name in reversed(self._names.items()) if name}
+        self._options = options
 
     def run(self, to_base: bool) -> ColumnUnit:
         """Rewrites the texts in the unit that it returns."""
@@ -116,7 +114,7 @@ class Conversion:
         for name, unit in units.items():
             if unit.base != units[first].base:
                 other = (
-                    f"{quote(self._sheet.columns[self._at][self._firsts[first]])} "
+                    f"{quote(shown(self._sheet.columns[self._at][self._firsts[first]]))} "
                     f"({self._sheet.place(self._firsts[first])})"
                 )
                 raise self._fault(
@@ -127,7 +125,7 @@ class Conversion:
         if stated and stated.base == base:
             target = stated
         else:
-            self._check_bare(units[first])
+            self._settle_bare(units[first])
             target = Unit(base, base) if mixed or to_base or not base else units[first]
         for row, name in self._names.items():
             if name and units[name].factor != target.factor:
@@ -143,45 +141,49 @@ class Conversion:
         plain = [unit_named(name, None) for name in self._firsts]
         kinds = [unit.base for unit in (*plain, self._stated) if unit]
         kind, units = kinds[0] if kinds else kind_by_name(self._sheet.names[self._at]), {}
+        if kind in (None, "B") and "B" in self._firsts and {"k", "K"} & self._firsts.keys():
+            kind = ""
         if kind is None and "B" in self._firsts:  # 7B parameters, but 512 B
             kind = "B" if " B" in self._sheet.columns[self._at][self._firsts["B"]] else ""
-        if kind == "" and "B" in self._firsts and {"k", "K"} & self._firsts.keys():
-            self._check_billions()
         for name, row in self._firsts.items():
             if (unit := unit_named(name, kind)) is None:
                 column = self._sheet.names[self._at]
                 mend = f"say which with {option('unit', f'{column}=min')} or {option('unit', f'{column}=M')}"
                 raise self._fault(row, f"could be minutes or millions; {mend}")
             units[name] = unit
+        if kind == "" and "B" in units and {"k", "K"} & units.keys() and self._b_is_bytes():
+            units["B"] = Unit("B", "")
         return units
 
-    def _check_billions(self) -> None:
+    def _b_is_bytes(self) -> bool:
         """`512B` beside `2K` is how `ls` writes bytes."""
         kind = kind_by_name(self._sheet.names[self._at])
-        fault = self._fault(
-            self._firsts["B"], "is billions beside K; if these are bytes, write KB and MB, or KiB and MiB"
-        )
-        if kind == "B":
-            raise fault
-        self.doubts += [fault.detail] * (kind is None)
+        if kind is not None:
+            return kind == "B"
+        fact = self._fault(self._firsts["B"], "stands beside K").detail
+        doubt = Doubt(fact, assuming("billions", "as billions"), assuming("bytes", "as bytes"))
+        return self._options.choose(doubt) == "bytes"
 
-    def _check_bare(self, unit: Unit) -> None:
+    def _settle_bare(self, unit: Unit) -> None:
         """A bare number among units is a slip, unless it is 0 or a count."""
-        for row in islice((row for row, name in self._names.items() if not name and self._texts[row].strip("+-.0")), 1):
-            column = self._sheet.names[self._at]
-            mend = f"give it one, or name that of bare numbers with {option('unit', f'{column}={unit.name}')}"
-            if unit.base:
-                united = min(self._firsts.values())
-                cell = f"{quote(self._sheet.columns[self._at][row])} ({self._sheet.place(row)})"
-                raise self._fault(united, f"has a unit, and {cell} has none; {mend}")
-            if unit.factor > 1000:
-                self.doubts.append(
-                    f"{self._sheet.located(row)}: {quote(column)} has no unit there, "
-                    f"so it counts as {self._texts[row]}; otherwise {mend}"
-                )
+        bare = [row for row, name in self._names.items() if not name and self._texts[row].strip("+-.0")]
+        name_it = option("unit", f"{self._sheet.names[self._at]}={unit.name}")
+        if bare and unit.base:
+            cell = f"{quote(self._sheet.columns[self._at][bare[0]])} ({self._sheet.place(bare[0])})"
+            mend = f"give it one, or name that of bare numbers with {name_it}"
+            raise self._fault(min(self._firsts.values()), f"has a unit, and {cell} has none; {mend}")
+        small = [row for row in bare if len(self._texts[row].partition(".")[0]) < len(str(_LEAST_PLAIN_COUNT))]
+        if small and unit.factor > _LEAST_PLAIN_COUNT:
+            doubt = Doubt(
+                self._fault(small[0], f"has no unit, beside cells in {unit.name}").detail,
+                assuming("plain-counts", "as a plain count"),
+                Interpretation("scaled-counts", f"in {unit.name}", name_it),
+            )
+            if self._options.choose(doubt) == "scaled-counts":
+                self._names |= dict.fromkeys(small, unit.name)
 
     def _fault(self, row: int, complaint: str) -> InvalidInput:
-        return self._sheet.fault(row, self._at, f"{quote(self._sheet.columns[self._at][row])} {complaint}")
+        return self._sheet.fault(row, self._at, f"{quote(shown(self._sheet.columns[self._at][row]))} {complaint}")
 
 
 def in_unit(

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from paretoq_engine.exact.columns import Flags
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
+from paretoq_specs.reading import DecimalMark
 from paretoq_tables.cells.arrays import ArrayCells
 from paretoq_tables.cells.numerals import Reading
 from paretoq_tables.cells.quantities import is_value, read_quantity
-from paretoq_tables.options import DecimalMark
+from paretoq_tables.doubts import Doubt, Interpretation
+from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import Numeral, Sheet
 
 _SAMPLE = 200
@@ -30,7 +32,7 @@ def commas_are_decimal(cells: Sequence[str], decimal: DecimalMark | None) -> boo
     return decimal == "comma" if decimal else _marks_shown(cells[:_SAMPLE]) == {"comma"}
 
 
-def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: Flags) -> DecimalMark:
+def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: Flags, options: ReadOptions) -> str:
     """By the cells that can be read only one way; failing those, by the sheet's other columns."""
     points = sum(reading.comma is None for reading in readings.values())
     commas = sum(reading.point is None for reading in readings.values())
@@ -39,21 +41,24 @@ def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: 
     doubtful = [row for row, reading in readings.items() if reading.point != reading.comma and wanted[row]]
     if not doubtful:
         return "point"
-    cells, row = sheet.columns[at], doubtful[0]
+    cells = sheet.columns[at]
+    marks = marks_of_sheet(sheet)
     has_comma = any("," in cells[each] for each in doubtful)
-    if marks_of_sheet(sheet) == {"comma"} and (sheet.delimiter == ";" or (has_comma and sheet.delimiter == "\t")):
+    if marks == {"comma"} and (sheet.delimiter == ";" or (has_comma and sheet.delimiter == "\t")):
         return "comma"
-    # Those who put the euro sign after a number also write 1.200 for twelve hundred.
+    # Those who put the euro sign after a number also write 1.200 for twelve hundred, whatever stands beside it.
     in_euros = any(cells[each].rstrip().endswith("\N{EURO SIGN}") for each in doubtful)
-    if not has_comma and (marks_of_sheet(sheet) == {"point"} if in_euros else _writes_points(sheet)):
+    if not in_euros and (marks == {"point"} and sheet.delimiter != ";" if has_comma else _writes_points(sheet)):
         return "point"
-    raise sheet.fault(
-        row,
-        at,
-        f"{quote(cells[row])} can be read two ways, and no other cell of the column settles it; "
-        f"give {option('decimal', 'point')} for {readings[row].point} "
-        f"or {option('decimal', 'comma')} for {readings[row].comma}",
-    )
+    row = doubtful[0]
+    interpretations = [
+        Interpretation("point", f"as {readings[row].point}", option("decimal", "point")),
+        Interpretation("comma", f"as {readings[row].comma}", option("decimal", "comma")),
+    ]
+    if in_euros or sheet.delimiter == ";":
+        interpretations.reverse()
+    fact = f"{quote(cells[row])} can be read two ways, and no other cell of the column settles it"
+    return options.choose(Doubt(sheet.fault(row, at, fact).detail, *interpretations))
 
 
 def _writes_points(sheet: Sheet) -> bool:

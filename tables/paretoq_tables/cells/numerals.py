@@ -9,7 +9,7 @@ from paretoq_engine.exact.numbers import exact
 from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import Limits
-from paretoq_tables.options import DecimalMark
+from paretoq_specs.reading import DecimalMark
 from paretoq_tables.sheet import Numeral
 
 PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
@@ -17,11 +17,17 @@ PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _LONGEST = 4000
 _ABSENT = {
     **dict.fromkeys(("", "null", "none", "nil", "na", "n/a", "n.a.", "<na>", "nat", "\\n"), "empty"),
-    **dict.fromkeys(("-", "--", "\u2014", "?", "#n/a"), "empty"),
+    **dict.fromkeys(("-", "--", "\u2014", "?", "??", "???", "#n/a", "..", "...", "\u2026", "n.a", "n/r"), "empty"),
     **dict.fromkeys(("nan", "+nan", "-nan", ".nan"), "NaN"),
     **dict.fromkeys(("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"), "a spreadsheet error"),
     **{sign + word: "infinite" for sign in ("", "+", "-") for word in ("inf", "infinity", ".inf", "\u221e")},
 }
+# These may also be names and headings, so they count only among numbers.
+_NOT_KNOWN = re.compile(
+    r"[-?./*_ \u2014\u00d7\u2717\u2718\u274c]+|x|unk(?:nown)?|missing|tb[dac]|n\.?/?[dr]\.?|pending|no data|undefined"
+    r"|not (?:known|available|applicable|reported|measured|tested|run|evaluated)"
+)
+_NO_RESULT = re.compile(r"oom|out of memory|dnf|time[ -]?out|timed out|fail(?:ed)?|err(?:or)?|crash(?:ed)?")
 # Not NFKC, which would turn a superscript into one more digit.
 _TO_ASCII = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
@@ -58,6 +64,16 @@ class Reading(NamedTuple):
 def absence(text: str) -> str | None:
     """Why a cell holds no value, if that is what it says."""
     return _ABSENT.get(text.translate(_TO_ASCII).strip().lower())
+
+
+def lack_of_number(text: str) -> str | None:
+    """As `absence`, for a cell in a column of numbers, where more words can only mean that there is none."""
+    word = text.translate(_TO_ASCII).strip().lower()
+    if word in _ABSENT:
+        return _ABSENT[word]
+    if _NO_RESULT.fullmatch(word):
+        return f"{quote(word)}, so there is no result"
+    return "not known" if _NOT_KNOWN.fullmatch(word) else None
 
 
 def read_numeral(text: str) -> Reading | None:
@@ -97,6 +113,12 @@ def _plain(match: re.Match[str] | None, sign: str, exponent: str, percent: bool)
 
 def is_sign(text: str) -> bool:
     return text == "%" or bool(re.fullmatch(_CURRENCY, text))
+
+
+def usual_sign(sign: str) -> str:
+    """One spelling for each currency."""
+    usual = _SAME_SIGNS.get(sign, sign)
+    return "$" if usual == "US$" else usual
 
 
 def signs_differ(one: str, other: str) -> bool:

@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from paretoq_engine.exact.numbers import as_cell, exact
-from paretoq_tables.cells.numerals import Reading, read_numeral
+from paretoq_tables.cells.numerals import Reading, is_sign, read_numeral
 from paretoq_tables.cells.units import is_unit, unit_named
-from paretoq_tables.sheet import Numeral
+from paretoq_tables.sheet import InUnit, Numeral
 
-# How a cell was read, where that could be otherwise.
-Doubt = Literal["negative", "fraction", "spread", "minutes"]
+# How a cell is written, where that has a second meaning.
+Notation = Literal["negative", "fraction", "spread", "minutes"]
 
 _LONGEST = 200
 _TRUTHS = {"true": "1", "false": "0"}
@@ -24,12 +24,12 @@ _STRETCH = r"(\d+(?:[.,]\d+)?) ?([^\W\d_]+),? ?"
 class Quantity(NamedTuple):
     number: Reading
     unit: str = ""
-    doubt: Doubt | None = None
+    notation: Notation | None = None
 
 
 def read_quantity(cell: str) -> Quantity | None:
     if number := read_numeral(cell):
-        return Quantity(number, doubt="fraction" if "/" in cell else "negative" if "(" in cell else None)
+        return Quantity(number, notation="fraction" if "/" in cell else "negative" if "(" in cell else None)
     text = " ".join(cell.split())
     if isinstance(cell, Numeral) or len(text) > _LONGEST:
         return None
@@ -40,6 +40,18 @@ def read_quantity(cell: str) -> Quantity | None:
             # In `1.2 ± 0.1 ms` the unit is that of both.
             return Quantity(value.number, value.unit or spread.unit, None if pattern is _SPREAD else "spread")
     return _measure(text)
+
+
+def with_outer_unit(quantity: Quantity, cell: InUnit) -> Quantity:
+    """What the cell's own text says goes first."""
+    if quantity.unit or quantity.number.unit:
+        return quantity
+    if not is_sign(cell.unit):
+        return quantity._replace(unit=cell.unit)
+    readings = [quantity.number.point, quantity.number.comma]
+    if cell.unit == "%" and not cell.is_share:
+        readings = [text and str(as_cell(exact(text) / 100)) for text in readings]
+    return quantity._replace(number=Reading(readings[0], readings[1], cell.unit))
 
 
 def is_value(cell: str) -> bool:
@@ -71,6 +83,6 @@ def _measure(text: str) -> Quantity | None:
     return None
 
 
-def _seconds(total: Fraction, doubt: Doubt | None = None) -> Quantity:
+def _seconds(total: Fraction, notation: Notation | None = None) -> Quantity:
     text = str(as_cell(total))
-    return Quantity(Reading(text, text), "s", doubt)
+    return Quantity(Reading(text, text), "s", notation)

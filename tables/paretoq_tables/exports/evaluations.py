@@ -1,14 +1,14 @@
-"""What the readers of evaluation tools share. Each gives a row for each candidate, or one for each case."""
+"""What the readers of evaluation tools share. Each gives its candidates, with their cases and their stated figures."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput, printable
 from paretoq_tables.formats.json_text import number_of
 from paretoq_tables.options import ReadOptions
@@ -16,6 +16,9 @@ from paretoq_tables.sheet import Numeral
 from paretoq_tables.sources import Source
 
 Object = dict[str, Any]
+
+_PLAINEST_DENOMINATOR = 100_000
+_ROUNDING = 1e-14
 
 
 class Run(NamedTuple):
@@ -25,32 +28,57 @@ class Run(NamedTuple):
     tree: Any
 
 
+@dataclass(slots=True)
+class Case:
+    """One run of one test. A result of None is missing; a column that is not listed does not apply to this test."""
+
+    name: str
+    results: dict[str, float | None]
+    # Where a column has none, each case counts once, however often it was run.
+    weights: Mapping[str, float] = field(default_factory=dict)
+    details: Object = field(default_factory=dict)
+
+
 @dataclass
-class Records:
-    """The rows of an evaluation. Each has its candidate under `id`, and with a row a case, that under `case`."""
+class Evaluated:
+    """One candidate. All but `details` are by column."""
 
-    rows: list[Object] = field(default_factory=list)
-    origins: list[str] = field(default_factory=list)
-    excluded: dict[int, str] = field(default_factory=dict)
+    source: Source
+    id: str
+    # What is known of it exactly, such as its model.
+    details: Object
+    cases: list[Case] = field(default_factory=list)
+    # The export's own figures, and how many cases each rests on.
+    stated: Object = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    # What a figure was measured under, such as a task. Figures compare only under the same.
+    conditions: dict[str, str] = field(default_factory=dict)
+    # Why it has no value at all.
+    unknown: dict[str, str] = field(default_factory=dict)
+    failure: str | None = None
+
+
+@dataclass
+class Evaluation:
+    candidates: list[Evaluated]
+    # How to get results by case from this tool.
+    cases_advice: str
+    # The columns that are added up over the cases. The others are averaged.
+    sums: tuple[str, ...] = ()
+    # By column: 1 if the export says that less is better, and -1 if more is.
+    directions: dict[str, int] = field(default_factory=dict)
+    # The detail of the cases that groups them, if the export says that they were drawn in groups.
+    cluster: str | None = None
+    # The detail of the candidates that their conditions are in.
+    condition_column: str = ""
     notes: list[str] = field(default_factory=list)
-    column_notes: dict[str, list[str]] = field(default_factory=dict)
-
-    def add(self, source: Source, row: Object, excluded: str | None = None) -> None:
-        if excluded:
-            self.excluded[len(self.rows)] = excluded
-        self.rows.append(row)
-        self.origins.append(source.label)
-
-    def note(self, text: str, *columns: str) -> None:
-        for column in columns:
-            self.column_notes.setdefault(column, []).append(text)
 
 
 @dataclass(frozen=True)
 class Evaluator:
     name: str
     recognises: Callable[[Any], bool]
-    read: Callable[[Sequence[Run], ReadOptions], Records]
+    read: Callable[[Sequence[Run], ReadOptions], Evaluation]
 
 
 @contextmanager
@@ -62,22 +90,20 @@ def layout_of(tool: str, source: Source) -> Iterator[None]:
         raise InvalidInput(f"{source.label} departs from {tool}'s layout ({cause}); export it again") from None
 
 
-def value_of(node: Any) -> Fraction | None:
-    """A JSON number or truth, exactly. None for anything else."""
+def value_of(node: Any) -> float | None:
+    """A finite JSON number or a truth. None for anything else."""
     if isinstance(node, bool):
-        return Fraction(node)
-    number = number_of(str(node)) if isinstance(node, Numeral | Decimal | int | float) else None
-    return None if number is None or isinstance(number, str) else exact(number)
+        return float(node)
+    if not isinstance(node, Numeral | Decimal | int | float):
+        return None
+    number = number_of(str(node))
+    return None if isinstance(number, str) else float(number)
 
 
-def mean_of(values: Sequence[Fraction | None]) -> float | None:
-    """None unless every value is known."""
-    return None if not values or None in values else figure(sum(filter(None, values), Fraction(0)) / len(values))
-
-
-def figure(value: Fraction | None) -> float | None:
-    """To 15 digits, past which the tools' own sums are only rounding."""
-    return None if value is None else float(f"{float(value):.15g}")
+def figure(value: Fraction | float) -> float:
+    """Without the rounding of the tools' own sums, so that equal figures tie: a plain fraction, or else 15 digits."""
+    plain = float(Fraction(value).limit_denominator(_PLAINEST_DENOMINATOR))
+    return plain if math.isclose(plain, value, rel_tol=_ROUNDING) else float(f"{float(value):.15g}")
 
 
 def distinct_names(names: Sequence[str], *details: Sequence[str]) -> list[str]:

@@ -3,46 +3,39 @@
 from collections.abc import Sequence
 from typing import Any
 
-from paretoq_tables.exports.evaluations import Evaluator, Object, Records, Run, layout_of
+from paretoq_tables.exports.evaluations import Case, Evaluated, Evaluation, Evaluator, Object, Run, layout_of, value_of
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.sources import Source
+
+_DETAILS = {"parents": "parents", "metric_calls": "discovery_eval_counts"}
 
 
 def _recognises(tree: Any) -> bool:
     return isinstance(tree, dict) and {"candidates", "val_aggregate_scores", "val_subscores"} <= tree.keys()
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Records:
-    records = Records()
+def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+    candidates = []
     for source, result in runs:
         with layout_of("GEPA", source):
-            scores = [each if isinstance(each, dict) else dict(enumerate(each)) for each in result["val_subscores"]]
-            for at, candidate in enumerate(result["candidates"]):
-                texts = candidate if isinstance(candidate, dict) else {"text": candidate}
-                named = {
-                    "id": f"{at} [{source.label}]" if len(runs) > 1 else str(at),
-                    "characters": sum(map(len, texts.values())),
-                }
-                cases = [{"case": str(case), "score": score} for case, score in scores[at].items()]
-                for row in (
-                    cases
-                    if options.per_case
-                    else [_candidate_row(result, at) | {"cases": len(cases), "candidate": texts}]
-                ):
-                    records.add(source, named | row)
-            if len({frozenset(each) for each in scores}) > 1 and not options.per_case:
-                records.notes.append(
-                    f"{source.label}: its candidates were scored on different cases, so their means may not compare"
-                )
-    return records
+            for at in range(len(result["candidates"])):
+                id = f"{at} [{source.label}]" if len(runs) > 1 else str(at)
+                candidates.append(_candidate(source, result, at, id))
+    return Evaluation(candidates, "give a result whose val_subscores are filled in")
 
 
-def _candidate_row(result: Object, at: int) -> Object:
-    lists = {"score": "val_aggregate_scores", "objectives": "val_aggregate_subscores", "parents": "parents"}
-    return {
-        column: result[name][at]
-        for column, name in (lists | {"metric_calls": "discovery_eval_counts"}).items()
-        if result.get(name)
-    }
+def _candidate(source: Source, result: Object, at: int, id: str) -> Evaluated:
+    program = result["candidates"][at]
+    texts = program if isinstance(program, dict) else {"text": program}
+    scores = result["val_subscores"][at]
+    by_case = scores.items() if isinstance(scores, dict) else enumerate(scores)
+    cases = [Case(str(case), {"score": value_of(score)}) for case, score in by_case]
+    details = {"characters": sum(map(len, texts.values())), "cases": len(cases), "candidate": texts}
+    details |= {column: result[name][at] for column, name in _DETAILS.items() if result.get(name)}
+    stated = {"score": result["val_aggregate_scores"][at]}
+    if result.get("val_aggregate_subscores"):
+        stated |= {f"objectives.{name}": value for name, value in result["val_aggregate_subscores"][at].items()}
+    return Evaluated(source, id, details, cases, stated, sizes=dict.fromkeys(stated, len(cases)))
 
 
 GEPA = Evaluator("GEPA", _recognises, _read)

@@ -1,18 +1,19 @@
-"""Inspect's logs. A candidate's figures are those that Inspect reports; a case's are its sample's scores."""
+"""Inspect's logs. A log is a candidate, and each epoch of each sample is a run of a case."""
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+import json
+import re
+from collections.abc import Sequence
 from typing import Any
 
-from paretoq_specs.errors import InvalidInput, quote
-from paretoq_specs.options import option
+from paretoq_specs.errors import quote
 from paretoq_tables.exports.evaluations import (
+    Case,
+    Evaluated,
+    Evaluation,
     Evaluator,
     Object,
-    Records,
     Run,
     distinct_names,
-    figure,
     layout_of,
     value_of,
 )
@@ -20,8 +21,11 @@ from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import Numeral
 from paretoq_tables.sources import Source
 
-_GRADES = {"C": 1, "P": Fraction(1, 2), "I": 0, "N": 0, "yes": 1, "true": 1, "no": 0, "false": 0}
-_MEANS = ("accuracy", "mean")
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_SPREAD = re.compile(r"std|var|error|ci\b|ci_", re.IGNORECASE)
+_GRADING_ROLE = re.compile(r"grad|judg|scor", re.IGNORECASE)
+_USAGE = ("total_tokens", "input_tokens", "output_tokens", "total_cost")
 
 
 def _recognises(tree: Any) -> bool:
@@ -33,99 +37,142 @@ def _recognises(tree: Any) -> bool:
     )
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Records:
-    models, tasks = ([str(tree["eval"][name]) for _, tree in runs] for name in ("model", "task"))
-    records = Records()
-    for (source, log), id in zip(
-        runs, distinct_names(models, tasks, [source.label for source, _ in runs]), strict=True
-    ):
-        named = {"id": id, "model": log["eval"]["model"], "task": log["eval"]["task"]}
-        unfinished = None if log["status"] == "success" else f"the run's status is {quote(log['status'])}, not success"
+def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+    models = [str(log["eval"]["model"]) for _, log in runs]
+    tasks = [str(log["eval"]["task"]) for _, log in runs]
+    ids = distinct_names(models, tasks, [source.label for source, _ in runs])
+    # Tasks that the user calls comparable are variants on the same samples.
+    tasks_share_samples = "comparable" in options.assume
+    candidates = []
+    clusters = set()
+    for (source, log), id in zip(runs, ids, strict=True):
         with layout_of("Inspect", source):
-            rows = _case_rows(source, log, records) if options.per_case and not unfinished else [_candidate_row(log)]
-            for row in rows:
-                records.add(source, named | row, unfinished)
-            results = log.get("results") or {}
-            if not unfinished and results.get("completed_samples") != results.get("total_samples"):
-                done, total = results.get("completed_samples"), results.get("total_samples")
-                records.notes.append(
-                    f"{quote(id)}: only {done} of {total} samples were completed, and its scores are of those"
-                )
-    if len(set(tasks)) > 1:
-        records.notes.append(
-            f"these runs are of different tasks, whose scores do not compare; add {option('group_by', 'task')}"
-        )
-    return records
+            reader = _Log(source, log, case_prefix="" if tasks_share_samples else f"{log['eval']['task']}/")
+            candidates.append(reader.candidate(id))
+            clusters |= reader.cluster_keys()
+    cluster = f"metadata.{min(clusters)}" if clusters else None
+    if not all(cluster in case.details for candidate in candidates for case in candidate.cases):
+        cluster = None
+    return Evaluation(candidates, "run Inspect with log_samples on", _USAGE, cluster=cluster, condition_column="task")
 
 
-def _candidate_row(log: Object) -> Object:
-    scores, row = (log.get("results") or {}).get("scores") or [], dict[str, Any]()
-    for score in scores:
-        for name, metric in score["metrics"].items():
-            row[_prefix(score, scores) + name] = metric["value"]
-    usage, samples = _usage(log, log.get("stats") or {}), value_of((log.get("results") or {}).get("total_samples"))
-    tokens = value_of(usage.get("total_tokens"))
-    return (
-        row
-        | usage
-        | {"tokens": figure(tokens / samples) if samples and tokens is not None else None, "samples": figure(samples)}
-    )
-
-
-def _prefix(score: Object, scores: Sequence[Object]) -> str:
-    """As much as it takes to tell a log's scores apart: `match.` or `match.max.`."""
-    parts = [
-        str(score.get(name) or "mean") for name in ("name", "reducer") if len({each.get(name) for each in scores}) > 1
-    ]
-    return "".join(f"{part}." for part in parts)
-
-
-def _usage(log: Object, holder: Object) -> Object:
-    """That of the model under test, and not of a model that graded it."""
-    usage = (holder.get("model_usage") or {}).get(log["eval"]["model"]) or {}
-    return {
-        name: usage[name] for name in ("total_tokens", "input_tokens", "output_tokens", "total_cost") if name in usage
-    }
-
-
-def _case_rows(source: Source, log: Object, records: Records) -> Iterator[Object]:
-    if not log.get("samples"):
-        raise InvalidInput(f"{source.label} holds no samples, so it has no cases; run Inspect with log_samples on")
-    scores, columns = log["results"]["scores"], {}
-    for score in scores:
-        if score.get("reducer") in (None, "mean"):
-            metric = next((name for name in score["metrics"] if name in _MEANS), "score")
-            columns[_prefix(score, scores) + metric] = score["scorer"], score["name"]
-    if not columns:
-        records.notes.append(
-            f"{source.label}: its epochs are not reduced by their mean, but each case's `score` here is"
-        )
-        columns = {
-            (f"{each['name']}." if len(scores) > 1 else "") + "score": (each["scorer"], each["name"]) for each in scores
-        }
-    for sample in log["samples"]:
-        usage, given = _usage(log, sample), sample.get("scores") or {}
-        yield {
-            "case": f"{log['eval']['task']}/{sample['id']}",
-            "epoch": sample["epoch"],
-            **{column: _score(given.get(scorer), name) for column, (scorer, name) in columns.items()},
-            **usage,
-            "tokens": usage.get("total_tokens"),
-            "seconds": sample.get("working_time"),
-            **{
-                f"metadata.{key}": value
-                for key, value in (sample.get("metadata") or {}).items()
-                if isinstance(value, str)
-            },
+class _Log:
+    def __init__(self, source: Source, log: Object, case_prefix: str) -> None:
+        self._source = source
+        self._log = log
+        self._case_prefix = case_prefix
+        self._model = log["eval"]["model"]
+        self._results = log.get("results") or {}
+        self._scores: list[Object] = self._results.get("scores") or []
+        self._reductions = {
+            (each["scorer"], each.get("reducer")): {str(sample["sample_id"]): sample for sample in each["samples"]}
+            for each in log.get("reductions") or self._results.get("sample_reductions") or ()
         }
 
+    def cluster_keys(self) -> set[str]:
+        """A standard error that is clustered names the samples' metadata by which."""
+        metrics = [metric for score in self._scores for metric in score["metrics"].values()]
+        settings = [metric.get("params") or metric.get("options") or {} for metric in metrics]
+        return {str(each["cluster"]) for each in settings if each.get("cluster")}
 
-def _score(score: Object | None, name: str) -> float | None:
-    value = score and score["value"]
-    value = value.get(name) if isinstance(value, dict) else value
+    def candidate(self, id: str) -> Evaluated:
+        task = self._log["eval"]["task"]
+        details = {"model": self._model, "task": task, "samples": self._results.get("total_samples")}
+        candidate = Evaluated(self._source, id, details)
+        if self._log["status"] != "success":
+            candidate.failure = f"the run's status is {quote(self._log['status'])}, not success"
+        else:
+            candidate.cases = [self._case(sample) for sample in self._log.get("samples") or ()]
+        completed = value_of(self._results.get("completed_samples"))
+        epochs = value_of((self._log["eval"].get("config") or {}).get("epochs")) or 1
+        for score in self._scores:
+            scored = value_of(score.get("scored_samples")) or (completed or 0) / epochs
+            reducer = score.get("reducer") or "mean"
+            condition = f"the task {quote(task)}" + ("" if reducer == "mean" else f" with the reducer {quote(reducer)}")
+            for name, metric in score["metrics"].items():
+                candidate.stated[self._prefix(score) + name] = metric["value"]
+                candidate.sizes[self._prefix(score) + name] = round(scored)
+            candidate.conditions |= dict.fromkeys([*self._mean_columns(score), *self._metric_columns(score)], condition)
+        self._add_usage(candidate, completed)
+        return candidate
+
+    def _add_usage(self, candidate: Evaluated, completed: float | None) -> None:
+        """The log's totals stand in only where no sample has its own."""
+        columns = (*_USAGE, "tokens", "seconds")
+        candidate.conditions |= dict.fromkeys(columns, f"the task {quote(candidate.details['task'])}")
+        candidate.unknown = dict.fromkeys(columns, "unknown, as no sample records it; answers from the cache do not")
+        if any(case.results["tokens"] is not None for case in candidate.cases):
+            return
+        totals = self._usage(self._log.get("stats") or {})
+        if completed and "total_tokens" in totals:
+            totals["tokens"] = totals["total_tokens"] / completed
+        candidate.stated |= totals
+        candidate.sizes |= dict.fromkeys(totals, int(completed or 0))
+
+    def _prefix(self, score: Object) -> str:
+        """As much as it takes to tell a log's scores apart: `match.` or `match.max.`."""
+        differing = [part for part in ("name", "reducer") if len({each.get(part) for each in self._scores}) > 1]
+        return "".join(f"{score.get(part) or 'mean'}." for part in differing)
+
+    def _metric_columns(self, score: Object) -> list[str]:
+        return [self._prefix(score) + name for name in score["metrics"]]
+
+    def _mean_columns(self, score: Object) -> list[str]:
+        """Those that may be the mean of the samples' scores. Whether each is shows when it is set against the log's."""
+        names = [name for name in score["metrics"] if not _SPREAD.search(name)]
+        return [self._prefix(score) + name for name in dict.fromkeys([*names, "score"])]
+
+    def _case(self, sample: Object) -> Case:
+        results: dict[str, float | None] = {}
+        for score in self._scores:
+            results |= dict.fromkeys(self._mean_columns(score), self._score(sample, score))
+        # A sample that ended in an error stopped early, so what it used is not what an answer takes.
+        erred = bool(sample.get("error"))
+        usage = self._usage(sample)
+        for name in _USAGE:
+            if name in usage or name in self._usage(self._log.get("stats") or {}):
+                results[name] = None if erred else usage.get(name)
+        results["tokens"] = results.get("total_tokens")
+        is_cached = not usage and results.keys() & _USAGE
+        results["seconds"] = None if erred or is_cached else value_of(sample.get("working_time"))
+        metadata = sample.get("metadata") or {}
+        details = {f"metadata.{key}": value for key, value in metadata.items() if not isinstance(value, dict | list)}
+        return Case(f"{self._case_prefix}{sample['id']}", results, details={"epoch": sample["epoch"], **details})
+
+    def _score(self, sample: Object, score: Object) -> float | None:
+        """Under any reducer but the mean, each epoch stands for what its sample's epochs were reduced to."""
+        reducer = score.get("reducer")
+        given = (sample.get("scores") or {}).get(score["scorer"])
+        if given is not None and reducer not in (None, "mean"):
+            given = self._reductions.get((score["scorer"], reducer), {}).get(str(sample["id"]))
+        if given is None:
+            return None
+        value = given["value"]
+        return _number(value.get(score["name"]) if isinstance(value, dict) else value)
+
+    def _usage(self, holder: Object) -> dict[str, float]:
+        """That of the model under test, without what it used as its own grader."""
+        used = (holder.get("model_usage") or {}).get(self._model) or {}
+        usage = {name: value for name in _USAGE if (value := value_of(used.get(name))) is not None}
+        for role, role_used in (holder.get("role_usage") or {}).items():
+            if _GRADING_ROLE.search(role) and self._plays(role):
+                for name in usage:
+                    usage[name] -= value_of(role_used.get(name)) or 0
+        return usage if usage.get("total_tokens") else {}
+
+    def _plays(self, role: str) -> bool:
+        """A role that was given no model falls to the one under test."""
+        given = (self._log["eval"].get("model_roles") or {}).get(role)
+        return given is None or (isinstance(given, dict) and given.get("model") == self._model)
+
+
+def _number(value: Any) -> float | None:
+    """As Inspect's metrics take a score: NaN is unscored, and what is neither a grade nor a number is 0."""
+    if value is None or json.dumps(value, default=str).strip('"') == "NaN":
+        return None
     if isinstance(value, str) and not isinstance(value, Numeral):
-        value = _GRADES.get(value, _GRADES.get(value.lower(), Numeral(value)))
-    return figure(value if isinstance(value, Fraction) else value_of(value))
+        value = _GRADES.get(value, _WORDS.get(value.lower(), Numeral(value)))
+    return value_of(value) or 0.0
 
 
 INSPECT = Evaluator("Inspect", _recognises, _read)

@@ -6,30 +6,33 @@ worked out from the single tests, except derived metrics, which only the JSON's 
 
 import hashlib
 import json
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
-from paretoq_engine.exact.numbers import exact
-from paretoq_specs.errors import quote
+from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.exports.evaluations import (
+    Case,
+    Evaluated,
+    Evaluation,
     Evaluator,
     Object,
-    Records,
     Run,
     distinct_names,
-    figure,
     layout_of,
-    mean_of,
     value_of,
 )
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import Source
 
 _LONGEST_LABEL = 80
 _PROVIDER_ERRED = 2
+_CSV_HEADING = re.compile(r"\[.+\] .*", re.DOTALL)
+_CSV_GRADE = re.compile(r"\[?(?:PASS|FAIL|ERROR)\b")
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,14 @@ class Test:
     case: str
     passed: bool
     erred: bool
-    score: Fraction
-    latency_ms: Fraction | None
-    cost: Fraction | None
+    cached: bool
+    score: float
+    latency_ms: float | None
+    cost: float | None
     prompt_tokens: int
     completion_tokens: int
-    scores: dict[str, Fraction]
-    weights: dict[str, Fraction]
+    scores: dict[str, float]
+    weights: dict[str, float]
     details: Object
 
     @property
@@ -70,11 +74,8 @@ class Prompt:
 
     @property
     def errors_note(self) -> str:
-        return (
-            f"{quote(self.id)}: {len(self.tests) - len(self.answered):,} of {len(self.tests):,} calls ended in an "
-            "error. "
-            "They count as failed tests, and its cost and latency are those of the answered calls"
-        )
+        errors = len(self.tests) - len(self.answered)
+        return f"{quote(self.id)}: {errors:,} of {len(self.tests):,} calls ended in an error, and count as failed tests"
 
 
 def is_promptfoo(tree: Any) -> bool:
@@ -83,11 +84,18 @@ def is_promptfoo(tree: Any) -> bool:
     return isinstance(first, dict) and {"success", "provider", "prompt"} <= first.keys()
 
 
+def is_promptfoo_table(sheet: Sheet) -> bool:
+    """Its CSV has a column of answers for each provider and prompt, and a grade in or beside each answer."""
+    if not any(map(_CSV_HEADING.fullmatch, sheet.names)):
+        return False
+    return any(all(map(_CSV_GRADE.match, cells[:5])) for cells in sheet.columns)
+
+
 def prompts_of(runs: Sequence[Run], price: float | None) -> list[Prompt]:
     prompts = []
     for source, tree in runs:
         with layout_of("promptfoo", source):
-            prompts += _prompts(source, tree, None if price is None else exact(price))
+            prompts += _prompts(source, tree, price)
     names = distinct_names(
         [f"{each.label} [{each.provider}]" for each in prompts], [each.source.label for each in prompts]
     )
@@ -96,58 +104,45 @@ def prompts_of(runs: Sequence[Run], price: float | None) -> list[Prompt]:
     return prompts
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Records:
-    records = Records()
-    for prompt in prompts_of(runs, options.price):
-        named = {"id": prompt.id, "prompt": prompt.label, "provider": prompt.provider}
-        for row in map(_case_row, prompt.tests) if options.per_case else [_candidate_row(prompt)]:
-            records.add(prompt.source, named | row)
-        if len(prompt.answered) < len(prompt.tests):
-            records.notes.append(prompt.errors_note)
-        if any(test.cost is None for test in prompt.answered):
-            mend = f"run promptfoo with --no-cache, or give {option('cost_per_1k_tokens')}"
-            records.note(f"{quote(prompt.id)} has cached answers, whose cost is unknown; {mend}", "cost", "total_cost")
-        if any(test.latency_ms is None for test in prompt.answered):
-            records.note(
-                f"{quote(prompt.id)} has cached answers, whose latency is unknown; run promptfoo with --no-cache",
-                "latency_ms",
-            )
-    return records
+def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+    prompts = prompts_of(runs, options.cost_per_1k_tokens)
+    notes = [prompt.errors_note for prompt in prompts if len(prompt.answered) < len(prompt.tests)]
+    return Evaluation(list(map(_candidate, prompts)), "export it again", sums=("total_cost", "errors"), notes=notes)
 
 
-def _candidate_row(prompt: Prompt) -> Object:
-    tests, answered = prompt.tests, prompt.answered
-    costs = [test.cost for test in answered]
-    row: Object = {
-        "tests": len(tests),
-        "pass_rate": mean_of([Fraction(test.passed) for test in tests]),
-        "score": mean_of([test.score for test in tests]),
-        "latency_ms": mean_of([test.latency_ms for test in answered]),
-        "cost": mean_of(costs),
-        "tokens": mean_of([Fraction(test.tokens) for test in answered]),
-        "total_cost": mean_of([cost and cost * len(costs) for cost in costs]),
-        "errors": len(tests) - len(answered),
+def _candidate(prompt: Prompt) -> Evaluated:
+    details = {"prompt": prompt.label, "provider": prompt.provider, "tests": len(prompt.tests)}
+    stated = {f"scores.{name}": value for name, value in prompt.derived.items()}
+    candidate = Evaluated(prompt.source, prompt.id, details, list(map(_case, prompt.tests)), stated)
+    candidate.sizes = dict.fromkeys(stated, len(prompt.answered))
+    give_price = f"give {option('cost_per_1k_tokens')}"
+    if not prompt.answered:
+        no_cost = no_latency = "unknown, as every call ended in an error"
+    elif any(test.cached for test in prompt.answered):
+        no_latency = "unknown, as the answers came from the cache; run promptfoo with --no-cache"
+        no_cost = f"{no_latency}, or {give_price}"
+    else:
+        no_latency = "unknown"
+        no_cost = f"unknown, as promptfoo recorded no cost for this provider; {give_price}"
+    candidate.unknown = {"cost": no_cost, "total_cost": no_cost, "latency_ms": no_latency}
+    return candidate
+
+
+def _case(test: Test) -> Case:
+    """An error fails the test. What it would have taken and cost is missing."""
+    used: dict[str, float | None] = {
+        "latency_ms": test.latency_ms,
+        "cost": test.cost,
+        "tokens": float(test.tokens),
+        "total_cost": test.cost,
     }
-    for name in dict.fromkeys(name for test in tests for name in test.scores):
-        scored = [(test.scores[name], test.weights.get(name, Fraction(1))) for test in tests if name in test.scores]
-        weight = sum(weight for _, weight in scored)
-        row[f"scores.{name}"] = (
-            figure(sum(score * each for score, each in scored) / Fraction(weight)) if weight else None
-        )
-    return row | {f"scores.{name}": value for name, value in prompt.derived.items()}
-
-
-def _case_row(test: Test) -> Object:
-    used = {"latency_ms": figure(test.latency_ms), "cost": figure(test.cost), "tokens": test.tokens}
-    return {
-        "case": test.case,
-        "pass_rate": int(test.passed),
-        "score": figure(test.score),
-        **(dict.fromkeys(used) if test.erred else used),
-        "errors": int(test.erred),
-        **{f"scores.{name}": figure(score) for name, score in test.scores.items()},
-        **test.details,
-    }
+    results: dict[str, float | None] = {"pass_rate": float(test.passed), "score": test.score}
+    results |= dict.fromkeys(used) if test.erred else used
+    results["errors"] = float(test.erred)
+    results |= {f"scores.{name}": score for name, score in test.scores.items()}
+    # promptfoo counts each test that it ran, also where two of them are the same.
+    weights = dict.fromkeys(results, 1.0) | {f"scores.{name}": weight for name, weight in test.weights.items()}
+    return Case(test.case, results, weights, test.details)
 
 
 def _summary(tree: Any) -> Object:
@@ -155,51 +150,71 @@ def _summary(tree: Any) -> Object:
         return {"results": tree}
     if not isinstance(tree, dict):
         return {}
-    inner = tree.get("results")
-    return inner if isinstance(inner, dict) else {"results": [tree]} if "success" in tree else tree
+    if isinstance(tree.get("results"), dict):
+        return dict(tree["results"])
+    return {"results": [tree]} if "success" in tree else tree
 
 
-def _prompts(source: Source, tree: Any, price: Fraction | None) -> list[Prompt]:
-    summary, found = _summary(tree), dict[Any, Prompt]()
+def _prompts(source: Source, tree: Any, price: float | None) -> list[Prompt]:
+    summary = _summary(tree)
     listed = summary.get("prompts") or summary.get("table", {}).get("head", {}).get("prompts", [])
-    declared = (
-        {each["name"] for each in (tree.get("config") or {}).get("derivedMetrics") or ()}
-        if isinstance(tree, dict)
-        else ()
-    )
+    config = (tree.get("config") if isinstance(tree, dict) else None) or {}
+    derived_names = {each["name"] for each in config.get("derivedMetrics") or ()}
+    found: dict[tuple[int, str, str], Prompt] = {}
+    uses: Counter[tuple[Any, ...]] = Counter()
     for result in summary["results"]:
-        label, provider = _label(result["prompt"]), _provider(result)
-        place = int(result["promptIdx"]) if result.get("promptIdx") is not None else None
-        if (key := (label, provider) if place is None else place) not in found:
-            entry = listed[place] if place is not None and place < len(listed) else {}
+        place = -1 if result.get("promptIdx") is None else int(result["promptIdx"])
+        # The label of a prompt that has none of its own is its text, which differs from test to test.
+        label = _label(result["prompt"])
+        key = (place, label if place < 0 else "", _provider(result))
+        if key not in found:
+            entry = listed[place] if 0 <= place < len(listed) else {}
             totals = (entry.get("metrics") or {}).get("namedScores") or {}
-            found[key] = Prompt(source, label, provider, {name: totals[name] for name in totals if name in declared})
+            derived = {name: total for name, total in totals.items() if name in derived_names}
+            found[key] = Prompt(source, label, _provider(result), derived)
         found[key].tests.append(_test(result, price))
-    return [found[key] for key in (sorted(found) if all(isinstance(key, int) for key in found) else found)]
+        if result.get("testIdx") is not None:
+            uses[key, str(result["testIdx"]), str(result.get("repeatIndex"))] += 1
+    _refuse_twins(source, uses)
+    return [found[key] for key in sorted(found, key=lambda key: key[0])]
 
 
-def _test(result: Object, price: Fraction | None) -> Test:
-    response, grading = result.get("response") or {}, result.get("gradingResult") or {}
+def _refuse_twins(source: Source, uses: Counter[tuple[Any, ...]]) -> None:
+    """promptfoo files the results of two providers with one id under one prompt, in the order in which they came."""
+    for ((_, _, provider), test, _), count in uses.most_common(1):
+        if count > 1:
+            raise InvalidInput(
+                f"{source.label}: test {test} stands {count} times for one prompt and the provider {quote(provider)}, "
+                "and nothing says whose each result is; give each provider its own label, and run promptfoo again"
+            )
+
+
+def _test(result: Object, price: float | None) -> Test:
+    response = result.get("response") or {}
     usage = response.get("tokenUsage") or result.get("tokenUsage") or {}
-    completion, cached = int(value_of(usage.get("completion")) or 0), bool(response.get("cached"))
+    cached = bool(response.get("cached"))
+    completion = int(value_of(usage.get("completion")) or 0)
     # A cached answer reports only its total.
     prompt = int(value_of(usage.get("prompt")) or max((value_of(usage.get("total")) or 0) - completion, 0))
     cost = value_of(result.get("cost"))
-    if cost is None or (cached and not cost):
-        cost = None if price is None else price * (prompt + completion) / 1000
-    variables = result.get("vars") or (result.get("testCase") or {}).get("vars") or {}
-    details = {"vars": variables, "metadata": (result.get("testCase") or {}).get("metadata") or {}}
+    # promptfoo writes 0 for a cached answer, and for a provider whose prices it does not know.
+    if not cost and (cached or value_of(response.get("cost")) is None):
+        cost = None if price is None or not prompt + completion else price * (prompt + completion) / 1000
+    test_case = result.get("testCase") or {}
+    variables = result.get("vars") or test_case.get("vars") or {}
+    details = {"vars": variables, "metadata": test_case.get("metadata") or {}}
     return Test(
-        case=_case(result.get("testCase") or {"vars": variables}, result.get("testIdx")),
+        case=_case_name(test_case or {"vars": variables}, result.get("testIdx")),
         passed=bool(result["success"]),
         erred=value_of(result.get("failureReason")) == _PROVIDER_ERRED or bool(response.get("error")),
-        score=value_of(result.get("score")) or Fraction(0),
-        latency_ms=value_of(response.get("latencyMs")) if cached else value_of(result.get("latencyMs")) or Fraction(0),
+        cached=cached,
+        score=value_of(result.get("score")) or 0.0,
+        latency_ms=value_of((response if cached else result).get("latencyMs")),
         cost=cost,
         prompt_tokens=prompt,
         completion_tokens=completion,
         scores=_numbers(result.get("namedScores")),
-        weights=_numbers(grading.get("namedScoreWeights")),
+        weights=_numbers((result.get("gradingResult") or {}).get("namedScoreWeights")),
         details={
             f"{part}.{key}": value
             for part, each in details.items()
@@ -209,21 +224,30 @@ def _test(result: Object, price: Fraction | None) -> Test:
     )
 
 
-def _case(test: Object, index: Any) -> str:
+def _case_name(test: Object, index: Any) -> str:
     """By what it asks: each repeat has its own index, and two runs may list their tests in another order."""
     asked = {name: test.get(name) for name in ("description", "vars", "assert")}
     if not any(asked.values()):
         return str(index)
-    return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()[:12]
+    return _digest(json.dumps(asked, sort_keys=True, default=str))[:12]
 
 
-def _numbers(named: Object | None) -> dict[str, Fraction]:
-    return {name: value for name, node in (named or {}).items() if (value := value_of(node)) is not None}
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _numbers(named: Object | None) -> dict[str, float]:
+    values = {name: value_of(node) for name, node in (named or {}).items()}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _label(prompt: Object) -> str:
+    """One that is cut ends in a digest of the whole, so that two prompts with the same start stay two."""
     label = " ".join(str(prompt.get("label") or prompt.get("display") or prompt.get("raw") or "prompt").split())
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 3] + "..."
+    if len(label) <= _LONGEST_LABEL:
+        return label
+    ending = f"... {_digest(label)[:6]}"
+    return label[: _LONGEST_LABEL - len(ending)] + ending
 
 
 def _provider(holder: Object) -> str:

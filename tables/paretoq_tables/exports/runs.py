@@ -1,11 +1,12 @@
-"""What the run tables of Optuna, MLflow, Weights & Biases and Google Benchmark mean beyond their cells."""
+"""What tables of runs mean beyond their cells: which runs failed, and which column names them."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from paretoq_specs.errors import quote
 from paretoq_tables.cells.numerals import PLAIN, absence
-from paretoq_tables.sheet import Sheet
+from paretoq_tables.sheet import Sheet, fold
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Export:
 
 
 _EXPORTS = (
-    # Study.trials_dataframe()
+    # Optuna's Study.trials_dataframe()
     Export("trial", "state", "COMPLETE", ("number",), r"value|values_.+|datetime_start"),
     # mlflow.search_runs(), and the page's "Download CSV"
     Export(
@@ -32,11 +33,24 @@ _EXPORTS = (
     ),
     # The runs table of Weights & Biases
     Export("run", "state", "finished", ("Name", "ID"), r"runtime|sweep|created"),
+    # Ax's Client.summarize() and exp_to_df()
+    Export("trial", "trial_status", "COMPLETED", ("arm_name", "trial_index"), r"trial_index"),
 )
 
-
+_STATE_COLUMNS = ("status", "state", "trial_status", "run_status", "job_status", "trial_state", "run_state")
+_FINISHED = frozenset(("complete", "completed", "finished", "success", "succeeded", "ok", "done", "terminated"))
+_UNFINISHED = frozenset(
+    ("running", "crashed", "killed", "abandoned", "aborted", "cancelled", "canceled", "interrupted", "incomplete")
+)
+# Of one test among a candidate's many, these give its result. Of a whole run, they say that there is none.
+_FAILED = frozenset(("fail", "failed", "failure", "error", "errored", "timeout", "timed_out", "oom", "pruned"))
 _NUMBER = re.compile(rf"{PLAIN.pattern}|[+-]?inf|nan", re.IGNORECASE)
 _STATISTIC = re.compile(r"_(stddev|cv|BigO|RMS)$")
+
+
+def _state_of(cell: str) -> str:
+    """`TrialState.COMPLETE` as "complete"."""
+    return cell.strip().lower().rpartition(".")[2]
 
 
 def export_of(sheet: Sheet) -> Export | None:
@@ -46,38 +60,126 @@ def export_of(sheet: Sheet) -> Export | None:
             continue
         if any(re.fullmatch(export.telltale, name, re.IGNORECASE) for name in sheet.names):
             # A table of US states can have these names too, but not these values.
-            states = {cell.strip().lower().removeprefix("trialstate.") for cell in sheet.columns[state][:1000]}
-            if states & {export.finished.lower(), "running", "pruned", "fail", "failed", "crashed", "killed"}:
+            states = set(map(_state_of, sheet.columns[state][:1000]))
+            if states & {export.finished.lower(), *_UNFINISHED, *_FAILED}:
                 return export
     return None
 
 
-def rows_that_do_not_count(sheet: Sheet, filtered_by: set[int]) -> dict[int, str]:
-    """Unfinished runs and infeasible trials, each with the reason.
+def unfinished_runs(sheet: Sheet, tested: Collection[int], by_case: bool) -> dict[int, str]:
+    """The rows that the file calls failed, abandoned, unfinished or infeasible, each with the reason.
 
-    A user who filters on the state column has said which states count.
+    A user who tests the column that says so has said which of them count.
     """
-    reasons, export = _benchmark_statistics(sheet), export_of(sheet)
-    if export is None:
-        return reasons
+    columns = {fold(name): at for at, name in enumerate(sheet.names) if at not in tested}
+    export = export_of(sheet)
+    if export is not None:
+        return _broken_constraints(sheet) | _unfinished_in_export(sheet, export, columns)
+    reasons = _benchmark_statistics(sheet) | _unfinished_by_state(sheet, columns, by_case)
+    reasons |= _unfinished_trials_of_tune(sheet, columns)
+    if "exitcodes" in columns:
+        reasons |= _failed_commands(sheet, columns["exitcodes"])
+    for row, (failed, total) in _failed_requests(sheet, tested).items():
+        if 2 * failed >= total:
+            reasons[row] = f"{failed:,} of its {total:,} requests failed"
+    return reasons
+
+
+def partly_failed_runs(sheet: Sheet, tested: Collection[int]) -> dict[int, str]:
+    failures = _failed_requests(sheet, tested)
+    return {row: f"{failed:,} of its {total:,} requests failed" for row, (failed, total) in failures.items()}
+
+
+def _unfinished_in_export(sheet: Sheet, export: Export, columns: dict[str, int]) -> dict[int, str]:
+    if fold(export.state) not in columns:
+        return {}
+    return {
+        row: f"the {export.noun} is {quote(cell.strip())}, not {export.finished}"
+        for row, cell in enumerate(sheet.columns[columns[fold(export.state)]])
+        if _state_of(cell) != export.finished.lower()
+    }
+
+
+def _broken_constraints(sheet: Sheet) -> dict[int, str]:
+    reasons = {}
     for at, name in enumerate(sheet.names):
         if name.startswith("system_attrs_constraints"):
             for row, cell in enumerate(sheet.columns[at]):
                 if not all(float(number) <= 0 for number in _NUMBER.findall(re.sub(r"(float|int)\d+", "", cell))):
                     reasons[row] = "the trial breaks a constraint of its study"
-    state = sheet.find(export.state)
-    if state not in filtered_by:
-        for row, cell in enumerate(sheet.columns[state]):
-            if cell.strip().lower().removeprefix("trialstate.") != export.finished.lower():
-                reasons[row] = f"the {export.noun} is {quote(cell.strip())}, not {export.finished}"
     return reasons
+
+
+def _unfinished_by_state(sheet: Sheet, columns: dict[str, int], by_case: bool) -> dict[int, str]:
+    """Where no run is called finished, "running" is more likely said of a service in good health."""
+    reasons: dict[int, str] = {}
+    for at in (columns[key] for key in map(fold, _STATE_COLUMNS) if key in columns):
+        cells = sheet.columns[at]
+        states = {cell: _state_of(cell) for cell in set(cells)}
+        unwanted = _UNFINISHED if by_case else _UNFINISHED | _FAILED
+        if _FINISHED.isdisjoint(states.values()):
+            unwanted -= {"running"}
+        if not unwanted.isdisjoint(states.values()):
+            name = sheet.names[at]
+            reasons |= {
+                row: f"its {name} is {quote(cell.strip())}"
+                for row, cell in enumerate(cells)
+                if states[cell] in unwanted
+            }
+    return reasons
+
+
+def _unfinished_trials_of_tune(sheet: Sheet, columns: dict[str, int]) -> dict[int, str]:
+    """Ray Tune does not mark a function's last report as done, so only a trial that is behind the others is not."""
+    if not {"done", "trialid", "trainingiteration"} <= columns.keys():
+        return {}
+    is_done = [cell.strip().lower() == "true" for cell in sheet.columns[columns["done"]]]
+    steps = [_count(cell) or 0 for cell in sheet.columns[columns["trainingiteration"]]]
+    last_step = max((step for step, done in zip(steps, is_done, strict=True) if done), default=0)
+    return {
+        row: f"the trial is not done, after {step:,} iterations"
+        for row, (step, done) in enumerate(zip(steps, is_done, strict=True))
+        if not done and step < last_step
+    }
+
+
+def _failed_commands(sheet: Sheet, at: int) -> dict[int, str]:
+    """hyperfine lists each run's exit code, with null for one that a signal ended."""
+    reasons = {}
+    for row, cell in enumerate(sheet.columns[at]):
+        codes = re.findall(r"-?\d+|null", cell)
+        failed = [code for code in codes if code != "0"]
+        if failed:
+            reasons[row] = f"{len(failed):,} of its {len(codes):,} runs failed, with the exit code {failed[0]}"
+    return reasons
+
+
+def _failed_requests(sheet: Sheet, tested: Collection[int]) -> dict[int, tuple[int, int]]:
+    """For the serving benchmarks of vLLM and its kin: by row, how many requests failed and how many were sent."""
+    completed, sent, failed = sheet.having("completed"), sheet.having("num_prompts"), sheet.having("failed")
+    is_serving = sent is not None or sheet.having("request_throughput") is not None
+    if completed is None or not is_serving or completed in tested or failed in tested:
+        return {}
+    failures = {}
+    for row in range(len(sheet)):
+        done, asked, lost = (None if at is None else _count(sheet.columns[at][row]) for at in (completed, sent, failed))
+        total = max(asked or 0, (done or 0) + (lost or 0))
+        if done is not None and done < total:
+            failures[row] = (total - done, total)
+    return failures
+
+
+def _count(cell: str) -> int | None:
+    whole = cell.strip().removesuffix(".0")
+    return int(whole) if whole.isdecimal() and len(whole) < 20 else None
 
 
 def _benchmark_statistics(sheet: Sheet) -> dict[int, str]:
     """Google Benchmark lists a benchmark's spread, and one that failed, as it lists a time."""
     if not {"name", "iterations", "real_time", "cpu_time"} <= set(sheet.names):
         return {}
-    columns, reasons = dict(zip(sheet.names, sheet.columns, strict=True)), {}
+    columns = dict(zip(sheet.names, sheet.columns, strict=True))
+    reasons = {}
     for row, name in enumerate(columns["name"]):
         aggregate = (
             columns["aggregate_name"][row] if "aggregate_name" in columns else (_STATISTIC.findall(name) or [""])[0]

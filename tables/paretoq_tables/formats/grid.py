@@ -10,8 +10,9 @@ from itertools import chain, islice
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_tables.cells.numerals import absence, read_numeral
 from paretoq_tables.cells.quantities import is_value
+from paretoq_tables.doubts import Doubt, assuming
 from paretoq_tables.formats.headers import Header, Row, extent, header_at, header_place
-from paretoq_tables.sheet import Sheet, check_extent
+from paretoq_tables.sheet import Sheet, check_extent, fold
 from paretoq_tables.sources import Source
 
 # Some rows, and the line on which each starts.
@@ -53,11 +54,11 @@ def sheet_of_grid(blocks: Iterator[Block], source: Source, unit: str = "line", *
     header = header_at(top[:_TOP_ROWS], start, width) if has_header else Header([""] * width, start)
     if not has_header:
         source.notes.append(f"{source.label} starts with numbers, not a header, so its columns are named 1 to {width}")
-    for line, row in top[:start]:
-        if sum(map(is_value, row)) > 1 and extent(row) >= width:
-            source.notes.append(f"{source.label}, {unit} {line} stands above the header, so it was taken for a title")
+    above = [(line, row) for line, row in top[:start] if _is_like(row, top[header.end : header.end + 1], width)]
+    if above and source.options.choose(_doubt_above(source, unit, above[0][0])) == "skip-rows":
+        above = []
     body = _Body(source, unit, [*first[:width], *[""] * (width - len(first))] if has_header else header.names)
-    for rows, numbers in chain(blocks_of(top[header.end :]), blocks):
+    for rows, numbers in chain(blocks_of([*above, *top[header.end :]]), blocks):
         body.add(rows, numbers)
 
     used = [at for at, name in enumerate(header.names) if name or any(map(str.strip, body.columns[at]))]
@@ -67,8 +68,29 @@ def sheet_of_grid(blocks: Iterator[Block], source: Source, unit: str = "line", *
     sheet.aliases = {named[at]: aliases for at, aliases in header.aliases.items() if at in named}
     sheet.units = {named[at]: name for at, name in header.units.items() if at in named}
     if unit == "line" and not header_first:
-        _exclude_comments(sheet, body.hashed)
+        _exclude_comments(sheet, body.hashed, source)
     return sheet
+
+
+def _is_like(row: Row, below: Sequence[tuple[int, Row]], width: int) -> bool:
+    """Whether a row has a name, and numbers just where the first row of data has."""
+    pattern = list(map(is_value, row[:width]))
+    is_full = sum(pattern) > 1 and extent(row) == width and bool(row[0].strip())
+    return is_full and any(list(map(is_value, data[:width])) == pattern for _, data in below)
+
+
+def _doubt_above(source: Source, unit: str, line: int) -> Doubt:
+    fact = f"{source.label}, {unit} {line} looks like a row, but stands above the header"
+    return Doubt(fact, assuming("skip-rows", "as a title"), assuming("keep-rows", "as a candidate"))
+
+
+class BrokenTable(InvalidInput):
+    """The header could be read, and a row below it could not."""
+
+    names: Sequence[str] = ()
+
+    def has(self, columns: Sequence[str]) -> bool:
+        return any(fold(column) in fold(name) for column in columns for name in self.names)
 
 
 class _Body:
@@ -106,12 +128,14 @@ class _Body:
             if _is_filler(row) or cells == self._header or is_remark:
                 continue
             if extent(row) > width and not (hashed and _is_commented(row[0])):
-                raise InvalidInput(
+                error = BrokenTable(
                     f"{self._source.label}, {self._unit} {line}: {quote(row[extent(row) - 1])} is in column "
                     f"{extent(row)}, "
                     f"but the header has {width}; name that column, "
                     "or put quotes around a cell that holds the separator"
                 )
+                error.names = self._header
+                raise error
             if hashed:
                 self.hashed.append(len(self.lines) + len(kept))
             kept.append(cells)
@@ -119,17 +143,20 @@ class _Body:
         return kept, lines
 
 
-def _exclude_comments(sheet: Sheet, hashed: Sequence[int]) -> None:
-    """If every row starts with #, that is how its name is written. So it is for `#2`, but that is said aloud."""
+def _exclude_comments(sheet: Sheet, hashed: Sequence[int], source: Source) -> None:
+    """If every row starts with #, that is how its name is written. `#2` among other names may be either."""
     if len(hashed) == len(sheet):
         return
     commented = [row for row in hashed if _is_commented(sheet.columns[0][row])]
-    sheet.excluded |= dict.fromkeys(commented, "it is commented out with #")
-    for row in islice((row for row in hashed if row not in sheet.excluded), 1):
-        name = quote(sheet.columns[0][row])
-        sheet.notes.append(
-            f'{sheet.located(row)}: {name} was read as a name. If the row is commented out, start it with "# "'
+    numbered = [row for row in hashed if not _is_commented(sheet.columns[0][row])]
+    if numbered:
+        doubt = Doubt(
+            f"{sheet.located(numbered[0])}: {quote(sheet.columns[0][numbered[0]])} starts with #",
+            assuming("keep-rows", "as a name"),
+            assuming("skip-rows", "as a comment"),
         )
+        commented += numbered if source.options.choose(doubt) == "skip-rows" else []
+    sheet.excluded |= dict.fromkeys(commented, "it is commented out with #")
 
 
 def _is_hashed(row: Row) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from paretoq_tables.cells.numerals import absence, read_numeral
+from paretoq_tables.cells.numerals import absence, is_sign, read_numeral
 from paretoq_tables.cells.quantities import is_value
 from paretoq_tables.cells.units import is_unit
 
@@ -51,7 +51,8 @@ def header_at(top: Sequence[tuple[int, Row]], start: int, width: int) -> Header:
     if end - first > 1:
         header.aliases = {at: [whole[at], *(row[at] for row in rows[first:end] if row[at])] for at in range(width)}
     if end < len(rows) and _is_units(rows[end]):
-        header.units = {at: unit for at, cell in enumerate(rows[end]) if is_unit(unit := cell.strip("()[] "))}
+        units = {at: cell.strip("()[] ") for at, cell in enumerate(rows[end])}
+        header.units = {at: unit for at, unit in units.items() if is_unit(unit) or is_sign(unit)}
         header.end += 1
     return header
 

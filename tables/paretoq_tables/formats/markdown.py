@@ -1,8 +1,9 @@
 """Tables in Markdown, as GitHub draws them. A cell is the text that a reader sees."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -11,7 +12,7 @@ from markdown_it.token import Token
 
 from paretoq_specs.errors import InvalidInput
 from paretoq_tables.cells.quantities import is_value
-from paretoq_tables.formats.choosing import pick_table
+from paretoq_tables.formats.choosing import Part, pick_table
 from paretoq_tables.formats.delimited import read_unnamed
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.recognising import MARKDOWN_RULE
@@ -34,7 +35,7 @@ class _Table:
 
 
 def read_markdown(source: Source) -> Sheet:
-    numbers, lines = _without_comments(source.text)
+    numbers, lines = _without_gaps(*_without_comments(source.text))
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse("\n".join(lines))
     tables = _tables(tokens, numbers, lines)
     if not tables:
@@ -49,13 +50,41 @@ def read_markdown(source: Source) -> Sheet:
         ):
             return read_unnamed(source)
         raise InvalidInput(
-            f"{source.label} holds no table; one needs a header, and a line of |---|---| with as many cells"
+            f"{source.label} is not a table; one needs a header, and a line of |---|---| with as many cells"
         )
-    table = tables[pick_table(source, [(each.heading, f"line {each.rows[0][0]}") for each in tables])]
+    parts = [Part(each.heading, f"line {each.rows[0][0]}", partial(_sheet_of, each, source)) for each in tables]
+    return pick_table(source, parts)
+
+
+def _sheet_of(table: _Table, source: Source) -> Sheet:
     sheet = sheet_of_grid(blocks_of(table.rows), source, header_first=True)
     sheet.excluded |= {row: "it is struck out" for row, line in enumerate(sheet.lines) if line in table.struck}
-    _note_strays(source, table, tables, dict(zip(numbers, lines, strict=True)))
     return sheet
+
+
+def _without_gaps(numbers: Sequence[int], lines: Sequence[str]) -> tuple[list[int], list[str]]:
+    """An empty line ends a table for GitHub. But rows after it belong to it, unless they have a header."""
+    kept: list[int] = []
+    width = None  # that of the table which the last kept line is in
+    for at, line in enumerate(lines):
+        if _is_rule(lines, at):
+            width = _cell_count(line)
+        elif width is not None and not line.strip():
+            following = next((later for later in range(at, len(lines)) if lines[later].strip()), None)
+            is_row = following is not None and "|" in lines[following] and _cell_count(lines[following]) == width
+            if is_row and following is not None and not _is_rule(lines, following + 1):
+                continue
+            width = None
+        kept.append(at)
+    return [numbers[at] for at in kept], [lines[at] for at in kept]
+
+
+def _is_rule(lines: Sequence[str], at: int) -> bool:
+    return 0 < at < len(lines) and bool(MARKDOWN_RULE.search(f"{lines[at - 1]}\n{lines[at]}"))
+
+
+def _cell_count(line: str) -> int:
+    return len(escapedSplit(line.strip().lstrip("> ").removeprefix("|").removesuffix("|")))
 
 
 def _without_comments(text: str) -> tuple[list[int], list[str]]:
@@ -113,19 +142,3 @@ def _seen(inline: Token, with_struck: bool = False) -> str:
             parted = piece.content.lstrip()[:1].isdigit() and text.rstrip()[-1:].isdigit() and is_value(text)
             text += f" ({piece.content.strip()})" if parted else piece.content
     return " ".join(re.sub(r"\^[*†‡]+", "", _FOOTNOTE.sub("", text)).split())
-
-
-def _note_strays(source: Source, table: _Table, tables: Sequence[_Table], lines: Mapping[int, str]) -> None:
-    """An empty line ends a table, and what follows it is prose, however much it looks like a row."""
-    starts = {each.rows[0][0] for each in tables}
-    later = (
-        number
-        for number, line in lines.items()
-        if number > max(table.rows[-1][0], table.rows[0][0] + 1) and line.strip()
-    )
-    if (
-        (number := next(later, None))
-        and number not in starts
-        and lines[number].count("|") >= max(1, len(table.rows[0][1]) - 1)
-    ):
-        source.notes.append(f"{source.label}, line {number} looks like a row, but the table has ended; it was not read")

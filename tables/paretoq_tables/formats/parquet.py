@@ -1,8 +1,9 @@
 """Parquet files, through the optional pyarrow."""
 
 import re
+from typing import Any
 
-from paretoq_specs.errors import InvalidInput, printable
+from paretoq_specs.errors import InvalidInput, LimitExceeded, printable
 from paretoq_tables.formats.frames import sheet_of_frame
 from paretoq_tables.formats.headers import joined_name
 from paretoq_tables.sheet import Sheet, check_extent
@@ -21,8 +22,8 @@ def read_parquet(source: Source) -> Sheet:
         ) from None
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
-        check_extent(source.label, file.metadata.num_rows, file.metadata.num_columns, source.limits)
-        table = file.read()
+        _check_unpacked_size(file.metadata, source)
+        table = _read_within_limit(source, file)
     except (pyarrow.ArrowException, OSError) as error:
         cause = printable(str(error)[:100])
         raise InvalidInput(f"{source.label} is not readable Parquet ({cause}); export it again") from None
@@ -30,3 +31,54 @@ def read_parquet(source: Source) -> Sheet:
     levels = (_TUPLE.fullmatch(name) and re.findall("'([^']*)'", name) for name in table.column_names)
     names = [joined_name(each) if each else name for each, name in zip(levels, table.column_names, strict=True)]
     return sheet_of_frame(table.rename_columns(names), source.limits, source.label)
+
+
+def _check_unpacked_size(metadata: Any, source: Source) -> None:
+    """A list in a cell counts for all its items."""
+    check_extent(source.label, metadata.num_rows, metadata.num_columns, source.limits)
+    groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
+    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+    check_extent(source.label, 1, sum(chunk.num_values for chunk in chunks), source.limits)
+    _check_bytes(sum(chunk.total_uncompressed_size for chunk in chunks), source)
+    _check_bytes(
+        sum(
+            chunk.num_values * metadata.schema.column(at % metadata.num_columns).length
+            for at, chunk in enumerate(chunks)
+        ),
+        source,
+    )
+
+
+def _read_within_limit(source: Source, file: Any) -> Any:
+    """Parquet holds a repeated text once. So texts are first read in that form, to see what they would come to."""
+    import pyarrow
+    import pyarrow.parquet
+
+    schema = file.metadata.schema
+    texts = [schema.column(at).path for at in range(len(schema)) if schema.column(at).physical_type == "BYTE_ARRAY"]
+    if texts:
+        packed = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data), read_dictionary=texts)
+        size = 0
+        for batch in packed.iter_batches(columns=texts):
+            size += sum(map(_text_bytes, batch.columns))
+            _check_bytes(size, source)
+    return file.read()
+
+
+def _text_bytes(array: Any) -> int:
+    import pyarrow
+    import pyarrow.compute
+
+    if pyarrow.types.is_dictionary(array.type):
+        lengths = pyarrow.compute.binary_length(array.dictionary).take(array.indices)
+        return int(pyarrow.compute.sum(lengths).as_py() or 0)
+    if pyarrow.types.is_struct(array.type):
+        return sum(map(_text_bytes, array.flatten()))
+    return _text_bytes(array.values) if pyarrow.types.is_nested(array.type) else int(array.nbytes)
+
+
+def _check_bytes(size: int, source: Source) -> None:
+    most = source.limits.max_dataset_bytes
+    if size > most:
+        mend = "keep the columns you need, or raise PARETOQ_MAX_DATASET_BYTES"
+        raise LimitExceeded(f"{source.label} unpacks to over {most:,} bytes; {mend}")

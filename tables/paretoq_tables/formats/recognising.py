@@ -3,6 +3,7 @@
 import re
 
 from paretoq_specs.errors import InvalidInput
+from paretoq_tables.formats.go_bench import GO_RESULT
 from paretoq_tables.sources import Source
 
 MARKDOWN_RULE = re.compile(r"\|[^\n]*\n(?=[^\n]*\|)[ >]*+\|?(?: *+:?-++:? *+(?:\||$))++ *+$", re.MULTILINE)
@@ -30,6 +31,8 @@ def format_of_text(text: str) -> str | None:
     """None is a table whose separator is still to be found."""
     if _JSON_START.match(text):
         return "json"
+    if GO_RESULT.search(text, 0, 1 << 16):
+        return "go"
     return "markdown" if is_markdown(text) else "yaml" if _YAML_START.match(text[:4096]) else None
 
 

@@ -9,8 +9,10 @@ from typing import Any
 
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_tables.formats.delimited import read_csv, read_tsv, read_unnamed, write_delimited
+from paretoq_tables.formats.go_bench import read_go_bench
 from paretoq_tables.formats.json_text import read_json, write_json
 from paretoq_tables.formats.parquet import read_parquet
+from paretoq_tables.formats.prose import read_if_table
 from paretoq_tables.formats.recognising import binary_format, format_of_text, is_markdown, refuse_latex
 from paretoq_tables.formats.whitespace import read_whitespace
 from paretoq_tables.sheet import Sheet
@@ -33,8 +35,10 @@ def _later(module: str, function: str) -> Callable[..., Any]:
 
 
 _LISTED = [
-    Format("csv", ("csv",), table=read_csv, write=partial(write_delimited, delimiter=",")),
-    Format("tsv", ("tsv",), table=read_tsv, write=partial(write_delimited, delimiter="\t")),
+    Format("csv", ("csv",), table=partial(read_if_table, read=read_csv), write=partial(write_delimited, delimiter=",")),
+    Format(
+        "tsv", ("tsv",), table=partial(read_if_table, read=read_tsv), write=partial(write_delimited, delimiter="\t")
+    ),
     Format("json", ("json",), tree=read_json, write=write_json),
     Format("jsonl", ("jsonl", "ndjson"), tree=read_json),
     Format("yaml", ("yaml", "yml"), tree=_later("yaml_text", "read_yaml")),
@@ -42,11 +46,12 @@ _LISTED = [
     Format("markdown", ("md", "markdown"), table=_later("markdown", "read_markdown")),
     Format("inspect", tree=_later("inspect_logs", "read_inspect_log")),
     Format("parquet", table=read_parquet),
-    Format("whitespace", table=read_whitespace),
+    Format("whitespace", table=partial(read_if_table, read=read_whitespace)),
+    Format("go", table=read_go_bench),
 ]
 FORMATS = {each.name: each for each in _LISTED}
 BY_SUFFIX = {suffix: each for each in _LISTED for suffix in each.suffixes}
-_UNNAMED = Format("text", table=read_unnamed)
+_UNNAMED = Format("text", table=partial(read_if_table, read=read_unnamed))
 
 
 def format_of(source: Source) -> Format:

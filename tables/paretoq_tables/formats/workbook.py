@@ -7,21 +7,25 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils import column_index_from_string
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, ParetoqError, printable, quote, suggestion
 from paretoq_specs.limits import MIB
 from paretoq_specs.options import option
 from paretoq_tables.cells.quantities import is_value
+from paretoq_tables.formats.choosing import MOST_TRIED, Part, table_with_criteria
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.headers import Row
-from paretoq_tables.sheet import Sheet, fold, text_of
+from paretoq_tables.formats.number_formats import unit_of_format
+from paretoq_tables.sheet import Numeral, Sheet, Uncomputed, fold, text_of, with_unit
 from paretoq_tables.sources import Source
 
 _LAST_ROW, _LONGEST_CELL = 1_048_576, 32_767
@@ -31,7 +35,7 @@ _MOST_EXPANSION = 100
 # A merge is copied into every row below it, so one far to the right could make a small file a huge table.
 _MERGED_COLUMNS = 100
 # Two things that openpyxl does not tell when it streams a sheet's values.
-_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):([A-Z]{1,3})([0-9]{1,7})"')
 _FORMULA = rb'<c r="([A-Z]{1,3})([0-9]{1,7})"[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>%b)?</c>'
 _UNCOMPUTED, _UNCOMPUTED_OR_ZERO = re.compile(_FORMULA % b""), re.compile(_FORMULA % b"|<v>0</v>")
 
@@ -43,11 +47,7 @@ def read_workbook(source: Source) -> Sheet:
             warnings.simplefilter("ignore")  # about styles and extensions, which do not touch the values
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
             with closing(book):
-                page = _page(book.worksheets, source.options.sheet or source.options.table, source)
-                with page._get_source() as member:
-                    xml = member.read()
-                rows = _without_placeholders(_rows(page, source), xml, source)
-                return sheet_of_grid(blocks_of(_unmerged(rows, xml)), source, "row")
+                return _chosen(book, source)
     except ParetoqError:
         raise
     except Exception as error:  # openpyxl passes on whatever zip, XML or its own parsing raises
@@ -63,70 +63,113 @@ def _check_unpacked_size(source: Source) -> None:
         raise LimitExceeded(f"{source.label} unpacks to {size:,} bytes, which is too much; save the table as CSV")
 
 
-def _page(pages: list[Any], name: str | None, source: Source) -> Any:
+def _chosen(book: Any, source: Source) -> Sheet:
+    """The sheet that the user named, or that has the columns asked for, or else the first visible one with a table."""
+    pages = book.worksheets
+    has_units = any(map(unit_of_format, _number_formats(book)))
+    name = source.options.sheet or source.options.table
     if name is not None:
         for page in pages:
             if fold(page.title) == fold(name):
-                return page
+                return _read_page(page, source, has_units)
         titles = [page.title for page in pages]
         raise InvalidInput(f"{source.label} has no sheet {quote(name)}; {suggestion(name, titles)}")
     shown = [page for page in pages if page.sheet_state == "visible"] or pages
     if len(shown) == 1:
-        return shown[0]
+        return _read_page(shown[0], source, has_units)
+    parts = [
+        Part(page.title, f"sheet {at}", partial(_read_page, page, source, has_units))
+        for at, page in enumerate(shown, 1)
+    ]
+    fitting = table_with_criteria(source, parts, "sheet")
+    if fitting is not None:
+        return fitting
+    if source.options.asked and len(shown) > MOST_TRIED:
+        raise InvalidInput(f"{source.label} has {len(shown)} sheets; pick one with {option('sheet')}")
     page = next((page for page in shown if _holds_table(page, source)), shown[0])
     read = f"{quote(page.title)} was read, and {option('sheet')} picks another"
     source.notes.append(f"{source.label} has {len(shown)} sheets; {read}")
-    return page
+    return _read_page(page, source, has_units)
+
+
+def _number_formats(book: Any) -> list[str]:
+    """Those that any cell may use. openpyxl has no public way to ask."""
+    built_in = [BUILTIN_FORMATS.get(style.numFmtId, "") for style in book._cell_styles]
+    return [*built_in, *book._number_formats]
+
+
+def _read_page(page: Any, source: Source, has_units: bool) -> Sheet:
+    with page._get_source() as member:
+        xml = member.read()
+    rows = _with_uncomputed(_rows(page, source, has_units), xml, source)
+    return sheet_of_grid(blocks_of(_unmerged(rows, xml)), source, "row")
 
 
 def _holds_table(page: Any, source: Source) -> bool:
-    rows = [[cell for cell in row if cell] for _, row in islice(_rows(page, source), 60)]
+    rows = [[cell for cell in row if cell] for _, row in islice(_rows(page, source, False), 60)]
     return sum(len(row) > 1 and any(map(is_value, row)) for row in rows) > 1
 
 
-def _rows(page: Any, source: Source) -> Iterator[tuple[int, Row]]:
-    expected, cells = page.max_row or _LAST_ROW, 0
+def _rows(page: Any, source: Source, has_units: bool) -> Iterator[tuple[int, Row]]:
+    """Without `has_units` the cells' formats are not looked at, which is quicker."""
+    expected = page.max_row or _LAST_ROW
+    cell_count = 0
     page.reset_dimensions()  # the declared size is often wrong, and would pad every row out to it
-    for number, values in enumerate(page.iter_rows(values_only=True), 1):
-        cells += len(values)
-        if number > _LAST_ROW or cells > source.limits.max_cells:
+    for number, cells in enumerate(page.iter_rows(values_only=not has_units), 1):
+        cell_count += len(cells)
+        if number > _LAST_ROW or cell_count > source.limits.max_cells:
             raise LimitExceeded(f"{source.label}, row {number}: the sheet is too large; copy the table to a new one")
         if number % 5000 == 0:
             source.options.progress(min(number / expected, 1))
-        if values.count(None) < len(values):
-            yield number, list(map(text_of, values))
+        row = list(map(_formatted if has_units else text_of, cells))
+        if any(row):
+            yield number, row
 
 
-def _without_placeholders(rows: Iterator[tuple[int, Row]], xml: bytes, source: Source) -> Iterator[tuple[int, Row]]:
+def _formatted(cell: Any) -> str:
+    text = text_of(cell.value)
+    unit = unit_of_format(cell.number_format) if isinstance(text, Numeral) else None
+    return text if unit is None else with_unit(text, unit.name, unit.is_share)
+
+
+def _with_uncomputed(rows: Iterator[tuple[int, Row]], xml: bytes, source: Source) -> Iterator[tuple[int, Row]]:
     """A program that cannot compute a formula saves nothing for it, or a 0 and a request to compute on opening."""
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        never_computed = "xl/workbook.xml" in archive.namelist() and b'fullCalcOnLoad="1"' in archive.read(
-            "xl/workbook.xml"
-        )
+        settings = archive.read("xl/workbook.xml") if "xl/workbook.xml" in archive.namelist() else b""
+    pattern = _UNCOMPUTED_OR_ZERO if b'fullCalcOnLoad="1"' in settings else _UNCOMPUTED
     gaps = defaultdict(set)
-    for letters, number in (_UNCOMPUTED_OR_ZERO if never_computed else _UNCOMPUTED).findall(xml):
+    for letters, number in pattern.findall(xml):
         gaps[int(number)].add(column_index_from_string(letters.decode()) - 1)
-    if gaps:
-        source.notes.append(
-            f"{source.label} has formulas with no saved value, which read as empty; "
-            "open it in a spreadsheet and save it"
-        )
     for number, row in rows:
-        yield number, ["" if at in gaps[number] else cell for at, cell in enumerate(row)] if number in gaps else row
+        if number in gaps:
+            row = [Uncomputed() if at in gaps[number] else cell for at, cell in enumerate(row)]
+        yield number, row
+
+
+class _Merge(NamedTuple):
+    columns: range
+    last_row: int
 
 
 def _unmerged(rows: Iterator[tuple[int, Row]], xml: bytes) -> Iterator[tuple[int, Row]]:
-    """A cell that is merged downwards counts in each row of data that it covers."""
+    """A merged cell counts in each row that it covers. In a header it counts in each column too."""
     starts = defaultdict(list)
-    for letters, first, last in _MERGE.findall(xml):
-        starts[int(first)].append((column_index_from_string(letters.decode()) - 1, int(last)))
+    for left, first, right, last in _MERGE.findall(xml):
+        columns = range(column_index_from_string(left.decode()) - 1, column_index_from_string(right.decode()))
+        starts[int(first)].append(_Merge(columns[: max(0, _MERGED_COLUMNS - columns.start)], int(last)))
     covering: dict[int, tuple[int, str]] = {}
+    is_header = True
     for number, row in rows:
         covering = {at: merge for at, merge in covering.items() if merge[0] >= number}
-        if covering and any(map(is_value, row)):
+        is_header = is_header and not any(map(is_value, row[1:]))
+        is_title = sum(map(bool, row)) == 1 and bool(row[0])
+        for merge in starts.get(number, ()):
+            if merge.columns and merge.columns[0] < len(row):
+                covered = merge.columns if is_header and not is_title else merge.columns[:1]
+                covering |= dict.fromkeys(covered, (merge.last_row, row[merge.columns[0]]))
+        if covering and (is_header or any(map(is_value, row))):
             row = [*row, *[""] * (max(covering) + 1 - len(row))]
             row = [covering[at][1] if at in covering else cell for at, cell in enumerate(row)]
-        covering |= {at: (last, row[at]) for at, last in starts.get(number, ()) if at < min(len(row), _MERGED_COLUMNS)}
         yield number, row
 
 

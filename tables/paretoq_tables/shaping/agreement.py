@@ -64,7 +64,7 @@ class Scales:
         sheet = rows.sheet
         for at, criterion in enumerate(rows.names if len(rows) else ()):
             operands = operands_of(sheet.columns[sheet.names.index(criterion)])
-            columns = {criterion: Numbers(rows.columns[at], rows.units[at]), **operands}
+            columns = operands or {criterion: Numbers(rows.columns[at], rows.units[at])}
             for place, (name, numbers) in enumerate(columns.items()):
                 self._seen.setdefault((at, place), {}).setdefault(_Scale.of(sheet, name, numbers), (label, name))
 

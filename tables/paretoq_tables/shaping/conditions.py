@@ -15,13 +15,15 @@ from paretoq_engine.exact.columns import Flags
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option
+from paretoq_specs.reading import DecimalMark
 from paretoq_tables.cells.column_units import in_unit
 from paretoq_tables.cells.moments import moment_of, read_moments
 from paretoq_tables.cells.number_columns import read_numbers
 from paretoq_tables.cells.numerals import absence, read_numeral, typed_number
+from paretoq_tables.cells.percentages import Scale, on_scale
 from paretoq_tables.cells.quantities import is_value, read_quantity
-from paretoq_tables.options import DecimalMark, ReadOptions
-from paretoq_tables.sheet import Sheet, tidy
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.sheet import Sheet, name_key, tidy
 
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
 _COMPARISON = re.compile(
@@ -54,11 +56,16 @@ class Comparison(NamedTuple):
     text: str
     kind: Literal["text", "number", "time"]
 
+    @property
+    def better_sign(self) -> int:
+        """1 if lower values pass, -1 if higher ones do, and otherwise 0."""
+        return {"<": 1, ">": -1}.get(self.sign[0], 0)
+
 
 class Tested(NamedTuple):
     passed: Flags
     absent: dict[int, str]  # the wanted rows that have no value to compare, and why
-    doubts: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -85,19 +92,11 @@ class Condition:
             bound = in_unit(text, numbers.unit, name, sheet.limits, options.decimal) or Fraction(0)
         except InvalidInput as error:
             raise InvalidInput(f"{option('where')}: {error.detail}") from None
-        largest = numbers.column.doubles.max(initial=0)
-        if "%" not in text and bound > 1 >= largest and self._is_in_per_cent():
-            raise InvalidInput(f"{option('where')}: {quote(name)} is in per cent, where 100% is 1; write {text}%")
-        if "%" in text and largest > 1 and not self._is_in_per_cent():
-            raise InvalidInput(
-                f"{option('where')}: {text} means {float(bound):g}, "
-                f"but {quote(name)} has values above 1 and no % signs; "
-                f"write {float(bound * 100):g} or {float(bound):g}"
-            )
-        return Tested(_TESTS[sign](numbers.column.compare(bound), 0), numbers.absent, numbers.doubts)
-
-    def _is_in_per_cent(self) -> bool:
-        return any("%" in cell.partition("\xb1")[0] for cell in self.sheet.columns[self.column])
+        counting = wanted.copy()
+        counting[list(numbers.absent)] = False
+        scale = Scale(name, numbers.unit, numbers.column.doubles[counting])
+        bound = on_scale(bound, text, scale, option("where"), options, is_bound=True)
+        return Tested(_TESTS[sign](numbers.column.compare(bound), 0), numbers.absent, numbers.notes)
 
     def _times(self, wanted: Flags) -> Tested:
         """A bound lasts as long as its last unit, so a day includes all of its times."""
@@ -114,13 +113,14 @@ class Condition:
 
     def _texts(self) -> Tested:
         cells, (_, sign, text, kind) = self.sheet.columns[self.column], self.asked
-        values, sought = {cell: tidy(cell) for cell in dict.fromkeys(cells)}, tidy(text).casefold()
-        verdicts = {cell: _TESTS[sign](value.casefold(), sought) for cell, value in values.items()}
-        passed, doubts = np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells)), []
+        key = tidy if "~" in sign else name_key
+        sought = key(text).casefold()
+        verdicts = {cell: _TESTS[sign](key(cell).casefold(), sought) for cell in dict.fromkeys(cells)}
+        passed = np.fromiter(map(verdicts.__getitem__, cells), np.bool_, len(cells))
         if kind == "text" and set(verdicts.values()) == {sign[0] == "!"}:  # more likely a slip than a test
-            known = suggestion(text, islice(dict.fromkeys(values.values()), 1000))
-            doubts.append(f"no row has {quote(text)} in {quote(self.sheet.names[self.column])}; {known}")
-        return Tested(passed, {}, doubts)
+            known = suggestion(text, dict.fromkeys(map(tidy, islice(verdicts, 1000))))
+            return Tested(passed, {}, [f"no row has {quote(text)} in {quote(self.sheet.names[self.column])}; {known}"])
+        return Tested(passed, {})
 
 
 def tests_of(options: ReadOptions) -> list[Comparison]:

@@ -1,54 +1,88 @@
-"""Warnings of names that may not divide the rows as their author meant."""
+"""One name typed in several ways. The column is given one spelling, so that all later steps see one name."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 
-import numpy as np
-
-from paretoq_engine.exact.aggregates import paired_codes
 from paretoq_specs.errors import quote
-from paretoq_specs.options import option
-from paretoq_tables.shaping.selection import Selection
-from paretoq_tables.sheet import fold
+from paretoq_tables.doubts import Doubt, assuming
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.sheet import Sheet, name_key, tidy
 
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[\s_]+(?=\d)")
-
-
-def look_alikes(rows: Selection, group_by: str | None) -> Iterator[str]:
-    """Groups, or candidates with several rows, whose names differ only as two typings of one name do."""
-    named = {
-        "groups": rows.sheet.labels(group_by, rows.indices)[1] if group_by else [],
-        "candidates": rows.cases.labels["candidate"][1] if rows.cases else [],
-    }
-    for what, names in named.items():
-        firsts: dict[str, str] = {}
-        pairs = [(first, name) for name in names if (first := firsts.setdefault(_as_meant(name), name)) != name]
-        if pairs:
-            more = f", as do {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
-            yield (
-                f"{' and '.join(map(quote, pairs[0]))} look alike but count as two {what}{more}. "
-                "If they are one, spell them the same"
-            )
+# Underscores, except between digits, and markup around a name.
+_DECORATION = re.compile(r"(?<!\d)_|_(?!\d)|\*\*|`|</?[a-z]{1,6}>|&nbsp;")
 
 
-def _as_meant(name: str) -> str:
-    return fold(_BETWEEN_DIGITS.sub("|", name)).rstrip(".")
+def loose_key(name: str) -> str:
+    """Letter case, underscores, markup and a last full stop do not count here, though they may tell two names apart."""
+    return _DECORATION.sub("", name_key(name)).casefold().rstrip(".")
 
 
-def repeated_ids(rows: Selection, group_by: str | None) -> Iterator[str]:
-    """Rows that share an id are more likely one candidate's results than several candidates."""
-    if rows.id_column is None or rows.cases:
+def unify_names(sheet: Sheet, column: str, options: ReadOptions, case_column: str | None = None) -> None:
+    """For candidates or groups. Spellings that differ only in spacing or Unicode form are one name.
+
+    So are those that look alike, if no case stands under both. Otherwise that is a doubt.
+    """
+    at = sheet.find_or_join(column)
+    _respell(sheet, at, _alike(set(sheet.columns[at]), name_key))
+    look_alikes = _alike(set(sheet.columns[at]), loose_key)
+    doubtful = look_alikes
+    if case_column is not None:
+        doubtful = _overlapping(sheet, at, look_alikes, sheet.find_or_join(case_column))
+    if doubtful and options.choose(_doubt(sheet, at, doubtful)) == "different-names":
+        look_alikes = [spellings for spellings in look_alikes if spellings not in doubtful]
+    _respell(sheet, at, look_alikes)
+
+
+def unify_cases(sheet: Sheet, column: str, candidate_column: str) -> None:
+    """Cases that look alike are one, unless a candidate ran both: a test may well be about spacing or capitals."""
+    at = sheet.find_or_join(column)
+    look_alikes = _alike(set(sheet.columns[at]), loose_key)
+    distinct = _overlapping(sheet, at, look_alikes, sheet.find_or_join(candidate_column))
+    _respell(sheet, at, [spellings for spellings in look_alikes if spellings not in distinct])
+
+
+def _alike(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    """The sets of two or more names that share a key."""
+    by_key = defaultdict(list)
+    for name in names:
+        by_key[key(name)].append(name)
+    return sorted(sorted(spellings) for spellings in by_key.values() if len(spellings) > 1)
+
+
+def _overlapping(sheet: Sheet, at: int, sets: list[list[str]], other_at: int) -> list[list[str]]:
+    """The sets in which two spellings stand beside the same cell of another column."""
+    beside: dict[str, set[str]] = {name: set() for spellings in sets for name in spellings}
+    if beside:
+        for name, other in zip(sheet.columns[at], sheet.columns[other_at], strict=True):
+            if name in beside:
+                beside[name].add(tidy(other))
+    overlapping = []
+    for spellings in sets:
+        uses = Counter(other for name in spellings for other in beside[name])
+        if max(uses.values()) > 1:
+            overlapping.append(spellings)
+    return overlapping
+
+
+def _respell(sheet: Sheet, at: int, sets: list[list[str]]) -> None:
+    """Each set takes its most frequent spelling; of equals, the first in the table."""
+    if not sets:
         return
-    cells = rows.sheet.columns[rows.sheet.names.index(rows.id_column)]
-    if np.diff(np.sort(np.fromiter(map(hash, cells), np.int64, len(cells)))).all():  # far quicker than a set
-        return
-    codes, ids = rows.sheet.labels(rows.id_column, rows.indices)
-    apart = group_by or rows.sheet.set_column
-    keys = paired_codes(rows.sheet.labels(apart, rows.indices)[0], codes) if apart else codes
-    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    counts[codes[firsts] == (ids.index("") if "" in ids else -1)] = 1
-    if counts.max(initial=0) > 1:
-        yield (
-            f"ids repeat: {counts.max():,} rows are {quote(ids[codes[firsts[counts.argmax()]]])}, and each counts as a "
-            f"candidate. If they are one candidate's results, add {option('candidate', rows.id_column)}"
-        )
+    uses = Counter(sheet.columns[at])
+    rank = {name: place for place, (name, _) in enumerate(uses.most_common())}
+    usual = {name: min(spellings, key=rank.__getitem__) for spellings in sets for name in spellings}
+    sheet.columns[at] = [usual.get(name, name) for name in sheet.columns[at]]
+
+
+def _doubt(sheet: Sheet, at: int, sets: list[list[str]]) -> Doubt:
+    cells = sheet.columns[at]
+    first_row, second_row = sorted(map(cells.index, sets[0]))[:2]
+    fact = f"{quote(cells[second_row])} looks like {quote(cells[first_row])} ({sheet.place(first_row)})"
+    if len(sets) > 1:
+        fact += f", and {len(sets) - 1:,} more names have such a twin"
+    return Doubt(
+        sheet.fault(second_row, at, fact).detail,
+        assuming("different-names", "as two names"),
+        assuming("same-names", "as one name"),
+    )

@@ -1,23 +1,28 @@
-"""From a row for each candidate and case to a row for each candidate."""
+"""From a row for each candidate and case to a figure for each candidate."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
-from paretoq_engine.exact.aggregates import AGGREGATE, aggregated, codes_of, paired_codes
-from paretoq_engine.exact.columns import Ints
-from paretoq_specs.errors import quote
+from paretoq_engine.exact.aggregates import aggregated, codes_of, paired_codes, repeats_of
+from paretoq_engine.exact.columns import Column, Flags, Ints
+from paretoq_engine.exact.numbers import exact
+from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
+from paretoq_tables.cells.column_units import ColumnUnit
 from paretoq_tables.cells.computed import ComputedCells, TakenCells
-from paretoq_tables.cells.number_columns import Numbers, read_numbers
+from paretoq_tables.cells.number_columns import read_numbers
+from paretoq_tables.exports.case_table import ResultCells
+from paretoq_tables.exports.evaluations import figure
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.selection import Cases, Measure, Selection
-from paretoq_tables.sheet import Numeral, Sheet
+from paretoq_tables.shaping.cases import Cases, Labels, Measure
+from paretoq_tables.shaping.missing import Field, with_missing_settled
+from paretoq_tables.shaping.selection import Selection
+from paretoq_tables.sheet import CALL, Numeral, Sheet, name_key
 
-CALL = re.compile(rf"\s*({AGGREGATE.pattern})\s*\((.+)\)\s*", re.IGNORECASE)
 _GLANCE = 2000
 
 
@@ -27,117 +32,201 @@ def call_in(sheet: Sheet, name: str) -> tuple[str, str] | None:
     return found and (found[1].lower(), found[2].strip(" '\"`"))
 
 
-class Reduction:
-    """`sheet` has a row for each candidate, in order of first appearance. `titles` gives each name's column."""
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """`sheet` has a row for each candidate. `titles` gives its column for each name that was asked for."""
 
-    def __init__(self, rows: Selection, names: Sequence[str], options: ReadOptions) -> None:
-        self._rows, self._data, self._options = rows, rows.sheet, options
-        self.doubts, self.titles = list(rows.doubts), dict[str, str]()
-        self._read: dict[int, Numbers] = {}
-        self._labels: dict[str, tuple[Ints, list[str]]] = {}
-        group_by = options.group_by or self._data.set_column
-        self._groups = self._data.labels(group_by, rows.indices)[0] if group_by else np.zeros(len(rows), np.int64)
-        owners = self._codes(options.candidate, "candidate")
-        owners = codes_of(paired_codes(self._groups, owners).tolist())[0] if group_by else owners
-        self._firsts = np.unique(owners, return_index=True)[1]
-        cases, clusters = (
-            None if name is None else self._codes(name, role)
-            for name, role in ((options.case, "case"), (options.cluster, "cluster"))
-        )
+    sheet: Sheet
+    titles: dict[str, str]
+    cases: Cases
+    warnings: list[str]
+
+
+def reduced_table(rows: Selection, signs: Mapping[str, int], options: ReadOptions) -> tuple[Reduced, Ints]:
+    """The candidates in order of first appearance, and the first row of each. `signs` is by the name asked for."""
+    data = rows.sheet
+    group_by = options.group_by or data.set_column
+    groups = data.labels(group_by, rows.indices)[0] if group_by else np.zeros(len(rows), np.int64)
+    owners = _labels(rows, str(options.candidate), "candidate").codes
+    if group_by:
+        owners = codes_of(paired_codes(groups, owners).tolist())[0]
+    firsts = np.unique(owners, return_index=True)[1]
+    ids = rows.ids_at(rows.indices[firsts].tolist())
+    field = Field(data.label, groups[firsts], competing(ids, options), ids.__getitem__)
+    reduction = Reduction(rows, owners, field, signs, options)
+
+    first_rows = rows.indices[firsts]
+    figures = reduction.figures()
+    columns: dict[str, Sequence[str]] = {
+        name: TakenCells(data, at, first_rows)
+        for at, name in enumerate(data.names)
+        if name not in figures and _is_constant(data.columns[at], rows.indices, first_rows[owners])
+    }
+    columns |= figures
+    columns.setdefault("count", reduction.count_cells())
+    sheet = Sheet(
+        data.label,
+        list(columns),
+        list(columns.values()),
+        [data.lines[row] for row in first_rows.tolist()],
+        data.limits,
+        data.unit,
+        typed=data.typed,
+        reduced=True,
+        set_column=data.set_column,
+        has_header=data.has_header,
+        notes=data.notes,
+        aliases=reduction.aliases | data.aliases,
+        directions=data.directions,
+        origins=data.origins and [data.origins[row] for row in first_rows.tolist()],
+    )
+    return Reduced(sheet, reduction.titles, reduction.cases, [*rows.warnings, *reduction.warnings]), first_rows
+
+
+def competing(ids: Sequence[str], options: ReadOptions) -> Flags:
+    compared = set(map(name_key, options.compared))
+    return np.array([not compared or name_key(id) in compared for id in ids], np.bool_)
+
+
+class Reduction:
+    """The measures that a question asks for, with missing results settled. `owners` has a candidate for each row."""
+
+    def __init__(
+        self, rows: Selection, owners: Ints, field: Field, signs: Mapping[str, int], options: ReadOptions
+    ) -> None:
+        self._rows = rows
+        self._data = rows.sheet
+        self._owners = owners
+        self._field = field
+        self._options = options
+        self._units: dict[str, ColumnUnit | None] = {}
+        self._columns: dict[str, Sequence[str]] = {}
+        self.titles: dict[str, str] = {}
+        self.aliases: dict[str, list[str]] = {}
+        self.warnings: list[str] = []
+        measures: dict[str, Measure] = {}
+        for name, sign in signs.items():
+            self._add_measure(measures, name, sign)
+        self._as_run = replace(self._layout(), measures=measures)
+        cases = with_missing_settled(self._as_run, field, options)
+        weighted = {title: _weighted(cases, measure) for title, measure in cases.measures.items()}
+        self.cases = replace(cases, measures=weighted)
+
+    def figures(self) -> dict[str, ComputedCells]:
+        return {title: self._figures_of(title, measure) for title, measure in self.cases.measures.items()}
+
+    def count_cells(self) -> list[str]:
+        return list(map(Numeral, self._as_run.counts(len(self._field.groups)).tolist()))
+
+    def _layout(self) -> Cases:
+        names = {"case": self._options.case, "cluster": self._options.cluster}
+        labels = {role: _labels(self._rows, name, role) for role, name in names.items() if name is not None}
+        cases = labels["case"].codes if "case" in labels else None
+        clusters = labels["cluster"].codes if "cluster" in labels else None
         if cases is not None and clusters is not None:  # tests are often numbered anew in each cluster
             cases = np.unique(paired_codes(clusters, cases), return_inverse=True)[1]
-        self.cases = Cases(rows, owners, cases, clusters, {}, self._labels)
-        self.first_rows = rows.indices[self._firsts]
-        self.sheet = self._sheet(dict(filter(None, map(self._reduced, names))))
-        self.doubts += self._different_cases()
+        return Cases(self._owners, cases, clusters, labels)
 
-    def _codes(self, name: str | None, role: str) -> Ints:
-        codes, texts = self._labels[role] = self._data.labels(str(name), self._rows.indices)
-        for at in (at for at, text in enumerate(texts) if not text.strip("| ") or text == "nan"):
-            row = int(self._rows.indices[(codes == at).argmax()])
-            raise self._data.fault(row, self._data.find(str(name)), f"the {role} has no name; give it one")
-        return codes
-
-    def _reduced(self, name: str) -> tuple[str, ComputedCells] | None:
-        data, cases, call = self._data, self.cases, call_in(self._data, name)
-        how, at = (call[0], data.find(call[1])) if call else ("mean", data.find(name))
-        self.titles[name] = title = f"{how}({data.names[at]})" if call else data.names[at]
-        if title in cases.measures:
-            return None
-        numbers, present = self._numbers(at), np.ones(len(self._rows), np.bool_)
-        present[self._rows.indices.searchsorted(list(numbers.absent))] = False
-        cases.measures[title] = Measure(numbers.column, present, how)
-        kept = np.flatnonzero(present)
-        owners = cases.owners[kept]
-        found = aggregated(numbers.column.take(kept), how, owners, None if cases.cases is None else cases.cases[kept])
-        if how == "sum" and len(set(np.bincount(owners).tolist()) - {0}) > 1:
-            self.doubts.append(f"{title} adds up more rows for some candidates than for others")
-        if partly := [row for row in np.flatnonzero(~present).tolist() if cases.owners[row] in found]:
-            self.doubts.append(
-                f"{data.names[at]} has no value in {len(partly):,} of {len(present):,} rows, such as "
-                f"{data.place(int(self._rows.indices[partly[0]]))}; they count for the other columns only"
-            )
-        values = [found.get(owner, "missing in all its rows") for owner in range(len(self._firsts))]
-        return title, ComputedCells(values, numbers.unit)
-
-    def _numbers(self, at: int) -> Numbers:
-        """In the rows that count."""
-        if at not in self._read:
-            wanted = np.zeros(len(self._data), np.bool_)
-            wanted[self._rows.indices] = True
-            numbers = read_numbers(self._data, at, wanted, self._options)
-            for row, why in sorted(numbers.absent.items()) if self._options.strict else ():
-                raise self._data.fault(row, at, f"the cell is {why}; give it a value, or drop {option('strict', True)}")
-            for row in (row for row, why in sorted(numbers.absent.items()) if why == "infinite"):
-                mend = "leaving it out would flatter its candidate, so write a finite value such as the time limit"
-                raise self._data.fault(row, at, f"the cell is infinite; {mend}")
-            self.doubts += [*numbers.doubts, *self._data.column_notes.get(self._data.names[at], ())]
-            self._read[at] = replace(numbers, column=numbers.column.take(self._rows.indices))
-        return self._read[at]
-
-    def _sheet(self, reduced: dict[str, ComputedCells]) -> Sheet:
-        """It keeps every other column in which each candidate's rows agree."""
-        data, firsts = self._data, self.first_rows.tolist()
-        kept: dict[str, Sequence[str]] = {
-            name: TakenCells(data, at, self.first_rows)
-            for at, name in enumerate(data.names)
-            if name not in reduced and self._is_constant(data.columns[at])
-        }
-        counts = np.bincount(self.cases.owners[self._first_of_each_case]).tolist()
-        columns = {**kept, **reduced}
-        columns.setdefault("count", list(map(Numeral, counts)))
-        lines, origins = [data.lines[row] for row in firsts], data.origins and [data.origins[row] for row in firsts]
-        sheet = replace(data, names=list(columns), columns=list(columns.values()), lines=lines, origins=origins)
-        sheet.excluded, sheet.column_notes, sheet.reduced = {}, {}, True
-        sheet.aliases = {title: [call[1]] for title in reduced if (call := call_in(data, title))} | data.aliases
-        return sheet
-
-    @cached_property
-    def _first_of_each_case(self) -> Ints:
-        owners, cases = self.cases.owners, self.cases.cases
-        return np.arange(len(owners)) if cases is None else np.unique(paired_codes(owners, cases), return_index=True)[1]
-
-    def _is_constant(self, cells: Sequence[str]) -> bool:
-        rows, firsts = self._rows.indices, self.first_rows[self.cases.owners]
-        step = max(1, len(rows) // _GLANCE)
-        if any(
-            cells[row] != cells[first]
-            for row, first in zip(rows[::step].tolist(), firsts[::step].tolist(), strict=True)
-        ):
-            return False
-        codes = codes_of(cells[:])[0]
-        return bool((codes[rows] == codes[firsts]).all())
-
-    def _different_cases(self) -> Iterator[str]:
-        if (cases := self.cases.cases) is None or not len(cases):
+    def _add_measure(self, measures: dict[str, Measure], name: str, sign: int) -> None:
+        data = self._data
+        call = call_in(data, name)
+        at = data.find(call[1] if call else name)
+        if data.names[at] in data.unusable:
+            raise InvalidInput(data.unusable[data.names[at]])
+        cells = data.columns[at]
+        usual_how = cells.how if isinstance(cells, ResultCells) else "mean"
+        title = f"{call[0]}({data.names[at]})" if call else data.names[at]
+        self.titles[name] = title
+        if title in measures:
             return
-        counts = np.bincount(self.cases.owners[self._first_of_each_case])
-        totals = np.bincount(self._groups[np.unique(paired_codes(self._groups, cases), return_index=True)[1]])
-        totals = totals[self._groups[self._firsts]]
-        if len(short := np.flatnonzero(counts < totals)):
-            worst = short[(counts / totals)[short].argmin()]
-            yield (
-                f"the candidates ran different cases: {len(short):,} of {len(counts):,} lack some, and "
-                f"{quote(self._rows.id_of(self._firsts[worst]))} ran {counts[worst]:,} of {totals[worst]:,}. "
-                "Each is measured on its own cases, so easier ones flatter it"
-            )
+        if call:
+            self.aliases[title] = [data.names[at]]
+        self._columns[title] = cells
+        measures[title] = self._measure(title, at, call[0] if call else usual_how, sign)
+
+    def _measure(self, title: str, at: int, how: str, sign: int) -> Measure:
+        data, indices = self._data, self._rows.indices
+        wanted = np.zeros(len(data), np.bool_)
+        wanted[indices] = True
+        numbers = read_numbers(data, at, wanted, self._options)
+        cells = data.columns[at]
+        for row, why in sorted(numbers.absent.items()):
+            if why == "infinite":
+                mend = "leaving it out would flatter its candidate, so write a finite value such as the time limit"
+                raise data.fault(row, at, f"the cell is infinite; {mend}")
+            if self._options.strict and (not isinstance(cells, ResultCells) or cells.due[row]):
+                raise data.fault(row, at, f"the cell is {why}; give it a value, or drop {option('strict', True)}")
+        self._units[title] = numbers.unit
+        self.warnings += [*numbers.notes, *data.column_notes.get(data.names[at], ())]
+        present = np.ones(len(data), np.bool_)
+        present[list(numbers.absent)] = False
+        measure = Measure(numbers.column, present, how, sign)
+        if isinstance(cells, ResultCells):
+            measure = replace(measure, due=cells.due, weights=cells.weights)
+        elif self._field.competing.sum() == 1:  # nobody else shows which of its cases should have a result
+            measure = replace(measure, due=wanted)
+        measure = measure.take(indices)
+        if isinstance(cells, TakenCells):
+            first_of_owner = np.zeros(len(self._field.groups), np.int64)
+            first_of_owner[self._owners] = np.arange(len(self._owners))
+            keys = measure.column.keys
+            measure = replace(measure, is_attribute=bool((keys == keys[first_of_owner[self._owners]]).all()))
+        return measure
+
+    def _figures_of(self, title: str, measure: Measure) -> ComputedCells:
+        kept = np.flatnonzero(measure.present)
+        cases = None if self.cases.cases is None else self.cases.cases[kept]
+        found = aggregated(measure.column.take(kept), measure.how, self.cases.owners[kept], cases)
+        cells = self._columns[title]
+        reasons: Mapping[int, str] = {}
+        if isinstance(cells, ResultCells):  # an export's results are doubles, and so are its figures
+            found = {owner: exact(figure(value)) for owner, value in found.items()}
+            reasons = cells.reasons_by_owner(self._rows.indices, self._owners)
+        values: list[Fraction | str] = [
+            found[owner] if owner in found else reasons.get(owner, "missing in all its rows")
+            for owner in range(len(self._field.groups))
+        ]
+        return ComputedCells(values, self._units[title])
+
+
+def _labels(rows: Selection, name: str, role: str) -> Labels:
+    data = rows.sheet
+    codes, texts = data.labels(name, rows.indices)
+    for code, text in enumerate(texts):
+        if not text.strip("| ") or text == "nan":
+            row = int(rows.indices[(codes == code).argmax()])
+            raise data.fault(row, data.find(name), f"the {role} has no name; give it one")
+    return Labels(codes, texts)
+
+
+def _weighted(cases: Cases, measure: Measure) -> Measure:
+    """Values whose plain mean over the cases is the weighted mean, and whose spread is that of a weighted mean.
+
+    Each value's distance from the weighted mean is scaled by how much more than usual its row counts.
+    """
+    if measure.weights is None or measure.how != "mean":
+        return measure
+    values = measure.column.doubles.copy()
+    for owner in np.unique(cases.owners[measure.present]).tolist():
+        rows = np.flatnonzero(measure.present & (cases.owners == owner))
+        usual = 1 / repeats_of(cases.owners[rows], None if cases.cases is None else cases.cases[rows])
+        total = math.fsum(measure.weights[rows])
+        if not total:
+            continue
+        emphasis = (measure.weights[rows] / total) / (usual / math.fsum(usual))
+        if not np.allclose(emphasis, 1, rtol=1e-12, atol=0):
+            mean = math.fsum(measure.weights[rows] * values[rows]) / total
+            values[rows] = mean + emphasis * (values[rows] - mean)
+    return replace(measure, column=Column(values), weights=None)
+
+
+def _is_constant(cells: Sequence[str], rows: Ints, firsts: Ints) -> bool:
+    """Whether each of `rows` holds what its candidate's first row does."""
+    if isinstance(cells, ResultCells):
+        return False
+    step = max(1, len(rows) // _GLANCE)
+    sample = zip(rows[::step].tolist(), firsts[::step].tolist(), strict=True)
+    if any(cells[row] != cells[first] for row, first in sample):
+        return False
+    codes = codes_of(cells[:])[0]
+    return bool((codes[rows] == codes[firsts]).all())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +13,19 @@ from paretoq_engine.exact.numbers import as_cell
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.cells.column_units import ColumnUnit, unit_column
+from paretoq_tables.cells.column_units import ColumnUnit
 from paretoq_tables.cells.computed import ComputedCells
 from paretoq_tables.cells.number_columns import Numbers, read_numbers
 from paretoq_tables.cells.scalars import scalar_of
-from paretoq_tables.exports.runs import rows_that_do_not_count
+from paretoq_tables.cells.unit_columns import unit_column
+from paretoq_tables.doubts import Doubt, Interpretation
+from paretoq_tables.exports.runs import partly_failed_runs, unfinished_runs
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.cases import Cases, Measure
 from paretoq_tables.shaping.conditions import Comparison, Condition, tests_of
 from paretoq_tables.shaping.ids import natural_ids
-from paretoq_tables.shaping.summaries import spread_rows, summary_doubts, total_rows
-from paretoq_tables.sheet import Scalar, Sheet, tidy
+from paretoq_tables.shaping.summaries import Roles, spread_rows, summary_rows
+from paretoq_tables.sheet import Scalar, Sheet, shown, tidy
 
 
 class MissingValue(InvalidInput):
@@ -56,10 +59,13 @@ class Selection:
     skipped: list[Skipped]
     filtered: int  # how many rows `where` turned away
     tested: list[int]  # the columns that `where` looked at
-    doubts: list[str]  # what the user should look at again
+    warnings: list[str]
+    not_candidates: frozenset[int]  # the skipped rows that are totals, comments or the like
+    columns_with_gaps: frozenset[str]
 
-    # If its rows are candidates, each reduced from several rows of the data.
-    cases: "Cases | None" = None
+    # If its rows are candidates with several results each: those results, and the rows of a table that held them.
+    cases: Cases | None = None
+    reduced_from: "Selection | None" = None
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -67,11 +73,21 @@ class Selection:
     @property
     def data(self) -> "Selection":
         """The rows of the data, which are those that `skipped` counts."""
-        return self.cases.rows if self.cases else self
+        return self if self.reduced_from is None else self.reduced_from
 
     @property
     def noun(self) -> str:
         return "candidate" if self.cases else "row"
+
+    @property
+    def are_all_skipped(self) -> bool:
+        """Then the data is at fault. Rows that `where` turned away only failed to qualify."""
+        return not len(self) and bool(self.skipped) and not self.filtered and not self.data.filtered
+
+    def why_none_counts(self) -> str:
+        first = next((each for each in self.skipped if each["index"] not in self.data.not_candidates), self.skipped[0])
+        place = self.data.sheet.place(first["index"])
+        return f"{self.sheet.label}: every {self.noun} is skipped, so there is no answer; on {place}, {first['reason']}"
 
     @cached_property
     def unit_names(self) -> dict[str, str]:
@@ -94,7 +110,7 @@ class Selection:
     def written(self, position: int | np.integer[Any]) -> list[str]:
         """The criteria as the file writes them, each with any unit that stands beside it."""
         index, columns = int(self.indices[position]), self.sheet.columns
-        return [" ".join(columns[at][index].strip() for at in places).strip() for places in self._written_in]
+        return [" ".join(shown(columns[at][index]).strip() for at in places).strip() for places in self._written_in]
 
     def is_computed(self, criterion: int) -> bool:
         return isinstance(self.sheet.columns[self._written_in[criterion][0]], ComputedCells)
@@ -138,14 +154,32 @@ class Selection:
         positions[self.indices] = np.arange(len(self))
         return list(positions.tolist())
 
-    def measures(self) -> list["Measure"]:
+    def measures(self) -> list[Measure]:
         """Each criterion's results by case, for a question about noise."""
-        found = self.cases.measures if self.cases else {}
-        for name in (name for name in self.names if name not in found):
-            raise InvalidInput(
-                f"the noise of the derived {quote(name)} cannot be bounded; make its columns the criteria"
-            )
-        return [found[name] for name in self.names]
+        assert self.cases is not None
+        for name in self.names:
+            if name in self.cases.totals_only:
+                raise InvalidInput(
+                    f"the noise of {quote(name)} needs results by case, but {self.cases.totals_only[name]}"
+                )
+            if name not in self.cases.measures:
+                mend = "make its columns the criteria"
+                raise InvalidInput(f"the noise of the derived {quote(name)} cannot be bounded; {mend}")
+        return [self.cases.measures[name] for name in self.names]
+
+    def results_left_out(self, position: int | np.integer[Any]) -> dict[str, int]:
+        """By criterion: how many missing results this candidate's figure ignores."""
+        left_out = self.cases.left_out if self.cases else {}
+        index = int(self.indices[position])
+        return {name: left_out[name][index] for name in self.names if index in left_out.get(name, ())}
+
+    def skipping(self, reasons: dict[int, str]) -> "Selection":
+        """Without the rows at these indices."""
+        if not reasons:
+            return self
+        skipped = [*self.skipped, *(Skipped(index=index, reason=reason) for index, reason in reasons.items())]
+        kept = self.take(np.flatnonzero(~np.isin(self.indices, list(reasons))))
+        return replace(kept, skipped=sorted(skipped, key=lambda each: each["index"]))
 
     def take(self, positions: Ints) -> "Selection":
         columns = [column.take(positions) for column in self.columns]
@@ -158,34 +192,12 @@ class Selection:
         return dict(zip(codes, parts, strict=False))
 
 
-class Measure(NamedTuple):
-    """A column's numbers in the rows that count, whether each has one, and how they are reduced."""
-
-    column: Column
-    present: Flags
-    how: str
-
-
-@dataclass(frozen=True, eq=False)
-class Cases:
-    """For each of `rows`: the index of its candidate, and the numbers of its case and cluster.
-
-    `measures` is by name. `labels` has each row's "case" and "cluster" as numbers, with the texts of those.
-    """
-
-    rows: Selection
-    owners: Ints
-    cases: Ints | None
-    clusters: Ints | None
-    measures: dict[str, Measure]
-    labels: dict[str, tuple[Ints, list[str]]]
-
-
 def select(
     sheet: Sheet, columns: Sequence[str], options: ReadOptions, tests: Sequence[Comparison] | None = None
 ) -> Selection:
     """Keep the rows that meet `tests`, or else `where`, and have a finite number in each of `columns`."""
     places = [sheet.find(name) for name in columns]
+    options = replace(options, asked=options.asked or columns)
     names = [sheet.names[at] for at in places]
     if repeated := [name for at, name in enumerate(names) if name in names[:at]]:
         raise InvalidInput(f"the column {quote(repeated[0])} is named twice; give each criterion once")
@@ -196,15 +208,22 @@ def select(
     tested = list(dict.fromkeys(condition.column for condition in conditions))
 
     rows = _Rows(sheet, options)
-    rows.skip({} if sheet.reduced else rows_that_do_not_count(sheet, set(tested)) | sheet.excluded)
-    rows.skip(spread_rows(sheet, places, rows.doubts))
-    rows.skip(dict.fromkeys(total_rows(sheet), "it is the table's total"))
+    rows.skip(sheet.excluded)
+    rows.skip(spread_rows(sheet, places or sheet.places_of(options.asked)))
+    grouped_by = sheet.places_of(options.group_by.split(",") if options.group_by else ())
+    picked_by = [each.column for each in conditions if each.asked.kind == "text" and each.asked.sign[0] != "!"]
+    rows.skip(summary_rows(sheet, rows.wanted, Roles(ids[0] if ids else None, picked_by, grouped_by), options))
+    not_candidates = frozenset(rows.reasons)
+    partial = sheet.partial
+    if not sheet.reduced and sheet.case_table is None:
+        partial = partly_failed_runs(sheet, tested)
+        rows.skip(unfinished_runs(sheet, set(tested), by_case=options.candidate is not None))
     filtered = rows.filter(conditions)
     numbers = [rows.read(at) for at in places]
-    rows.skip_gaps()
+    columns_with_gaps = rows.skip_gaps()
+    rows.skip(_partial_runs_to_skip(sheet, partial, rows.wanted, ids, options))
 
-    rows.doubts += [note for at in (*places, *tested) for note in sheet.column_notes.get(sheet.names[at], ())]
-    rows.doubts += summary_doubts(sheet, rows.wanted)
+    rows.warnings += [note for at in (*places, *tested) for note in sheet.column_notes.get(sheet.names[at], ())]
     indices = np.flatnonzero(rows.wanted)
     return Selection(
         sheet=sheet,
@@ -216,31 +235,51 @@ def select(
         skipped=[Skipped(index=row, reason=reason) for row, reason in sorted(rows.reasons.items())],
         filtered=filtered,
         tested=tested,
-        doubts=list(dict.fromkeys(rows.doubts)),
+        warnings=list(dict.fromkeys(rows.warnings)),
+        not_candidates=not_candidates,
+        columns_with_gaps=columns_with_gaps,
     )
+
+
+def _partial_runs_to_skip(
+    sheet: Sheet, partial: dict[int, str], wanted: Flags, ids: Sequence[int], options: ReadOptions
+) -> dict[int, str]:
+    """A figure from part of the work has no cases to fill in or to share, so its run counts as it is or not at all."""
+    reasons = {row: reason for row, reason in partial.items() if wanted[row]}
+    if not reasons:
+        return {}
+    row = min(reasons)
+    name = f" ({quote(sheet.columns[ids[0]][row])})" if ids else ""
+    doubt = Doubt(
+        f"{sheet.located(row)}{name}: {reasons[row]}",
+        Interpretation("ignore", "with such runs counted as they are", option("missing", "ignore")),
+        Interpretation("worst", "without them", option("missing", "worst")),
+    )
+    return {} if (options.missing or options.choose(doubt)) == "ignore" else reasons
 
 
 class _Rows:
     """Each row is still `wanted`, or has one of the `reasons` for being skipped, or failed a condition."""
 
     def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
-        self._sheet, self._options = sheet, options
+        self._sheet = sheet
+        self._options = options
         self.wanted = np.ones(len(sheet), np.bool_)
         self.reasons: dict[int, str] = {}
-        self.doubts = [] if len(sheet) or sheet.reduced else [f"{sheet.label} has a header, and no rows"]
+        self.warnings: list[str] = []
         # By row: the first column in which it has no value, and why. It stays wanted until all conditions are tested.
         self._gaps: dict[int, tuple[int, str]] = {}
 
     def skip(self, reasons: dict[int, str]) -> None:
-        self.reasons |= reasons
+        self.reasons = reasons | self.reasons
         self.wanted[list(reasons)] = False
 
     def filter(self, conditions: Sequence[Condition]) -> int:
         """How many rows fail. Text goes first, so that a row turned away by name may hold anything for a number."""
         before = int(self.wanted.sum())
         for condition in sorted(conditions, key=lambda condition: condition.asked.kind != "text"):
-            passed, absent, doubts = condition.test(self.wanted, self._options)
-            self.doubts += doubts
+            passed, absent, warnings = condition.test(self.wanted, self._options)
+            self.warnings += warnings
             passed[list(absent)] = True
             self.wanted &= passed
             self._note_gaps(condition.column, absent)
@@ -249,14 +288,16 @@ class _Rows:
     def read(self, at: int) -> Numbers:
         numbers = read_numbers(self._sheet, at, self.wanted, self._options)
         self._note_gaps(at, numbers.absent)
-        self.doubts += numbers.doubts
+        self.warnings += numbers.notes
         return numbers
 
-    def skip_gaps(self) -> None:
+    def skip_gaps(self) -> frozenset[str]:
+        """The names of the columns that had any."""
         gaps = {row: gap for row, gap in sorted(self._gaps.items()) if self.wanted[row]}
         for row, (at, why) in gaps.items() if self._options.strict else ():
             raise MissingValue.of_cell(self._sheet.fault(row, at, f"the cell is {why}").detail)
         self.skip({row: f"{self._sheet.names[at]} is {why}" for row, (at, why) in gaps.items()})
+        return frozenset(self._sheet.names[at] for at, _ in gaps.values())
 
     def _note_gaps(self, at: int, absent: dict[int, str]) -> None:
         self._gaps = {row: (at, why) for row, why in absent.items()} | self._gaps

@@ -1,36 +1,33 @@
-"""The warning about zeros that may mean "unknown"."""
+"""Whether a 0 among measured costs or times is a true 0, or stands for "unknown"."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from paretoq_engine.exact.columns import Flags, Ints
-from paretoq_engine.exact.zeros import suspect_zeros as zeros_of_column
-from paretoq_specs.errors import printable
-from paretoq_specs.options import option
+from paretoq_engine.exact.zeros import is_measured_use, outlying_zeros
+from paretoq_specs.errors import quote
+from paretoq_tables.doubts import Doubt, assuming
+from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.selection import Selection
 
 
-def suspect_zeros(selection: Selection, signs: Sequence[int]) -> dict[str, Flags]:
-    """By column, for those that have any."""
-    found = zip(selection.names, map(zeros_of_column, selection.names, selection.columns, signs), strict=True)
-    return {name: flags for name, flags in found if flags is not None}
-
-
-def zero_warnings(selection: Selection, signs: Sequence[int], front: Sequence[int] | Ints | None) -> list[str]:
-    """One for each such column that has a zero on the front.
-
-    If that is unknown, it has some: it holds a lowest value.
-    """
+def with_zeros_settled(rows: Selection, signs: Sequence[int], options: ReadOptions) -> Selection:
+    """A column that has empty cells has its own way to say "unknown", so its zeros are read as they are written."""
+    reasons: dict[int, str] = {}
     warnings = []
-    for name, zeros in suspect_zeros(selection, signs).items():
-        if front is None or (count := int(zeros[np.asarray(front, np.intp)].sum())):
-            resting = "some" if front is None else f"{count:,}"
-            warnings.append(zero_warning(selection, name, zeros, f"the answer rests on {resting} of those zeros"))
-    return warnings
+    for name, column, sign in zip(rows.names, rows.columns, signs, strict=True):
+        is_told = "zero-is-unknown" in options.assume and is_measured_use(name, sign)
+        if "zero-is-real" in options.assume or not (is_told or outlying_zeros(name, column, sign) is not None):
+            continue
+        zeros = rows.indices[column.doubles == 0].tolist()
+        if name in rows.columns_with_gaps and not is_told:
+            count = f"{len(zeros):,} of {len(rows):,} {rows.noun}s"
+            warnings.append(f"{quote(name)} is 0 in {count}. Those count as 0, and only its empty cells as unknown")
+        elif zeros and options.choose(_doubt(rows, name, zeros)) == "zero-is-unknown":
+            reasons |= dict.fromkeys(zeros, f"{name} is 0, which is taken for unknown")
+    return replace(rows.skipping(reasons), warnings=[*rows.warnings, *warnings])
 
 
-def zero_warning(rows: Selection, name: str, zeros: Flags, effect: str) -> str:
-    tested = f"mean({name})" if rows.cases and name in rows.cases.measures and name in rows.data.sheet.names else name
-    mend = 'If 0 means "unknown", leave them out with ' + option("where", f"{tested} > 0")
-    return f"{printable(name)} is 0 in {int(zeros.sum()):,} of {len(zeros):,} {rows.noun}s, and {effect}. {mend}"
+def _doubt(rows: Selection, name: str, zeros: list[int]) -> Doubt:
+    whose = quote(rows.ids_at(zeros[:1])[0]) + (f" and {len(zeros) - 1:,} more" if len(zeros) > 1 else "")
+    fact = rows.sheet.fault(zeros[0], rows.sheet.names.index(name), f"it is 0 for {whose}, unlike any other value")
+    return Doubt(fact.detail, assuming("zero-is-real", "as a true 0"), assuming("zero-is-unknown", "as unknown"))

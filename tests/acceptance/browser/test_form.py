@@ -82,6 +82,17 @@ def test_two_columns_may_name_a_candidate(page, site):
     expect(page.get_by_text("2 candidates, named by model,size.")).to_be_visible()
 
 
+def test_a_doubt_is_settled_in_the_field_that_its_message_names(page, site):
+    site.open(page, "new")
+    drop(page, "gaps.csv", "model,case,score\na,1,1\nb,1,1\nb,2,1\nb,3,0\n")
+    page.get_by_label("Use of score").select_option("higher is better")
+    page.get_by_label("Each row is one test").check()
+    page.get_by_label("Candidate", exact=True).select_option("model")
+    expect(page.get_by_role("alert")).to_contain_text('"a" lacks 2 of 3 results')
+    page.get_by_label("Missing results", exact=True).select_option("worst")
+    expect(page.get_by_text("2 candidates, named by model")).to_be_visible()
+
+
 def test_results_by_case_get_verdicts(page, site):
     site.open(page, "new")
     page.locator("input[type=file]").set_input_files(ROOT / "examples/cases.csv")
@@ -91,7 +102,7 @@ def test_results_by_case_get_verdicts(page, site):
     page.get_by_label("Each row is one test").check()
     expect(page.get_by_text("name their column with --candidate")).to_be_visible()
     page.get_by_label("Candidate", exact=True).select_option("model")
-    expect(region(page, "Warnings")).to_contain_text("the rows are taken as independent")
+    expect(region(page, "Warnings")).to_contain_text('the cases are those of the column "case"')
     page.get_by_label("Test case", exact=True).select_option("case")
     page.get_by_role("button", name="Create frontier").click()
     expect(row_of(page, "medium")).to_contain_text("beaten by small")

@@ -36,7 +36,7 @@ def recompute(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
         latest = jsontext.loads(b"".join(ledger.frontiers.latest(snapshot, "generations")))
         previous = latest and Generation(**latest)
         before = _before(frontier, previous, settings)
-    sourced = read_source(settings.source, settings, load_settings()) if settings.source else Sourced()
+    sourced = read_source(settings.source, settings, load_settings(), stored) if settings.source else Sourced()
     candidates, aged_out = _current([*stored, *sourced.candidates], settings, snapshot.now_ms)
     candidates, past = sourced.marked(candidates), Past(previous, snapshot.carry.get("reference"), archive)
     computed = compute(settings, candidates.without_cases(), past, effort.part(0, 0.9))

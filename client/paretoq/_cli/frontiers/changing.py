@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli.flags import Files, Reading
+from paretoq._cli.flags import Files, ReadingFlags
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, Recompute, column_mapping
 from paretoq._cli.frontiers.showing import print_generation
 from paretoq._cli.service import Service, connect
-from paretoq._cli.terminal import Json, Url, note, print_json, read_bytes, say, write_bytes
+from paretoq._cli.terminal import Json, Url, note, print_json, read_bytes, say, stages, write_bytes
+from paretoq._cli.watching import reading_watched
 from paretoq_specs.errors import InvalidInput, quote
 
 
 def add(
     name: Name,
     files: Files,
-    reading: Reading,
+    reading: ReadingFlags,
     columns: Columns = None,
     measured_at: MeasuredAt = None,
     then_recompute: Recompute = False,
@@ -26,13 +27,10 @@ def add(
 ) -> None:
     """Add a file's rows as candidates, replacing those with the same ids."""
     with connect(url, stored=True) as service:
-        added = service.client.frontiers.add(
-            name,
-            files,
-            columns=column_mapping(columns),
-            measured_at=measured_at,
-            **reading.arguments,
-        )
+        frontiers = service.client.frontiers
+        arguments = {"columns": column_mapping(columns), "measured_at": measured_at, **reading.arguments}
+        with stages() as show:
+            added = reading_watched(lambda tell: frontiers.add(name, files, on_progress=tell, **arguments), show)
         for remark in added._remarks:
             note(remark)
         if not json:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paretoq._cli.flags import Directions, Reading
+from paretoq._cli.flags import Directions, ReadingFlags
 from paretoq._cli.frontiers.options import Columns, MeasuredAt, Name, column_mapping
 from paretoq._cli.frontiers.showing import local_time
 from paretoq._cli.service import connect
@@ -12,6 +12,7 @@ from paretoq._cli.terminal import Json, Url, note, print_json, say
 from paretoq._cli.webhooks import Webhooks, hook_of
 from paretoq_specs.errors import Conflict, InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_specs.reading import OPTIONS, SOURCE_OPTIONS
 
 _NIGHTLY = "0 2 * * *"
 
@@ -21,7 +22,7 @@ ByName = Annotated[str | None, typer.Option(metavar="NAME=NUMBER,...")]
 def create(
     name: Name,
     directions: Directions,
-    reading: Reading,
+    reading: ReadingFlags,
     reference: ByName = None,
     weights: ByName = None,
     epsilon: ByName = None,
@@ -52,21 +53,25 @@ def create(
     json: Json = False,
 ) -> None:
     """Create a frontier with these criteria."""
-    from paretoq._analysis.arguments import given, number_of, units_of
+    from paretoq._analysis.arguments import given
     from paretoq._analysis.judging import confidence_of
+    from paretoq._analysis.reading_arguments import reading_values
 
     criteria = directions.criteria
-    how = {name: value for name, value in reading.arguments.items() if value}
-    price = how.pop("cost_per_1k_tokens", reading.cost_per_1k_tokens)
-    how |= given(unit=units_of(reading.unit) or None, columns=column_mapping(columns) or None, measured_at=measured_at)
+    how = reading_values(reading.arguments)
+    price = how.pop("cost_per_1k_tokens", None)
+    how = {name: value for name, value in how.items() if value}
+    how |= given(columns=column_mapping(columns) or None, measured_at=measured_at)
     if not criteria:
         raise InvalidInput("name the criteria with --max NAME and --min NAME")
     if (nightly and cron) or (timezone and not (nightly or cron)):
         raise InvalidInput("give one of --nightly and --cron; --timezone goes with either")
-    for flag in how.keys() & {"join", "on"}:
+    for flag in how.keys() & (OPTIONS.keys() - SOURCE_OPTIONS.keys()):
         raise InvalidInput(f"a source takes no {option(flag)}; frontier add does")
     if how and not source:
-        raise InvalidInput(f"{option(next(iter(how)).removesuffix('s'))} says how to read a --source; give one")
+        raise InvalidInput(
+            f"{option(next(iter(how)).replace('columns', 'column'))} says how to read a --source; give one"
+        )
     if events and not webhooks:
         raise InvalidInput("--event says what to send to a --webhook; give one")
     settings = given(
@@ -75,7 +80,7 @@ def create(
         webhooks=webhooks and [hook_of(each) | given(events=events) for each in webhooks],
         reference=_by_name(reference, "reference"),
         weights=_by_name(weights, "weights"),
-        epsilon=number_of(epsilon, "epsilon") if epsilon and "=" not in epsilon else _by_name(epsilon, "epsilon"),
+        epsilon=epsilon and _epsilon(epsilon),
         max_size=max_size,
         archive_size=archive_size,
         trim_by=trim_by,
@@ -101,6 +106,16 @@ def create(
             f"Frontier {quote(name)} is ready."
             + (f" Next run: {local_time(frontier.next_run_at)}." if frontier.next_run_at else "")
         )
+
+
+def _epsilon(text: str) -> Any:
+    """An amount, or with % a share of the value."""
+    from paretoq._analysis.arguments import assignments, number_of
+
+    if "=" in text:
+        return {name: _epsilon(value) for name, value in assignments(text, "epsilon")}
+    number = number_of(text, "epsilon")
+    return text.replace(" ", "") if text.strip().endswith("%") else number
 
 
 def _by_name(text: str | None, name: str) -> dict[str, Any] | None:

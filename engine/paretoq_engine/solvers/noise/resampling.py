@@ -6,7 +6,7 @@ import numpy as np
 
 from paretoq_engine.solvers.effort import Doubles, Effort, Ints, spans
 from paretoq_engine.solvers.noise.samples import Sample
-from paretoq_engine.solvers.noise.verdicts import Claims
+from paretoq_engine.solvers.noise.verdicts import Claims, Noisy
 from paretoq_engine.solvers.stages import Terms, stage_of_range
 
 RESAMPLES = 500
@@ -15,7 +15,7 @@ _BLOCK_CELLS = 2_000_000
 _ROUNDING = 1e-12
 
 
-def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, float]], seed: int, effort: Effort) -> Doubles:
+def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, Noisy]], seed: int, effort: Effort) -> Doubles:
     """`noisy` holds each sample with its epsilon. A block's draws depend only on the seed and on its place."""
     units = max((int(sample.units.max()) + 1 for sample, _ in noisy), default=1)
     longest = max((len(rows) for sample, _ in noisy for rows in sample.rows), default=1)
@@ -28,8 +28,8 @@ def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, float]],
         on_front = []
         for at in range(count):
             gaps = [
-                (np.subtract.outer(each[:, at], each[:, at]), step)
-                for each, (_, step) in zip(values, noisy, strict=True)
+                (np.subtract.outer(each[:, at], each[:, at]), epsilon.amount + epsilon.share * np.abs(each[:, at]))
+                for each, (_, epsilon) in zip(values, noisy, strict=True)
             ]
             claims = [*known, *(Claims(gap < -step - _ROUNDING, gap <= step + _ROUNDING) for gap, step in gaps)]
             ahead, within = zip(*claims, strict=True)

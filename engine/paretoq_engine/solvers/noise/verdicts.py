@@ -25,12 +25,21 @@ class Claims(NamedTuple):
 
 
 class Noisy(NamedTuple):
+    """Against a candidate, epsilon is `amount` and `share` of the size of its true value."""
+
     bounds: Bounds
-    epsilon: float
+    amount: float
+    share: float = 0
 
     def claims(self, level: float, growth: float = 1) -> Claims:
         most = self.bounds.differences(level, growth)
-        return Claims(most < -self.epsilon, most <= self.epsilon)
+        if not self.share:
+            return Claims(most < -self.amount, most <= self.amount)
+        # Each claim must hold at whichever end of that value's interval is the harder for it.
+        low, high = self.bounds.intervals(level)
+        least_size = np.maximum(0, np.maximum(low, -high))
+        most_size = np.maximum(-low, high)
+        return Claims(most < -(self.amount + self.share * most_size), most <= self.amount + self.share * least_size)
 
 
 @dataclass(frozen=True)

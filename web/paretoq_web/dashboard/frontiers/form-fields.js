@@ -7,32 +7,35 @@ const DIRECTIONS = [
   ["maximize", "higher is better"],
   ["minimize", "lower is better"],
 ];
-const FORMATS = ["csv", "tsv", "json", "jsonl", "yaml", "xlsx", "markdown", "parquet", "whitespace"];
 const UNIT = /^\s*(.+?)\s*=\s*(\S+)\s*$/;
-const TYPED = {
-  sheet: "Sheet",
-  table: "Table",
-  encoding: "Encoding",
-  where: "Only rows where",
-  unit: "Unit, as column=unit",
-};
+// The card of the rows asks for these, with the file's own columns to pick from.
+const ASKED_WITH_ROWS = ["id", "candidate", "case", "per_case"];
 
 // The reader's messages name the flags of `paretoq frontier add`, so each field shows its own.
 const flagged = (label, flag) => [label, " ", el("code", {}, `--${flag}`)];
 
 export const NO_CHOICES = { criteria: [], columns: new Map(), byCase: false, how: {} };
 
-// What the reader is asked. Until there are criteria it only describes the file.
-export function optionsOf({ criteria, columns, byCase, how }, frontier) {
-  const { where, unit, id, candidate, and, case: test, ...rest } = how;
+// A field's text in the form that the reader takes for that kind of option.
+function optionValue(kind, typed) {
+  if (kind === "units") {
+    const [, column, unit] = typed.match(UNIT) ?? [];
+    return column && { [column]: unit };
+  }
+  if (kind === "choices") return typed.filter(Boolean).length > 0 && typed.filter(Boolean);
+  return kind === "tests" || kind === "formulas" ? [typed] : typed;
+}
+
+// What the reader is asked. `known` are the service's reading options. Until there are criteria it only describes the file.
+export function optionsOf({ criteria, columns, byCase, how }, frontier, known) {
+  const { id, candidate, and, case: test } = how;
+  const typed = known.filter(({ name }) => how[name] && !ASKED_WITH_ROWS.includes(name));
   const withSecond = (first) => (first && and ? `${first},${and}` : first);
-  const [, column, unitName] = unit?.match(UNIT) ?? [];
   const by_case = frontier?.confidence ? true : byCase;
   const options = {
-    ...rest,
+    ...Object.fromEntries(typed.map(({ name, kind }) => [name, optionValue(kind, how[name])])),
     ...(by_case ? { candidate: withSecond(candidate), case: test } : { id: withSecond(id) }),
-    where: where && [where],
-    unit: column && { [column]: unitName },
+    frontier: criteria.length > 0 && frontier?.name,
     by_case: frontier ? Boolean(frontier.confidence) : by_case,
     per_case: by_case,
     criteria: criteria.length > 0 && criteria,
@@ -114,26 +117,33 @@ export function mappingCard(choices, set, { columns, rows }, frontier) {
   );
 }
 
-export function readingFields({ how }, set) {
-  const change = (flag) => (value) => set({ how: { ...how, [flag]: value } });
-  const menu = (label, flag, choices) =>
-    field(flagged(label, flag), select(label, how[flag] ?? "", [["", "automatic"], ...choices], change(flag)));
-  const box = ([flag, label]) =>
-    field(
-      flagged(label, flag),
-      el("input", { value: how[flag] ?? "", onInput: (event) => change(flag)(event.target.value) }),
-    );
+function optionFields({ name, kind, label, choices }, value, change) {
+  const title = flagged(label, name);
+  const menu = (chosen, take) => field(title, select(label, chosen ?? "", [["", "automatic"], ...choices], take));
+  if (kind === "switch") return checkbox(title, Boolean(value), change);
+  if (kind === "choices") {
+    // One menu for each word that is chosen, and one more.
+    const words = [...(value ?? []).filter(Boolean), ""];
+    return words.map((word, at) => menu(word, (other) => change(words.with(at, other))));
+  }
+  if (choices.length > 0) return menu(value, change);
+  return field(title, el("input", { value: value ?? "", onInput: (event) => change(event.target.value) }));
+}
+
+// It opens by itself when the reader names a flag, since the answer is then one of its fields.
+export function readingFields({ how }, set, known, error) {
+  const shown = known.filter(({ name }) => !ASKED_WITH_ROWS.includes(name));
+  const isAskedFor = shown.some(({ name }) => error?.message.includes(`--${name}`));
+  const fieldsOf = (option) =>
+    optionFields(option, how[option.name], (value) => set({ how: { ...how, [option.name]: value } }));
+  const open = (details) => {
+    if (details && isAskedFor) details.open = true;
+  };
   return el(
     "details",
-    {},
+    { ref: open },
     el("summary", {}, "How to read it"),
-    el(
-      "div",
-      { class: "fields" },
-      menu("Format", "format", FORMATS),
-      menu("Decimal mark", "decimal", ["point", "comma"]),
-      Object.entries(TYPED).map(box),
-    ),
+    el("div", { class: "fields" }, shown.map(fieldsOf)),
     how.unit &&
       !UNIT.test(how.unit) &&
       el("p", { class: "reason" }, "The unit is not applied. Write it as latency=ms."),

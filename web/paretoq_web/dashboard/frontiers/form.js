@@ -44,7 +44,7 @@ function useDrop(take) {
   }, []);
 }
 
-function fileCard(file, take, choices, set) {
+function fileCard(file, take, howToRead) {
   const onChange = ({ target }) => {
     take([...target.files]);
     target.value = ""; // so that the same file, once mended, can be chosen again
@@ -65,7 +65,7 @@ function fileCard(file, take, choices, set) {
       ),
       el("input", { type: "file", "aria-label": "File", onChange }),
     ),
-    file && readingFields(choices, set),
+    file && howToRead,
   );
 }
 
@@ -112,7 +112,7 @@ function newFrontierFields(choices, set) {
   ];
 }
 
-function Form({ frontier }) {
+function Form({ frontier, known }) {
   const [file, setFile] = useState(null);
   const [choices, setChoices] = useState({ ...NO_CHOICES, name: "", nightly: false, worst: new Map() });
   const [saving, setSaving] = useState({});
@@ -131,7 +131,7 @@ function Form({ frontier }) {
   // The columns come first, so that they can be picked from even if the criteria are not among them.
   const [described, setDescribed] = useState(null);
   const criteria = described === file ? (frontier?.criteria ?? choices.criteria) : [];
-  const reading = useReading(file, optionsOf({ ...choices, criteria }, frontier));
+  const reading = useReading(file, optionsOf({ ...choices, criteria }, frontier, known));
   useEffect(() => reading.seen && setDescribed(file), [file, Boolean(reading.seen)]);
   const ready = reading.result?.candidates?.length > 0 && !saving.pending;
 
@@ -156,7 +156,7 @@ function Form({ frontier }) {
   const { seen } = reading;
   return stack(
     heading(frontier ? `Add a file to ${frontier.name}` : "New frontier"),
-    fileCard(file, take, choices, set),
+    fileCard(file, take, readingFields(choices, set, known, reading.error)),
     seen && (frontier ? mappingCard : criteriaCard)(choices, set, seen, frontier),
     seen && rowsCard(choices, set, seen, frontier),
     file && findings(reading, frontier),
@@ -175,6 +175,7 @@ function Form({ frontier }) {
 
 export function FormPage({ name }) {
   const { data: frontier } = useFetched(name && (() => get(["frontiers", name]).catch(ifMissing)), []);
+  const { data: reader } = useFetched(() => get(["files", "options"]), []);
   if (name && !frontier) return stack(heading(name), frontier === null ? missing("frontier", "frontiers") : loading());
-  return el(Form, { frontier });
+  return el(Form, { frontier, known: reader?.options ?? [] });
 }

@@ -1,0 +1,22 @@
+"""The `paretoq` command in this process, which is a hundred times quicker than starting one."""
+
+import io
+import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from subprocess import CompletedProcess
+from unittest.mock import patch
+
+from paretoq import _cli
+
+
+def run(*arguments, cwd="."):
+    words = ["paretoq", *map(str, arguments)]
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
+    status = 0
+    with patch.object(sys, "argv", words), chdir(cwd), redirect_stdout(out), redirect_stderr(err):
+        try:
+            _cli._run()
+        except SystemExit as ending:
+            status = ending.code
+    out.seek(0)
+    return CompletedProcess(words, status, out.read(), err.getvalue())
