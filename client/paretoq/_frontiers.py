@@ -83,6 +83,8 @@ class Frontiers:
         data = list(candidates) if _is_listing(candidates) else candidates
         options = {name: rereadable(value) for name, value in options.items()}
         how = read_options(id, where, {**options, "cost_per_1k_tokens": cost_per_1k_tokens})
+        if how.cap:
+            raise InvalidInput(f"a frontier keeps no {option('cap')}; it is for check and {option('confidence')}")
         sent = _in_wire_form(data)
         if sent is None:
             read = _read_for(self.get(name), data, how, columns or {}, measured_at)

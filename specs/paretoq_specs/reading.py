@@ -34,10 +34,14 @@ Assumption = Literal[
     "epsilon-is-share",
     "comparable",
     "reversed",
+    "independent",
+    "exact",
 ]
 
 # What an option takes. "columns" is one name, or several that are joined. "table" is a file or a frame.
-Kind = Literal["switch", "text", "columns", "choice", "choices", "tests", "formulas", "units", "price", "table"]
+Kind = Literal[
+    "switch", "text", "columns", "choice", "choices", "tests", "formulas", "units", "amounts", "price", "table"
+]
 Section = Literal["Which rows", "Reading the file", "Results by case, and further columns"]
 
 FORMAT_NAMES = ("csv", "tsv", "json", "jsonl", "yaml", "markdown", "xlsx", "parquet", "whitespace", "inspect", "go")
@@ -81,7 +85,7 @@ class Option:
 
 def _option(kind: Kind, label: str, help: str, placeholder: str | None = None, **details: Any) -> Any:
     metadata = {"option": Option(kind, label, help, placeholder, **details)}
-    if kind == "units":
+    if kind in ("units", "amounts"):
         return field(default_factory=dict, metadata=metadata)
     if kind in ("choices", "tests", "formulas"):
         return field(default=(), metadata=metadata)
@@ -150,6 +154,14 @@ class ReadingOptions:
         "Ignore missing results, take each as the worst seen, or use only the cases that all have.",
         section=_BY_CASE,
         choices=get_args(MissingRule),
+    )
+    cap: Mapping[str, Any] = _option(
+        "amounts",
+        "Cap",
+        "The most that one case can cost or take, for verdicts.",
+        "COL=MOST",
+        section=_BY_CASE,
+        in_source=False,
     )
     join: Any = _option(
         "table", "Join", "Add the columns of this table, such as prices.", "FILE", section=_BY_CASE, in_source=False

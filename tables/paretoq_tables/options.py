@@ -25,6 +25,8 @@ class ReadOptions(ReadingOptions):
     compared: Sequence[str] = ()
     # The question is about noise, which only results by case show.
     needs_cases: bool = False
+    # Candidates will be compared in pairs, and missing results are settled for each pair then.
+    is_gate: bool = False
     doubts: Doubts = field(default_factory=Doubts, repr=False)
     # Told the share of a file that has been read.
     progress: Callable[[float], None] = field(default=no_progress, repr=False)

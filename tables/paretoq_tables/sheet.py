@@ -32,6 +32,9 @@ ID_NAMES = (
     *("id", "name", "run_name", "run_id", "candidate", "label", "variant", "item", "prompt", "model", "trial"),
     *("model_name", "model_id", "trial_id"),
 )
+_CASE_WORDS = "case|task|test|question|sample|item|problem|instance|example"
+# A bare number, or a word for a test with a number after it: `7`, `q7`, `task-7`, `HumanEval/7`, `django__django-7`.
+_CASE_NAME = re.compile(rf"(?:^[qt]?|{_CASE_WORDS}|/|__.*)[-_ ]?\d+$", re.IGNORECASE)
 ORNAMENTS = " ↑↓⬆⬇▲▼⇧⇩\ufe0f*†"
 _SPACING = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")
 # A terminal's colour codes, and characters that take no room.
@@ -130,6 +133,10 @@ def name_key(name: str) -> str:
     return " ".join(_SPACING.sub("", plain.strip()).split())
 
 
+def are_case_names(names: Iterable[str]) -> bool:
+    return all(map(_CASE_NAME.search, names))
+
+
 def check_extent(label: str, rows: int, width: int, limits: Limits) -> None:
     for count, limit, what in ((rows, limits.max_rows, "rows"), (rows * width, limits.max_cells, "cells")):
         if count > limit:
@@ -174,6 +181,8 @@ class Sheet:
     origins: Sequence[str] | None = None
     # Where its layout shows that it has several rows a candidate: the columns of the candidate and of any case.
     roles: tuple[str, str | None] | None = None
+    # The column that says what each case is about, where the cases' own names do not.
+    case_titles: str | None = None
     # For an evaluation's export: the cases behind its candidates.
     case_table: "CaseTable | None" = None
 

@@ -60,6 +60,8 @@ def front(
     """
     whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
     noise, asked = whole.per_criterion(epsilon, "epsilon"), _indices_named(whole, names_of(explain))
+    if confidence is not None:
+        whole.epsilon_under_noise(epsilon)
     runner = Runner(client, options.get("on_progress"))
     # For an array in this process, witnesses are found when they are first asked for.
     later = whole.every_row_counts and client is None

@@ -1,7 +1,8 @@
-"""Asks front-confidence about the rows that a problem's candidates were reduced from."""
+"""Asks front-confidence about the results that a problem's candidates were reduced from."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from paretoq_engine.exact.tables import Table
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_tables.shaping.cases import Cases, Measure
+from paretoq_tables.shaping.clusters import with_clusters_settled
 
 
 class Judged(NamedTuple):
@@ -42,23 +45,54 @@ def judge_all(runner: Runner, parts: Sequence[Problem], confidence: Number, **op
 
 def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **options: Any) -> Judged:
     """It runs `share` times the risk that `confidence` allows."""
-    rows, ids = part.rows, part.rows.ids_at(part.rows.indices.tolist())
-    if (cases := rows.cases) is None:
-        mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
-        raise InvalidInput(f"{option('confidence')} needs several rows for each candidate; {mend}")
+    rows = part.rows
+    ids = rows.ids_at(rows.indices.tolist())
+    if rows.cases is None:
+        raise needs_cases()
     for name in (name for name, count in Counter(ids).items() if count > 1):
         raise InvalidInput(f"several candidates have the id {quote(name)}; leave out {option('id')}")
-    kept, measures = np.flatnonzero(np.isin(cases.owners, rows.indices)), rows.measures()
-    labels = {
-        name: codes[kept].tolist() for name in ("cases", "clusters") if (codes := getattr(cases, name)) is not None
+    cases = replace(rows.cases, measures=dict(zip(rows.names, rows.measures(), strict=True)))
+    cases = cases.take(np.flatnonzero(np.isin(cases.owners, rows.indices)))
+    cases = replace(cases, owners=rows.indices.searchsorted(cases.owners))
+    return Judged(part, judge_cases(runner, part, cases, ids, confidence, share, **options), confidence)
+
+
+def needs_cases() -> InvalidInput:
+    mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
+    return InvalidInput(f"{option('confidence')} needs several rows for each candidate; {mend}")
+
+
+def judge_cases(
+    runner: Runner, problem: Problem, cases: Cases, ids: Sequence[str], confidence: float, share: float, **options: Any
+) -> Output:
+    """`cases` has a measure for each of the problem's criteria in turn, and its candidates are numbered as `ids`."""
+    cases = with_clusters_settled(cases, problem.rows.sheet.label, problem.how)
+    # The tool lists the candidates as they first appear.
+    cases = cases.take(np.argsort(cases.owners, kind="stable"))
+    measures = list(cases.measures.values())
+    document = given(
+        criteria=[_criterion(problem, at, measure) for at, measure in enumerate(measures)],
+        rows=Table([each.column for each in measures], problem.signs),
+        candidates=[ids[owner] for owner in cases.owners.tolist()],
+        cases=None if cases.cases is None else cases.cases.tolist(),
+        clusters=None if cases.clusters is None else cases.clusters.tolist(),
+        confidence=confidence if share == 1 else float(np.clip(1 - (1 - confidence) * share, 0.5, 0.999999)),
+        missing="ignore" if problem.how.missing else None,
+        **options,
+    )
+    return runner.run("front-confidence", "1.0.0", document)
+
+
+def _criterion(problem: Problem, at: int, measure: Measure) -> dict[str, Any]:
+    is_due = np.ones_like(measure.present) if measure.due is None else measure.due
+    scale = problem.scale(at)
+    criterion: dict[str, Any] = {
+        **problem.criteria[at],
+        "aggregate": measure.how,
+        "missing": np.flatnonzero(~measure.present & is_due).tolist(),
+        "inapplicable": np.flatnonzero(~measure.present & ~is_due).tolist(),
+        "scale": scale and list(scale),
     }
-    document = {
-        "criteria": [
-            {**criterion, "aggregate": each.how, "missing": np.flatnonzero(~each.present[kept]).tolist()}
-            for criterion, each in zip(part.criteria, measures, strict=True)
-        ],
-        "rows": Table([each.column.take(kept) for each in measures], part.signs),
-        "candidates": [ids[at] for at in rows.indices.searchsorted(cases.owners[kept]).tolist()],
-        "confidence": confidence if share == 1 else float(np.clip(1 - (1 - confidence) * share, 0.5, 0.999999)),
-    }
-    return Judged(part, runner.run("front-confidence", "1.0.0", document | labels | given(**options)), confidence)
+    if at in problem.caps or measure.is_measured:
+        return criterion | {"constant": False}
+    return criterion | {"constant": True} if measure.is_attribute else criterion

@@ -39,6 +39,7 @@ def load(
     group_by: Columns = None,
     base_units: bool = False,
     needs_cases: bool = False,
+    is_gate: bool = False,
     compared: Sequence[str] = (),
 ) -> Problem:
     """With no criteria named, all columns of a table without a header are minimised."""
@@ -47,6 +48,7 @@ def load(
         "base_units": base_units,
         "group_by": column_of(group_by),
         "needs_cases": needs_cases,
+        "is_gate": is_gate,
         "compared": compared,
     }
     read = partial(_problem, more, less, id, where, options, needs)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,8 +14,9 @@ from paretoq._analysis.arguments import (
     values_of,
 )
 from paretoq._display.phrases import amount, left_out
-from paretoq_engine.exact.columns import Ints
-from paretoq_engine.exact.numbers import as_cell, exact, plain_number
+from paretoq_engine.exact.columns import Doubles, Ints
+from paretoq_engine.exact.meanings import Range, scale_of
+from paretoq_engine.exact.numbers import as_cell, exact, nearest_double, plain_number
 from paretoq_engine.exact.tables import Table
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
@@ -40,6 +42,8 @@ class Problem:
     # Whether the caller set the criteria's order, rather than giving those to maximise and to minimise apart.
     ordered: bool = True
     group: str | None = None
+    # The rows of other tables that these are compared with.
+    others: Sequence[Selection] = ()
 
     # Whether a position among `rows` is known to be an index into the data, without a look at them.
     every_row_counts: ClassVar[bool] = False
@@ -67,7 +71,12 @@ class Problem:
 
     def only(self, positions: Ints, group: str | None = None) -> "Problem":
         name = self.group if group is None else group
-        return Problem(self.data, self.rows.take(positions), self.signs, self.how, self.warnings, self.ordered, name)
+        return Problem(
+            self.data, self.rows.take(positions), self.signs, self.how, self.warnings, self.ordered, name, self.others
+        )
+
+    def beside(self, others: Sequence["Problem"]) -> "Problem":
+        return replace(self, others=[each.rows for each in others])
 
     def groups(self, column: str | None) -> list["Problem"]:
         """One problem for each value of `column`, or else just this one."""
@@ -155,6 +164,61 @@ class Problem:
             return False
         sides = zip(self.rows.columns, ends, self.signs, strict=True)
         return bool(np.all([column.compare(end) == -sign for column, end, sign in sides], axis=0).any())
+
+    @cached_property
+    def caps(self) -> dict[int, float]:
+        """By the criterion's place: the most that the user says one result can be."""
+        caps = {}
+        for name, value in self.how.cap.items():
+            at = self.criterion(name, "cap")
+            caps[at] = nearest_double(exact(self.number(value, at, "cap")))
+            largest = float(self._results(at).max(initial=0))
+            if largest > caps[at] or caps[at] <= 0:
+                seen = f"{quote(self.rows.names[at])} has a result of {amount(largest)}"
+                raise InvalidInput(f"{option('cap')}: {seen}; give a cap that is above 0, and no lower than that")
+        return caps
+
+    def scale(self, at: int) -> Range | None:
+        """What one result of a criterion can be: by the user's cap, by its unit, or else by its name and values."""
+        results, unit = self._results(at), self.rows.units[at]
+        least, largest = float(results.min(initial=0)), float(results.max(initial=0))
+        if at in self.caps:
+            return least, self.caps[at]
+        if unit is None:
+            return scale_of(self.rows.names[at], self.signs[at], results)
+        top = 100 if unit.per_cent else 1
+        return (0, top) if (unit.per_cent or unit.sign == "%") and 0 <= least <= largest <= top else None
+
+    def _results(self, at: int) -> Doubles:
+        """A criterion's single results, or its figures where it has none."""
+        found = []
+        for rows in (self.rows, *self.others):
+            cases = rows.cases and (rows.cases.as_run or rows.cases)
+            measure = cases.measures.get(rows.names[at]) if cases else None
+            found.append(rows.columns[at].doubles if measure is None else measure.column.doubles[measure.present])
+        return np.concatenate(found)
+
+    def epsilon_under_noise(self, values: PerCriterion) -> list[Cell]:
+        """One for each criterion. One that spans the whole scale would pass anything, and is likely a slip."""
+        found = self.per_criterion(0 if values is None else values, "epsilon")
+        cells = [found.get(each["name"], 0) for each in self.criteria] if isinstance(found, dict) else list(found or ())
+        if len(cells) != len(self.signs):
+            mend = f"give {len(self.signs)}, one a criterion"
+            raise InvalidInput(f"{option('epsilon')}: there are {len(cells)} values; {mend}")
+        for at, cell in enumerate(cells):
+            scale = self.scale(at)
+            is_sum = self.rows.cases and getattr(self.rows.cases.measures.get(self.rows.names[at]), "how", "") == "sum"
+            if str(cell).endswith("%"):
+                spans_it = self.signs[at] < 0 and exact(str(cell)[:-1]) >= 100
+            else:
+                spans_it = scale is not None and not is_sum and exact(cell) >= scale[1] - scale[0]
+            if spans_it:
+                ends = f", from {amount(scale[0])} to {amount(scale[1])}" if scale else ""
+                raise InvalidInput(
+                    f"{option('epsilon')}: {cell} spans the whole scale of {quote(self.rows.names[at])}{ends}, so that "
+                    "no loss would count; give a smaller one, or leave the criterion out"
+                )
+        return cells
 
     @property
     def all_warnings(self) -> list[str]:

@@ -9,6 +9,7 @@ from paretoq._analysis.reading_arguments import DOUBTS
 from paretoq._analysis.results import Result
 from paretoq_specs.reading import OPTIONS
 from paretoq_tables.doubts import Decision, Doubt, Doubts, settled
+from paretoq_tables.shaping.missing import is_about_missing
 
 Function = TypeVar("Function", bound=Callable[..., Result])
 
@@ -33,8 +34,9 @@ def rereadable(value: Any) -> Any:
     return list(value) if isinstance(value, Iterator) else value
 
 
-def _decision(result: Result, _: Doubt) -> Decision:
-    return result._decision()
+def _decision(result: Result, doubt: Doubt) -> Decision:
+    """Verdicts hold whatever the missing results were, so those can put only the estimates in doubt."""
+    return result._decision_on_estimates() if is_about_missing(doubt) else result._decision()
 
 
 def with_reading_signature(function: Function) -> Function:

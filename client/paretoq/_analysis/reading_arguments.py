@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from paretoq._analysis.arguments import Columns, Options, Tests, column_of, names_of, number_of
+from paretoq._analysis.arguments import Columns, Options, Tests, assignments, column_of, names_of, number_of
 from paretoq_engine.exact.numbers import exact, nearest_double
 from paretoq_runtime.settings import process_settings
 from paretoq_specs.errors import InvalidInput, quote, suggestion
@@ -88,5 +88,6 @@ _CONVERSIONS: dict[Kind, Callable[[Any, str], Any]] = {
     "tests": _tests,
     "formulas": _formulas,
     "units": _units,
+    "amounts": lambda values, name: dict(assignments(values, name)),
     "price": _price,
 }

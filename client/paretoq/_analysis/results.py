@@ -1,5 +1,6 @@
 """What all results have in common."""
 
+import copy
 import io
 import math
 import os
@@ -87,6 +88,10 @@ class Result(ABC):
     def _decision(self) -> Decision:
         """What must be the same for another reading of the data to give the same answer."""
 
+    def _decision_on_estimates(self) -> Decision:
+        """The same without any verdicts."""
+        return self._decision()
+
     def to_frame(self) -> Any:
         """The answer as a DataFrame: a Polars one if the data was, and otherwise a pandas one."""
         return new_frame(*self._export(typed=True), like=self._problems[0].data if self._problems else None)
@@ -154,6 +159,11 @@ class RowsResult(Result):
 
     def __bool__(self) -> bool:
         return bool(self._answers) and all(len(self._positions(each)) for each in self._answers)
+
+    def _decision_on_estimates(self) -> Decision:
+        unjudged = copy.copy(self)
+        unjudged._judged = ()
+        return unjudged._decision()
 
     def _decision(self) -> Decision:
         members = [sorted(row_keys(each.part.rows, self._positions(each))) for each in self._answers]

@@ -106,16 +106,22 @@ def choose(
 
 
 def check(
-    files: Files,
-    baseline: Annotated[str, typer.Option(metavar="ID", help="The candidate in use.")],
-    challenger: Annotated[str, typer.Option(metavar="ID", help="The candidate that would replace it.")],
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="The baseline's results and the challenger's, or a table of both."),
+    ],
     directions: Directions,
     reading: ReadingFlags,
     *,
+    baseline: Annotated[str | None, typer.Option(metavar="ID", help="In a table of both: the one in use.")] = None,
+    challenger: Annotated[str | None, typer.Option(metavar="ID", help="The one that would replace it.")] = None,
+    group_by: Annotated[str | None, typer.Option(metavar="COL", help="Gate each value of this column.")] = None,
     epsilon: Annotated[
         str | None, typer.Option(metavar="VALUES", help="The loss allowed: accuracy=0.02, or cost=5% of the baseline.")
     ] = None,
-    confidence: Annotated[str, typer.Option(metavar="LEVEL", help="How sure a pass or a failure must be.")] = "0.95",
+    confidence: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="How sure a pass or a failure must be (0.95).")
+    ] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a comment to post on a pull request.")] = False,
     showing: Showing,
     solving: Solving,
@@ -123,7 +129,8 @@ def check(
     """Exit 0 if the challenger is surely no worse, 3 if it is surely worse, and 4 if the data cannot say."""
     if markdown and showing.json:
         raise InvalidInput("give one of --markdown and --json")
-    own = {"baseline": baseline, "challenger": challenger, "epsilon": epsilon, "confidence": confidence}
+    own = {"baseline": baseline, "challenger": challenger, "group_by": group_by}
+    own |= {"epsilon": epsilon, "confidence": confidence}
     text = attrgetter("markdown") if markdown else None
     answer(paretoq.check, files, showing, solving, text, criteria=directions.criteria, **reading.arguments, **own)
 

@@ -67,7 +67,7 @@ def _reading_parameter(name: str, option: Option) -> inspect.Parameter:
     types: dict[Kind, Any] = {"switch": bool, "price": float | None}
     if option.kind == "choice":
         types["choice"] = cast(Any, Literal)[option.choices] | None
-    is_repeatable = option.kind in ("choices", "tests", "formulas", "units")
+    is_repeatable = option.kind in ("choices", "tests", "formulas", "units", "amounts")
     flag = typer.Option(
         *filter(None, ["--" + name.replace("_", "-"), option.other_flag]),
         metavar=option.placeholder,

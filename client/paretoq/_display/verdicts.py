@@ -58,6 +58,11 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
     )
     for at in [at for at in order if "open" in entries[at]][:_OPEN_SHOWN]:
         yield f"{name_of(rows, at)}: {entries[at]['reason']}. {outlook(entries[at]['open']['more_cases'], rows)}"
+    for at, name in enumerate(rows.names):
+        unseen = sorted(filter(None, (entry["largest_unseen"][at] for entry in entries)))
+        if unseen:
+            sizes = " to ".join(dict.fromkeys([amount(unseen[0], 3), amount(unseen[-1], 3)]))
+            yield f"{name} allows for unseen cases of up to {sizes}, by candidate; {option('cap')} states the most"
     yield from assumptions(output)
 
 

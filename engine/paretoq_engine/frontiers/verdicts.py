@@ -8,12 +8,14 @@ import numpy as np
 
 from paretoq_engine.exact.aggregates import codes_of
 from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.meanings import scale_of
 from paretoq_engine.frontiers.candidates import Candidates
 from paretoq_engine.frontiers.cases import Cases, aggregate_of, labels_of, present, row_count
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_engine.measures.confidence import MOST_CANDIDATES, MOST_PAIRED, Evidence
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.dominance import compared
+from paretoq_engine.measures.gaps import missing_results
 from paretoq_engine.measures.trials import Design, Measured
 from paretoq_engine.solvers.effort import Effort
 from paretoq_specs.errors import quote
@@ -43,9 +45,12 @@ def judged(
             "and are taken as independent; verdicts are sharper where they are paired"
         )
     design, criteria = _design(list(cases.values())), []
+    is_settled = settings.source is not None and "missing" in settings.source.reading
     for name, sign in zip(settings.names, settings.criteria.signs, strict=True):
         kept, column = present([cell for each in cases.values() for cell in each["results"][name]], ACCEPTED)
-        criteria.append(Measured(column, design.take(kept), sign, aggregate_of(cases[rows[0]], name)))
+        gaps = None if is_settled else missing_results(design, kept, np.arange(len(design.owners)))
+        how = aggregate_of(cases[rows[0]], name)
+        criteria.append(Measured(column, design.take(kept), sign, how, scale_of(name, sign, column.doubles), gaps=gaps))
     evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), 1 - confidence, effort)
     counts, verdicts = design.distinct(design.cases).tolist(), {}
     costs, unjudged = candidates.table.costs(), np.setdiff1d(np.arange(len(candidates)), rows)

@@ -10,12 +10,13 @@ from paretoq_engine.exact.numbers import canonical, nearest_double
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.epsilon import tolerances
+from paretoq_engine.measures.gaps import Extremes, WhateverIsMissing
 from paretoq_engine.measures.trials import Measured
 from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.solvers.noise import resampling, verdicts
 from paretoq_engine.solvers.noise.means import Means
 from paretoq_engine.solvers.noise.percentiles import Percentiles
-from paretoq_engine.solvers.noise.samples import Bounds
+from paretoq_engine.solvers.noise.samples import Bounds, Sample
 
 MOST_CANDIDATES, MOST_PAIRED = 500, 10_000_000
 _PLAINLY = 1e-4
@@ -34,7 +35,7 @@ class Evidence:
         self._noisy = {}
         for at, sample in self._samples.items():
             part = effort.part(at / len(criteria), (at + 1) / len(criteria))
-            bounds: Bounds = Means(sample, part) if sample.share is None else Percentiles(sample, sample.share, part)
+            bounds = _bounds(criteria[at], sample, part)
             amount = nearest_double(epsilon[at].amount) / abs(criteria[at].unit)
             self._noisy[at] = verdicts.Noisy(bounds, amount, nearest_double(epsilon[at].share))
 
@@ -73,6 +74,22 @@ class Evidence:
         most = {at: each.bounds.differences(self._level(self._size - 1)) for at, each in self._noisy.items()}
         return self._by_candidate({at: (-each[baseline], each[:, baseline]) for at, each in most.items()}, baseline)
 
+    def largest_unseen(self, baseline: int | None) -> list[list[float | None]]:
+        """By candidate and criterion, for a mean cost with no upper end: the largest unseen result allowed for.
+
+        That is against the baseline, or else against every rival.
+        """
+        found: list[list[float | None]] = [[None] * len(self._criteria) for _ in range(self._size)]
+        for at, noisy in self._noisy.items():
+            criterion = self._criteria[at]
+            if criterion.scale is None and criterion.sign > 0 and criterion.how == "mean" and self._size > 1:
+                reaches = noisy.bounds.reaches(self._risk / 2) * criterion.unit
+                np.fill_diagonal(reaches, np.inf)
+                least = reaches.min(axis=1) if baseline is None else reaches[:, baseline]
+                for one, reach in enumerate(least.tolist()):
+                    found[one][at] = nearest_double(criterion.estimates[one]) + reach if math.isfinite(reach) else None
+        return found
+
     def _level(self, count: int) -> float:
         return self._risk / (2 * max(1, count * len(self._noisy)))
 
@@ -85,6 +102,14 @@ class Evidence:
             pairs = np.array([np.minimum(pairs[0], centres), np.maximum(pairs[1], centres)]) + 0.0
             columns.append([[end if math.isfinite(end) else None for end in pair] for pair in pairs.T.tolist()])
         return list(map(list, zip(*columns, strict=True)))
+
+
+def _bounds(criterion: Measured, sample: Sample, effort: Effort) -> Bounds:
+    if criterion.gaps is None or not len(criterion.gaps.owners):
+        return Means(sample, effort) if sample.share is None else Percentiles(sample, sample.share, effort)
+    extremes = Extremes.of(criterion, criterion.gaps)
+    inner = _bounds(extremes.measured, extremes.measured.sample(), effort)
+    return WhateverIsMissing(inner, extremes, extremes.measured.unit / criterion.unit)
 
 
 def _exactly(criterion: Measured, epsilon: Epsilon) -> verdicts.Claims:

@@ -9,11 +9,9 @@ import numpy as np
 
 from paretoq_engine.exact.aggregates import aggregated, paired_codes, repeats_of, share_of
 from paretoq_engine.exact.columns import Column, Ints
+from paretoq_engine.exact.meanings import Range
 from paretoq_engine.exact.numbers import nearest_double
-from paretoq_engine.solvers.noise.samples import Sample
-
-_FULL_MARKS = (1, 5, 10, 100)
-_FEWEST_FOR_CONSTANT = 10
+from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +25,10 @@ class Design:
     def take(self, rows: Ints) -> "Design":
         return Design(self.owners[rows], None if self.cases is None else self.cases[rows], self.units[rows])
 
+    def joined(self, other: "Design") -> "Design":
+        cases = None if self.cases is None or other.cases is None else np.concatenate([self.cases, other.cases])
+        return Design(np.concatenate([self.owners, other.owners]), cases, np.concatenate([self.units, other.units]))
+
     def distinct(self, codes: Ints | None) -> Ints:
         """How many of these each candidate has. With none, each row counts."""
         firsts = slice(None) if codes is None else np.unique(paired_codes(self.owners, codes), return_index=True)[1]
@@ -35,16 +37,18 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """One criterion, in the rows that have a value for it.
-
-    `declared` says whether it is constant, if the caller did.
-    """
+    """One criterion, in the rows that have a value for it."""
 
     column: Column
     design: Design
     sign: int
     how: str
+    # What a single result can be, also in cases that have not been seen.
+    scale: Range | None = None
+    # Whether it is constant, if the caller said.
     declared: bool | None = None
+    # The results that are missing, where the verdicts must hold whatever those were.
+    gaps: Design | None = None
 
     @cached_property
     def estimates(self) -> list[Fraction]:
@@ -52,31 +56,23 @@ class Measured:
         return [found[at] for at in range(len(found))]
 
     @cached_property
-    def full_marks(self) -> int | None:
-        """The top of its scale, if it looks like a score: 0 or 1 throughout, or maximised and reaching a usual top."""
-        values = self.column.doubles
-        if np.isin(values, (0, 1)).all():
-            return 1
-        return int(values.max()) if self.sign < 0 and values.min() >= 0 and values.max() in _FULL_MARKS else None
-
-    @cached_property
     def two_valued(self) -> bool:
-        return self.full_marks is not None and bool(np.isin(self.column.doubles, (0, self.full_marks)).all())
+        return self.scale is not None and bool(np.isin(self.column.doubles, self.scale).all())
 
     @cached_property
     def constant(self) -> bool:
-        """Like a list price: the same in all of a candidate's rows. Full marks throughout may be luck."""
+        """Like a list price: the same in all of a candidate's rows. On a scale, equal results may be luck."""
         if self.declared is not None:
             return self.declared
         owners, keys = self.design.owners, self.column.keys
         firsts = np.unique(owners, return_index=True)[1]
-        enough = self.design.distinct(self.design.units).min() >= _FEWEST_FOR_CONSTANT
-        return bool(enough and not self.two_valued and (keys == keys[firsts][owners]).all())
+        enough = self.design.distinct(self.design.cases).min() >= FEWEST_UNITS
+        return bool(enough and self.scale is None and (keys == keys[firsts][owners]).all())
 
     @cached_property
     def unit(self) -> float:
         """What 1 is in the sample: a power of two, signed so that lower is better, that keeps every value within 1."""
-        largest = max(float(np.abs(self.column.doubles).max()), self.full_marks or 0) * self._factors.max()
+        largest = max(float(np.abs(self.column.doubles).max()), *map(abs, self.scale or (0,))) * self._factors.max()
         return math.ldexp(self.sign, math.frexp(largest)[1])
 
     @cached_property
@@ -88,7 +84,7 @@ class Measured:
     def sample(self) -> Sample:
         owners, share, factors = self.design.owners, share_of(self.how), self._factors / self.unit
         weights = 1 / repeats_of(owners, self.design.cases if self.how == "mean" else None)
-        lowest, highest = np.sort(np.outer((0, self.full_marks) if self.full_marks else (-np.inf, np.inf), factors), 0)
+        lowest, highest = np.sort(np.outer(self.scale or (-np.inf, np.inf), factors), 0)
         return Sample(
             values=self.column.doubles * factors[owners],
             owners=owners,
@@ -98,5 +94,6 @@ class Measured:
             lowest=lowest,
             highest=highest,
             two_valued=self.two_valued,
+            cases=np.arange(len(owners)) if self.design.cases is None else self.design.cases,
             share=None if share is None else float(share if self.sign > 0 else 1 - share),
         )

@@ -8,9 +8,11 @@ import numpy as np
 
 from paretoq_engine.exact.aggregates import codes_of, paired_codes
 from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.meanings import scale_of
 from paretoq_engine.exact.numbers import integer, nearest_double
 from paretoq_engine.measures.confidence import MOST_CANDIDATES, MOST_PAIRED, Evidence
 from paretoq_engine.measures.criteria import Epsilon
+from paretoq_engine.measures.gaps import has_shared_cases, missing_results
 from paretoq_engine.measures.trials import Design, Measured
 from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS
@@ -33,9 +35,16 @@ class Request:
     epsilon: list[Epsilon]
     seed: int
     baseline: int | None
+    ignores_missing: bool
+
+    def applicable(self, criterion: int) -> Ints:
+        return np.delete(np.arange(self.rows.outline.rows), self.rows_under(criterion, "inapplicable"))
 
     def present(self, criterion: int) -> Ints:
-        return np.delete(np.arange(self.rows.outline.rows), list(map(int, self.listed[criterion].get("missing", ()))))
+        return np.setdiff1d(self.applicable(criterion), self.rows_under(criterion, "missing"))
+
+    def rows_under(self, criterion: int, field: str) -> list[int]:
+        return list(map(int, self.listed[criterion].get(field, ())))
 
 
 def parse(submission: Submission) -> Request:
@@ -65,6 +74,7 @@ def parse(submission: Submission) -> Request:
         epsilon=rows.criteria.epsilon(document.get("epsilon", 0), submission.limits) or [],
         seed=integer(document.get("seed", 0)),
         baseline=None if baseline is None else ids.index(baseline),
+        ignores_missing=document.get("missing") == "ignore",
     )
 
 
@@ -72,28 +82,38 @@ def _check(request: Request) -> None:
     size, design = len(request.ids), request.design
     if size > MOST_CANDIDATES:
         raise LimitExceeded.at("/candidates", f"there are {size:,} candidates; the limit is {MOST_CANDIDATES}")
-    if size * (shared := int((np.bincount(design.units) > 1).sum())) > MOST_PAIRED:
+    shared = int((np.bincount(design.units) > 1).sum())
+    if not request.ignores_missing and design.cases is not None and has_shared_cases(design):
+        shared = int(design.cases.max()) + 1  # each is due from every candidate
+    if size * shared > MOST_PAIRED:
         message = f"there are {size} candidates and {shared:,} shared cases; their product may be {MOST_PAIRED:,}"
         raise LimitExceeded.at("/cases", message)
     for at, criterion in enumerate(request.listed):
         if max(map(abs, request.rows.outline.bounds[at])) > _LARGEST:
             raise LimitExceeded.at(f"/criteria/{at}", f"it has a value beyond {_LARGEST}; use a larger unit")
-        if max(criterion.get("missing", ()), default=0) >= len(design.owners):
-            raise InvalidInput.at(f"/criteria/{at}/missing", f"the last row is {len(design.owners) - 1}")
+        for field in ("missing", "inapplicable"):
+            if max(request.rows_under(at, field), default=0) >= len(design.owners):
+                raise InvalidInput.at(f"/criteria/{at}/{field}", f"the last row is {len(design.owners) - 1}")
+        low, high = criterion.get("scale") or (0, 1)
+        if not -_LARGEST < low < high < _LARGEST:
+            raise InvalidInput.at(f"/criteria/{at}/scale", "give the least that a result can be, and then the most")
         if not (counts := np.bincount(design.owners[request.present(at)], minlength=size)).all():
             lacking = quote(request.ids[counts.argmin()])
             raise InvalidInput.at(f"/criteria/{at}/missing", f"{lacking} has no value left; leave its rows out")
 
 
 def measured(request: Request) -> list[Measured]:
-    table, found = request.rows.table, []
+    table, design = request.rows.table, request.design
+    found = []
     for at, given in enumerate(request.listed):
-        rows, how = request.present(at), given.get("aggregate", "mean")
-        found.append(
-            Measured(
-                table.columns[at].take(rows), request.design.take(rows), table.signs[at], how, given.get("constant")
-            )
-        )
+        rows = request.present(at)
+        column = table.columns[at].take(rows)
+        scale = given["scale"] if "scale" in given else scale_of(given.get("name", ""), table.signs[at], column.doubles)
+        if scale is not None:  # a weighted result may lie past the end
+            scale = min(scale[0], float(column.doubles.min())), max(scale[1], float(column.doubles.max()))
+        gaps = None if request.ignores_missing else missing_results(design, rows, request.applicable(at))
+        how = given.get("aggregate", "mean")
+        found.append(Measured(column, design.take(rows), table.signs[at], how, scale, given.get("constant"), gaps))
     return found
 
 
@@ -104,6 +124,7 @@ def run(request: Request, effort: Effort) -> Output:
     units = [each.design.distinct(each.design.units).tolist() for each in criteria]
     shares = evidence.front_shares(request.seed, effort.part(0.4, 1)).tolist()
     differences = None if request.baseline is None else evidence.differences(request.baseline)
+    unseen = evidence.largest_unseen(request.baseline)
     candidates = []
     for at, verdict in enumerate(evidence.verdicts()):
         decided, rival = verdict.growth == 1, verdict.rival
@@ -115,10 +136,11 @@ def run(request: Request, effort: Effort) -> Output:
             "verdict": ("beaten" if verdict.beaten else "on_front") if decided else "undecided",
             "beaten_by": request.ids[rival] if decided and verdict.beaten else None,
             "front_share": shares[at],
+            "largest_unseen": unseen[at],
         }
         if not decided:
             fewest = min(units[verdict.criterion][at], units[verdict.criterion][rival])
-            entry["reason"] = _reason(request, verdict, criteria[verdict.criterion].how, fewest)
+            entry["reason"] = _reason(request, at, verdict, criteria[verdict.criterion], fewest)
             entry["open"] = {
                 "against": request.ids[rival],
                 "criterion": labels(verdict.criterion),
@@ -140,13 +162,16 @@ def _more(count: int, growth: float) -> int | None:
     return None if math.isinf(growth) else int(float(f"{math.ceil(count * (growth - 1)):.2g}"))
 
 
-def _reason(request: Request, verdict: Verdict, how: str, fewest: int) -> str:
+def _reason(request: Request, one: int, verdict: Verdict, criterion: Measured, fewest: int) -> str:
     label = request.rows.criteria.label(verdict.criterion)
     name, rival = label if isinstance(label, str) else f"criterion {label}", quote(request.ids[verdict.rival])
-    if how in ("min", "max", "p0", "p100"):
+    if criterion.how in ("min", "max", "p0", "p100"):
         return f"no sample bounds a minimum or maximum, so {name} cannot be compared with {rival}; use a percentile"
     if fewest < 2 * FEWEST_UNITS:
         return f"too few {'clusters' if request.clustered else 'cases'} ({fewest}) to compare {name} with {rival}"
+    missing = 0 if criterion.gaps is None else int(np.isin(criterion.gaps.owners, (one, verdict.rival)).sum())
+    if missing:
+        return f"the data cannot tell its {name} from that of {rival}, with {missing:,} of their results missing"
     return f"the data cannot tell its {name} from that of {rival}"
 
 

@@ -23,7 +23,6 @@ _COUNTED = re.compile(r"param|token|count|download|rows|samples|flop|context|ctx
 _SIZED = re.compile(r"byte|mem|\bram\b|disk|alloc|rss|file", re.IGNORECASE)
 _NAMED_UNIT = re.compile(r"[_ ](ns|us|ms|s|secs?|seconds|minutes|hours|bytes|[kmg]i?b)$", re.IGNORECASE)
 _NAMED_SIGN = re.compile(r"[_ ](usd|eur|gbp|chf|jpy|pct|percent)$|[_ ]?([%$€£¥])$", re.IGNORECASE)
-_MONEY = re.compile(r"cost|price|spend|fee|usd|eur\b|dollar|cents|[$€£¥]", re.IGNORECASE)
 # A bare number under this, beside counts in millions or more, may have lost its letter.
 _LEAST_PLAIN_COUNT = 1000
 
@@ -52,10 +51,6 @@ class ColumnUnit(NamedTuple):
 
 def kind_by_name(name: str) -> str | None:
     return "s" if _TIMELY.search(name) else "" if _COUNTED.search(name) else "B" if _SIZED.search(name) else None
-
-
-def is_money(name: str) -> bool:
-    return bool(_MONEY.search(name))
 
 
 def stated_unit(sheet: Sheet, at: int) -> Unit | None:

@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Mapping
 
+from paretoq_engine.exact.meanings import is_money
 from paretoq_engine.exact.numbers import as_cell, exact
 from paretoq_specs.errors import quote
 from paretoq_specs.reading import Assumption
-from paretoq_tables.cells.column_units import is_money, kind_by_name
+from paretoq_tables.cells.column_units import kind_by_name
 from paretoq_tables.cells.numerals import Reading
 from paretoq_tables.cells.quantities import Quantity
 from paretoq_tables.doubts import Doubt, assuming

@@ -54,6 +54,17 @@ def with_outer_unit(quantity: Quantity, cell: InUnit) -> Quantity:
     return quantity._replace(number=Reading(readings[0], readings[1], cell.unit))
 
 
+def spread_in(cell: str) -> str | None:
+    """The second part of `1.2 ± 0.1 ms` or `1.2 (0.1)`, with the unit or per cent sign that both parts share."""
+    for pattern in (_SPREAD, _BRACKETED_SPREAD):
+        parts = pattern.fullmatch(" ".join(cell.split()))
+        value, spread = (_measure(parts[1]), _measure(parts[2])) if parts else (None, None)
+        if parts and value and spread:
+            is_bare = not spread.unit and not spread.number.unit
+            return parts[2].strip() + (value.unit or value.number.unit if is_bare else "")
+    return None
+
+
 def is_value(cell: str) -> bool:
     """Whether a cell looks like a measurement rather than a name."""
     found = any(map(str.isdigit, cell[:20])) and read_quantity(cell)

@@ -168,6 +168,7 @@ def _case_sheet(candidates: Sheet, evaluation: Evaluation, owners: Ints, source:
         source.label, list(columns), list(columns.values()), range(1, len(cases) + 1), source.limits, "record"
     )
     sheet.directions = evaluation.directions
+    sheet.case_titles = "test" if "test" in columns else None
     if candidates.origins:
         _set_origins(sheet, [candidates.origins[owner] for owner in owners.tolist()])
     return sheet

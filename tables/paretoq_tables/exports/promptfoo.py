@@ -216,6 +216,11 @@ def _test(result: Object, price: float | None) -> Test:
         scores=_numbers(result.get("namedScores")),
         weights=_numbers((result.get("gradingResult") or {}).get("namedScoreWeights")),
         details={
+            "test": str(
+                test_case.get("description") or ", ".join(map(str, variables.values())) or result.get("testIdx")
+            )
+        }
+        | {
             f"{part}.{key}": value
             for part, each in details.items()
             for key, value in each.items()

@@ -1,7 +1,6 @@
 """Where the table is in a JSON or YAML tree. Of the ways to lay a tree out, the one with the criteria is meant."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import combinations, islice
@@ -12,7 +11,7 @@ from paretoq_specs.options import option
 from paretoq_tables.formats.choosing import Part, listed_tables, pick_table, table_with_criteria
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.records import cell_of_node, flat_cells, sheet_of_records
-from paretoq_tables.sheet import ID_NAMES, Numeral, Sheet, check_extent, fold
+from paretoq_tables.sheet import ID_NAMES, Numeral, Sheet, are_case_names, check_extent, fold
 from paretoq_tables.sources import Source
 
 Object = dict[str, Any]
@@ -23,10 +22,6 @@ _NOT_CASES = frozenset(
     ("train", "training", "test", "val", "valid", "validation", "dev", "eval", "mean", "median", "std", "min", "max")
 ) | {"total", "overall", "average", "avg", "all", "summary", "before", "after"}
 _CANDIDATE_FIELDS = ("name", "run_name", "candidate", "variant", "model", "model_name", "model_id")
-# A bare number, or a word for a test with a number after it: `7`, `q7`, `task-7`, `HumanEval/7`, `django__django-7`.
-_CASE_NAME = re.compile(
-    r"^\d+$|(?:^[qt]|case|task|test|question|sample|item|problem|instance|example|/|__.*)[-_ ]?\d+$", re.IGNORECASE
-)
 _DEEPEST_TABLE = 4
 
 
@@ -177,13 +172,13 @@ def _of_results(results: dict[str, list[Object]], source: Source) -> Sheet | Non
     if sheet.having(*_CANDIDATE_FIELDS) is not None:
         return sheet if options.group_by or options.case else None
     has_cases = all("case" in row for row in rows)
-    is_case_first = has_cases and _are_cases(results) and not _are_cases(sheet.columns[sheet.find("case")])
+    is_case_first = has_cases and are_case_names(results) and not are_case_names(sheet.columns[sheet.find("case")])
     if has_cases and (is_case_first or options.across):
         sheet.names[sheet.find("case")] = "candidate"
         sheet.names[0] = "case"
     else:
         own_id = sheet.having("id", "item", "prompt", "label")
-        if not has_cases and own_id is not None and not _are_cases(sheet.columns[own_id]):
+        if not has_cases and own_id is not None and not are_case_names(sheet.columns[own_id]):
             raise InvalidInput(
                 f"{source.label}: its keys may be candidates, or tables whose rows are named by "
                 f"{quote(sheet.names[own_id])}. Say which with {option('candidate', 'key')} or {option('table')}"
@@ -192,10 +187,6 @@ def _of_results(results: dict[str, list[Object]], source: Source) -> Sheet | Non
     sheet.roles = ("candidate", "case" if has_cases else None)
     sheet.aliases["candidate"] = ["id", "name", "model", "key"]
     return sheet
-
-
-def _are_cases(names: Iterable[str]) -> bool:
-    return all(map(_CASE_NAME.search, names))
 
 
 def _with_inner_rows(document: Any, source: Source) -> Sheet | None:

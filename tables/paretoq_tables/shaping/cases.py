@@ -30,6 +30,8 @@ class Measure:
     weights: Doubles | None = None
     # Whether it describes the candidate, as a joined price does, so that no case can be missing from it.
     is_attribute: bool = False
+    # Whether a tool measured it case by case, so that it has noise even if it never varies.
+    is_measured: bool = False
 
     def take(self, rows: Ints) -> "Measure":
         due = None if self.due is None else self.due[rows]
@@ -44,13 +46,17 @@ class Cases:
     owners: Ints
     cases: Ints | None
     clusters: Ints | None
-    # The rows' "case" and "cluster" as they are written.
+    # The rows' "case" and "cluster" as they are written, and a "title" where a case's name would tell people nothing.
     labels: dict[str, Labels]
     measures: dict[str, Measure] = field(default_factory=dict)
     # By title: why a figure that an export states has no results by case behind it.
     totals_only: dict[str, str] = field(default_factory=dict)
     # By title and candidate: how many results its figure leaves out.
     left_out: dict[str, dict[int, int]] = field(default_factory=dict)
+    # By name: other columns that put the cases into groups.
+    groupings: dict[str, Labels] = field(default_factory=dict)
+    # The results before missing ones were settled and weights applied.
+    as_run: "Cases | None" = None
 
     def take(self, rows: Ints) -> "Cases":
         return replace(
@@ -59,6 +65,7 @@ class Cases:
             cases=None if self.cases is None else self.cases[rows],
             clusters=None if self.clusters is None else self.clusters[rows],
             labels={role: Labels(codes[rows], texts) for role, (codes, texts) in self.labels.items()},
+            groupings={name: Labels(codes[rows], texts) for name, (codes, texts) in self.groupings.items()},
             measures={title: measure.take(rows) for title, measure in self.measures.items()},
         )
 

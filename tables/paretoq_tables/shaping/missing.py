@@ -45,7 +45,8 @@ def with_missing_settled(cases: Cases, field: Field, options: ReadOptions) -> Ca
     gaps = {title: each for title, each in gaps.items() if each.counts.any()}
     if not gaps:
         return cases
-    rule = options.missing or options.choose(missing_doubt(_fact(gaps, field), cases.cases is not None))
+    given_rule = "ignore" if options.is_gate else options.missing
+    rule = given_rule or options.choose(missing_doubt(_fact(gaps, field), cases.cases is not None))
     if rule == "worst":
         return _filled_with_worst(cases, gaps, field, options)
     if rule == "shared":
@@ -80,7 +81,7 @@ class _Gaps:
         self._has_result = competing & measure.present
         self.slots = _slots(cases, measure, field)
         if self.slots is None:
-            self.empty = competing & ~measure.present
+            self.empty = competing & ~measure.present & (True if measure.due is None else measure.due)
             self.counts = np.bincount(cases.owners[self.empty], minlength=size)
             self.totals = np.bincount(cases.owners, minlength=size)
             return

@@ -19,6 +19,7 @@ from paretoq_tables.exports.case_table import ResultCells
 from paretoq_tables.exports.evaluations import figure
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.cases import Cases, Labels, Measure
+from paretoq_tables.shaping.clusters import groupings_of
 from paretoq_tables.shaping.missing import Field, with_missing_settled
 from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.sheet import CALL, Numeral, Sheet, name_key
@@ -108,9 +109,8 @@ class Reduction:
         for name, sign in signs.items():
             self._add_measure(measures, name, sign)
         self._as_run = replace(self._layout(), measures=measures)
-        cases = with_missing_settled(self._as_run, field, options)
-        weighted = {title: _weighted(cases, measure) for title, measure in cases.measures.items()}
-        self.cases = replace(cases, measures=weighted)
+        settled = with_weights_applied(with_missing_settled(self._as_run, field, options))
+        self.cases = replace(settled, as_run=self._as_run)
 
     def figures(self) -> dict[str, ComputedCells]:
         return {title: self._figures_of(title, measure) for title, measure in self.cases.measures.items()}
@@ -125,7 +125,12 @@ class Reduction:
         clusters = labels["cluster"].codes if "cluster" in labels else None
         if cases is not None and clusters is not None:  # tests are often numbered anew in each cluster
             cases = np.unique(paired_codes(clusters, cases), return_inverse=True)[1]
-        return Cases(self._owners, cases, clusters, labels)
+        if self._data.case_titles is not None and self._options.is_gate:
+            labels["title"] = Labels(*self._data.labels(self._data.case_titles, self._rows.indices))
+        layout = Cases(self._owners, cases, clusters, labels)
+        if self._options.needs_cases and clusters is None and len(self._rows):
+            return replace(layout, groupings=groupings_of(self._rows, layout, self._options))
+        return layout
 
     def _add_measure(self, measures: dict[str, Measure], name: str, sign: int) -> None:
         data = self._data
@@ -162,7 +167,7 @@ class Reduction:
         present[list(numbers.absent)] = False
         measure = Measure(numbers.column, present, how, sign)
         if isinstance(cells, ResultCells):
-            measure = replace(measure, due=cells.due, weights=cells.weights)
+            measure = replace(measure, due=cells.due, weights=cells.weights, is_measured=True)
         elif self._field.competing.sum() == 1:  # nobody else shows which of its cases should have a result
             measure = replace(measure, due=wanted)
         measure = measure.take(indices)
@@ -174,13 +179,10 @@ class Reduction:
         return measure
 
     def _figures_of(self, title: str, measure: Measure) -> ComputedCells:
-        kept = np.flatnonzero(measure.present)
-        cases = None if self.cases.cases is None else self.cases.cases[kept]
-        found = aggregated(measure.column.take(kept), measure.how, self.cases.owners[kept], cases)
+        found = figures_of(self.cases, measure)
         cells = self._columns[title]
         reasons: Mapping[int, str] = {}
-        if isinstance(cells, ResultCells):  # an export's results are doubles, and so are its figures
-            found = {owner: exact(figure(value)) for owner, value in found.items()}
+        if isinstance(cells, ResultCells):
             reasons = cells.reasons_by_owner(self._rows.indices, self._owners)
         values: list[Fraction | str] = [
             found[owner] if owner in found else reasons.get(owner, "missing in all its rows")
@@ -197,6 +199,20 @@ def _labels(rows: Selection, name: str, role: str) -> Labels:
             row = int(rows.indices[(codes == code).argmax()])
             raise data.fault(row, data.find(name), f"the {role} has no name; give it one")
     return Labels(codes, texts)
+
+
+def figures_of(cases: Cases, measure: Measure) -> dict[int, Fraction]:
+    """By candidate, for those that have a result."""
+    kept = np.flatnonzero(measure.present)
+    case_numbers = None if cases.cases is None else cases.cases[kept]
+    found = aggregated(measure.column.take(kept), measure.how, cases.owners[kept], case_numbers)
+    if measure.is_measured:  # a tool's results are doubles, and so are its figures
+        return {owner: exact(figure(value)) for owner, value in found.items()}
+    return found
+
+
+def with_weights_applied(cases: Cases) -> Cases:
+    return replace(cases, measures={title: _weighted(cases, measure) for title, measure in cases.measures.items()})
 
 
 def _weighted(cases: Cases, measure: Measure) -> Measure:

@@ -1,6 +1,8 @@
 """Signs that a table has a row for each candidate and case, and the columns that say which."""
 
 import re
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -11,17 +13,18 @@ from paretoq_specs.options import option
 from paretoq_tables.cells.number_columns import KnownCells
 from paretoq_tables.doubts import Doubt, Interpretation, assuming
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.ids import is_words
+from paretoq_tables.shaping.ids import is_words, natural_ids
 from paretoq_tables.shaping.selection import Selection
-from paretoq_tables.sheet import Sheet, fold
+from paretoq_tables.sheet import Sheet, are_case_names, fold
 
 _CANDIDATE_NAMES = ("candidate", "model", "model_name", "model_id", "agent", "system", "method", "variant", "provider")
 _CASE_WORDS = "case|testcase|test|task|question|sample|instance|example|problem|item|doc|query"
 # These name one test, even where a candidate ran it several times. A `task` may also be a family of tests.
 _SURELY_A_CASE = re.compile(rf"case|testcase|(?:{_CASE_WORDS})(?:id|idx|index|no|number)")
-_MAYBE_A_CASE = re.compile(rf"(?:{_CASE_WORDS})(?:name)?")
+_MAYBE_A_CASE = re.compile(rf"(?:{_CASE_WORDS})(?:name)?|id|qid|idx")
 # One candidate's third run has nothing to do with another's, and nobody lacks a result for having run less often.
 _NO_CASE = re.compile(r"^(?:run|seed|trial|rep|epoch|attempt|file|status|note)|date|time")
+_OWN_FILE = "results of"
 _FIRST_LOOK = 20
 
 
@@ -77,6 +80,36 @@ def _most_repeat(rows: Selection, name: str, options: ReadOptions) -> bool:
     return bool(2 * counts[counts > 1].sum() > len(rows))
 
 
+def candidate_of_own_file(sheet: Sheet, options: ReadOptions) -> str | None:
+    """For a file that stands for one side of a gate: the column to reduce by, or None if its rows are candidates.
+
+    Rows that are all cases of one unnamed candidate get a column with the file's name.
+    """
+    every_row = np.arange(len(sheet))
+    taken = sheet.places_of([*options.asked, *(options.group_by or "").split(",")])
+    groups = sheet.labels(options.group_by, every_row)[0] if options.group_by else np.zeros(len(sheet), np.int64)
+    if len(sheet) == len(np.unique(groups)) and options.case is None:
+        return None
+    for at in map(sheet.having, (*_CANDIDATE_NAMES, "name")):
+        if at is not None and at not in taken and at not in sheet.places_of([options.case or ""]):
+            names, texts = sheet.labels(sheet.names[at], every_row)
+            if len(np.unique(paired_codes(groups, names))) < len(sheet):
+                return sheet.names[at] if len(texts) == 1 or options.case or _has_cases(sheet, taken) else None
+            if not are_case_names(texts):
+                return None
+    ids = [at for at in natural_ids(sheet, taken) if len(set(sheet.columns[at])) > 1]
+    if options.case is None and ids and not _has_cases(sheet, taken) and not are_case_names(sheet.columns[ids[0]]):
+        return None
+    sheet.names.append(_OWN_FILE)
+    sheet.columns.append([Path(sheet.label).name] * len(sheet))
+    return _OWN_FILE
+
+
+def _has_cases(sheet: Sheet, taken: Sequence[int]) -> bool:
+    names = (fold(name.rpartition(".")[2]) for at, name in enumerate(sheet.names) if at not in taken)
+    return any(name != "id" and (_SURELY_A_CASE.fullmatch(name) or _MAYBE_A_CASE.fullmatch(name)) for name in names)
+
+
 def case_column(sheet: Sheet, candidate: str, options: ReadOptions) -> str | None:
     """The column whose values come again from one candidate to the next, as the names of tests do."""
     roles = [candidate, options.group_by, options.cluster]
@@ -89,7 +122,7 @@ def case_column(sheet: Sheet, candidate: str, options: ReadOptions) -> str | Non
     likeliness = {at: _likeliness(sheet, at) for at in range(len(sheet.names)) if at not in taken}
     for at in sorted(filter(likeliness.get, likeliness), key=likeliness.__getitem__, reverse=True):
         codes, texts = sheet.labels(sheet.names[at], every_row)
-        if all(texts) and _names_cases(owners, codes, may_repeat=likeliness[at] == 3):
+        if all(texts) and _names_cases(owners, codes, likeliness[at]):
             return sheet.names[at]
     return None
 
@@ -98,25 +131,35 @@ def _parts(sheet: Sheet, role: str) -> list[str]:
     return [name for name in map(str.strip, role.split(",")) if sheet.having(name) is not None]
 
 
+def is_about_runs(name: str) -> bool:
+    return bool(_NO_CASE.search(fold(name.rpartition(".")[2])))
+
+
 def _likeliness(sheet: Sheet, at: int) -> int:
     """From 3 for a column that is called what cases are, to 0 for one that cannot name them."""
     name = fold(sheet.names[at].rpartition(".")[2])
-    if isinstance(sheet.columns[at], KnownCells) or _NO_CASE.search(name):
+    if isinstance(sheet.columns[at], KnownCells) or is_about_runs(sheet.names[at]):
         return 0
     if _SURELY_A_CASE.fullmatch(name):
         return 3
     if _MAYBE_A_CASE.fullmatch(name):
         return 2
-    return int(is_words(sheet.columns[at][:_FIRST_LOOK]))
+    first_cells = sheet.columns[at][:_FIRST_LOOK]
+    if not is_words(first_cells):
+        return 0
+    return 2 if are_case_names(first_cells) else 1
 
 
-def _names_cases(owners: Ints, codes: Ints, may_repeat: bool) -> bool:
+def _names_cases(owners: Ints, codes: Ints, likeliness: int) -> bool:
+    may_repeat = likeliness == 3
     pairs, firsts = np.unique(paired_codes(owners, codes), return_index=True)
     if len(pairs) < len(codes) and not may_repeat:
         return False
     candidates_of_case = np.bincount(codes[firsts])
+    if not owners.any():  # a lone candidate may be set against another file's
+        return likeliness > 1
     if may_repeat:
-        return bool(candidates_of_case.max(initial=0) > 1 or not owners.any())
+        return bool(candidates_of_case.max(initial=0) > 1)
     # Dates and remarks may coincide now and then. Tests are shared by most of the candidates that ran fewest.
     shared_rows = np.bincount(owners, candidates_of_case[codes] > 1)
     return bool(2 * (shared_rows == np.bincount(owners)).sum() >= len(shared_rows) > 1)

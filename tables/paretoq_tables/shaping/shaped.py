@@ -16,8 +16,9 @@ from paretoq_tables.shaping.export_reducing import is_a_figure, is_about_cases, 
 from paretoq_tables.shaping.formulas import Formula
 from paretoq_tables.shaping.names import unify_cases, unify_names
 from paretoq_tables.shaping.reducing import Reduced, call_in, reduced_table
-from paretoq_tables.shaping.roles import candidate_column, case_column
+from paretoq_tables.shaping.roles import candidate_column, candidate_of_own_file, case_column
 from paretoq_tables.shaping.selection import Selection, Skipped, select
+from paretoq_tables.shaping.timings import with_timings
 from paretoq_tables.shaping.zeros import with_zeros_settled
 from paretoq_tables.sheet import CALL, Sheet, fold
 
@@ -43,6 +44,8 @@ def shaped(sheet: Sheet, criteria: Sequence[Criterion], options: ReadOptions) ->
     if sheet.roles and options.candidate is None and _wants_candidates(options):
         candidate, case = sheet.roles
         options = replace(options, candidate=candidate, case=options.case or case)
+    if options.is_gate and not options.compared and options.candidate is None and options.id is None:
+        options = replace(options, candidate=candidate_of_own_file(sheet, options))
     if options.group_by:
         unify_names(sheet, options.group_by, options)
     if options.candidate is not None:
@@ -51,7 +54,8 @@ def shaped(sheet: Sheet, criteria: Sequence[Criterion], options: ReadOptions) ->
     candidate_name = None if options.per_case else candidate_column(rows, options)
     if candidate_name is not None:
         return _by_case(sheet, question, replace(options, candidate=candidate_name, id=None))
-    return _checked(rows, question, options)
+    rows = _checked(rows, question, options)
+    return with_timings(rows) if options.needs_cases and len(rows) else rows
 
 
 def _wants_candidates(options: ReadOptions) -> bool:

@@ -99,7 +99,7 @@ class _Summaries:
         for rows in labelled.values():
             self._ordinary[rows] = False
         self._labelled = np.flatnonzero(self._counting & ~self._ordinary)
-        reasons = {}
+        reasons: dict[int, str] = {}
         for (at, label), rows in labelled.items():
             if self._are_summaries(at, label, rows):
                 reasons |= dict.fromkeys(rows, f"it sums up other rows ({quote(label)})")

@@ -67,7 +67,7 @@ def create(
     if (nightly and cron) or (timezone and not (nightly or cron)):
         raise InvalidInput("give one of --nightly and --cron; --timezone goes with either")
     for flag in how.keys() & (OPTIONS.keys() - SOURCE_OPTIONS.keys()):
-        raise InvalidInput(f"a source takes no {option(flag)}; frontier add does")
+        raise InvalidInput(f"a source takes no {option(flag)}")
     if how and not source:
         raise InvalidInput(
             f"{option(next(iter(how)).replace('columns', 'column'))} says how to read a --source; give one"

@@ -20,26 +20,36 @@ _ROUNDING = 1e-13
 
 @dataclass(frozen=True)
 class _Spread:
-    """Of an estimate: its variance and third moment, and how far above it the furthest unit and the scale's end lie."""
+    """Of an estimate: its variance and third moment, and how far above it the furthest unit and the scale's end lie.
+
+    It rests on `count` units, which are worth `draws` independent cases. One case moves it by at least `step`.
+    """
 
     variance: Doubles
     third: Doubles
     furthest: Doubles
     room: Doubles
     count: Doubles
+    draws: Doubles
     step: Doubles
 
     def margin(self, level: float, growth: float = 1) -> Doubles:
-        square, count = NormalDist().inv_cdf(level) ** 2, self.count * growth
+        square = NormalDist().inv_cdf(level) ** 2
+        count = self.count * growth
         with np.errstate(all="ignore"):
             skew = square * np.where(self.variance > 0, np.maximum(self.third, 0) / self.variance, 0) / growth
             rest = 1 - square / count
             scored = (skew + np.sqrt(skew**2 + 4 * rest * square * self.variance / growth)) / (2 * rest)
-            reach = np.where(
-                np.isfinite(self.room), self.room, self.furthest * (_REACH - _REACH_IF_FEW * np.log(level) / count)
-            )
-            margin = np.maximum(scored + self.step / count, reach * (1 - level ** (1 / count))) + _ROUNDING
+            # On a scale it is a case that may be unseen. Off one, only the units show how far out that may lie.
+            chances = np.where(np.isfinite(self.room), self.draws * growth, count)
+            unseen = self.reach(level, growth) * (1 - level ** (1 / chances))
+            margin = np.maximum(scored + self.step / growth, unseen) + _ROUNDING
         return np.minimum(np.where((rest > 0) & (count > FEWEST_UNITS - 0.5), margin, np.inf), self.room)
+
+    def reach(self, level: float, growth: float = 1) -> Doubles:
+        """How far above the estimate an unseen result is taken to lie."""
+        beyond_the_seen = self.furthest * (_REACH - _REACH_IF_FEW * np.log(level) / (self.count * growth))
+        return np.where(np.isfinite(self.room), self.room, beyond_the_seen)
 
 
 class Means:
@@ -54,10 +64,10 @@ class Means:
         # A unit draws the estimate towards itself, and so looks nearer than it is.
         self._pulls = pulls / np.sqrt(np.maximum(1 - self._shares, 1e-9))
         self.counts = 1 / np.bincount(self._owners, self._shares**2)
-        self._steps = sample.highest - sample.lowest if sample.two_valued else np.zeros(size)
         self._own = self._moments(np.ones(len(keys), bool))
         self.variances = self._own[0]
-        self._widest = float(self._own[2:].max())
+        case_counts, self._draws = self._independent_cases()
+        self._steps = (sample.highest - sample.lowest) / case_counts if sample.two_valued else np.zeros(size)
 
         shared = np.bincount(units)[units] > 1
         variance, third, above, below = self._moments(~shared)
@@ -66,25 +76,50 @@ class Means:
         furthest = np.maximum(together[2], np.maximum.outer(above, below))
         gaps = np.subtract.outer(sample.estimates, sample.estimates)
         self._gaps = gaps + np.maximum(together[3], 0)
+        sizes = np.bincount(sample.owners, sample.weights * np.abs(sample.values))
+        usual = np.maximum.outer(sizes, sizes)
         self._pairs = _Spread(
             self.pair_variances,
             together[1] + third[:, None] - third,
-            # Two that never differed may yet: by their gap, or if they have none, by as much as any results did.
-            np.where(furthest > _ROUNDING, furthest, np.where(np.abs(gaps) > _ROUNDING, np.abs(gaps), self._widest)),
+            # Two that never differed may yet: by their gap, or if they have none, by the size of a usual result.
+            np.where(furthest > _ROUNDING, furthest, np.where(np.abs(gaps) > _ROUNDING, np.abs(gaps), usual)),
             np.maximum(np.subtract.outer(sample.highest, sample.lowest) - self._gaps, 0),
             np.minimum.outer(self.counts, self.counts),
+            np.minimum.outer(self._draws, self._draws),
             np.maximum.outer(self._steps, self._steps),
         )
 
     def differences(self, level: float, growth: float = 1) -> Doubles:
         return np.asarray(self._gaps + self._pairs.margin(level, growth))
 
+    def reaches(self, level: float) -> Doubles:
+        return self._pairs.reach(level)
+
+    def _independent_cases(self) -> tuple[Doubles, Doubles]:
+        """How many cases each candidate has, and how many independent ones they are worth, by its design effect."""
+        sample = self._sample
+        if sample.cases is None or np.array_equal(sample.cases, sample.units):
+            return self.counts, self.counts
+        width = int(sample.cases.max()) + 1
+        keys, cell = np.unique(sample.owners * width + sample.cases, return_inverse=True)
+        owners = keys // width
+        cases = 1 / np.bincount(owners, np.bincount(cell, sample.weights) ** 2)
+        pulls = np.bincount(cell, sample.weights * (sample.values - sample.estimates[sample.owners]))
+        if_independent = np.bincount(owners, pulls**2)
+        # Results that never vary say nothing of how alike a unit's cases are, so each unit counts once.
+        worth = cases * if_independent / np.maximum(self.variances, _ROUNDING**2)
+        return cases, np.clip(
+            np.where(if_independent > _ROUNDING**2, worth, 0), self.counts, np.maximum(cases, self.counts)
+        )
+
     def intervals(self, level: float) -> tuple[Doubles, Doubles]:
         sample, (variance, third, above, below) = self._sample, self._own
         ends = []
         for sign, furthest, end in ((-1, below, sample.lowest), (1, above, sample.highest)):
             room = np.abs(end - sample.estimates)
-            margin = _Spread(variance, sign * third, furthest, room, self.counts, self._steps / 2).margin(level)
+            margin = _Spread(variance, sign * third, furthest, room, self.counts, self._draws, self._steps / 2).margin(
+                level
+            )
             if np.isfinite(room).all():
                 margin = np.minimum(margin, self._wilson(room, level))
             ends.append(sample.estimates + sign * margin)

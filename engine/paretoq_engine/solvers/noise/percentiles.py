@@ -39,6 +39,9 @@ class Percentiles:
         margins = np.where(lumpy[:, None] | lumpy, up + down, np.fmax(both, np.maximum(up, down)))
         return np.asarray(np.subtract.outer(estimates, estimates) + margins)
 
+    def reaches(self, level: float) -> Doubles:
+        return np.full(self._correlations.shape, np.inf)
+
     def intervals(self, level: float, growth: float = 1) -> tuple[Doubles, Doubles]:
         low, high = self._sample.lowest.copy(), self._sample.highest.copy()
         for at, (values, count) in enumerate(zip(self._ordered, self._counts, strict=True)):

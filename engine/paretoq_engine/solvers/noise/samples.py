@@ -30,6 +30,8 @@ class Sample:
     two_valued: bool = False
     # For a percentile: the share of the values below it.
     share: float | None = None
+    # Each row's case, of which a unit may hold several.
+    cases: Ints | None = None
 
     @cached_property
     def rows(self) -> list[Ints]:
@@ -42,6 +44,9 @@ class Bounds(Protocol):
 
     def differences(self, level: float, growth: float = 1) -> Doubles:
         """At [i, j], an upper bound on i's true value less j's."""
+
+    def reaches(self, level: float) -> Doubles:
+        """At [i, j], how far beyond its estimate that bound lets an unseen result of i lie. Infinite for no limit."""
 
     def intervals(self, level: float) -> tuple[Doubles, Doubles]:
         """A lower and an upper bound on each candidate's true value."""

@@ -1,0 +1,1 @@
+"""The parts of `check`: which candidates are set against which, how one pair compares, and the result."""

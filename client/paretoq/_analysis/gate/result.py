@@ -1,0 +1,204 @@
+"""What `check` returns, and how it reads in a terminal and on a pull request."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from paretoq._analysis.arguments import given
+from paretoq._analysis.gate.comparing import Allowance, Comparison, Verdict, overall
+from paretoq._analysis.gate.matching import names_of_sides
+from paretoq._analysis.problems import Problem
+from paretoq._analysis.results import Export, Result
+from paretoq._display.blocks import Block, Listing
+from paretoq._display.markdown import code, table
+from paretoq._display.phrases import amount, counted, without_folders
+from paretoq._display.verdicts import outlook, percent, span
+from paretoq_specs.options import option
+from paretoq_tables.doubts import Decision
+
+Shown = Callable[[str], str]
+
+_EXIT_CODES = {"no_worse": 0, "worse": 3, "undecided": 4}
+_HEADERS = ["criterion", "baseline", "challenger", "change", "loss allowed", "verdict"]
+_BASES = {
+    "exact": "One row each, so the comparison is exact",
+    "spreads": "One row each, with a spread that was taken for its standard error. Single results would say more",
+}
+_MOST_NAMED = 20
+_LONGEST_CASE = 80
+
+
+class CheckResult(Result):
+    """`indices` are the baseline's and the challenger's, for each comparison. It is true only if none is worse."""
+
+    def __init__(
+        self,
+        problems: Sequence[Problem],
+        comparisons: Sequence[Comparison],
+        allowances: Sequence[Allowance],
+        confidence: float,
+    ) -> None:
+        super().__init__(problems)
+        self._comparisons = comparisons
+        self._allowances = allowances
+        self._confidence = None if all(each.basis == "exact" for each in comparisons) else confidence
+        self._is_several = any(each.pair.label for each in comparisons)
+        if len(problems) > 1:
+            self.skipped = [{**each, "table": at} for at, own in enumerate(problems) for each in own.rows.skipped]
+
+    @property
+    def indices(self) -> list[int]:
+        return [side.row_index for each in self._comparisons for side in each.pair[:2]]
+
+    @property
+    def ids(self) -> list[str]:
+        return [side.id for each in self._comparisons for side in each.pair[:2]]
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall([each.verdict for each in self._comparisons])
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.verdict]
+
+    def __bool__(self) -> bool:
+        return self.verdict == "no_worse"
+
+    @property
+    def criteria(self) -> list[dict[str, Any]]:
+        """Each one's values, change and verdict. With several comparisons, each has its `group`."""
+        return [given(group=each.pair.label or None) | entry for each in self._comparisons for entry in each.criteria]
+
+    @property
+    def worse(self) -> list[str]:
+        """With several comparisons: the groups or ids that surely fell."""
+        return self._labels("worse")
+
+    @property
+    def markdown(self) -> str:
+        """A comment to post on a pull request."""
+        names = 2 if self._is_several else 1
+        lines = [[*map(code, line[:names]), *line[names:]] for line in map(self._line, self.criteria)]
+        notes = [code(self._without_folders(text)) for text in (*self._notes(), *self._remarks())]
+        parts = [
+            f"**{self._headline(code)}**",
+            table(self._headers, lines),
+            "\n".join(f"- {line}" for line in self._flipped(code)),
+            "\n".join(f"- {note}" for note in notes),
+        ]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def to_dict(self) -> dict[str, Any]:
+        pairs = [each.pair for each in self._comparisons]
+        baseline, challenger = names_of_sides(pairs) if pairs[0].is_matched else self.ids[:2]
+        groups = [{"group": each.pair.label, "verdict": each.verdict} for each in self._comparisons]
+        return {
+            "verdict": self.verdict,
+            "baseline": baseline,
+            "challenger": challenger,
+            "confidence": self._confidence,
+            "criteria": self.criteria,
+            "constant": list(dict.fromkeys(name for each in self._comparisons for name in each.constant)),
+            "warnings": self.warnings,
+            **({"groups": groups, "worse": self.worse} if self._is_several else {}),
+            **given(skipped=self.skipped, units=self.units or None),
+        }
+
+    def _decision(self) -> Decision:
+        return Decision(self.verdict, f"the verdict is {self.verdict.replace('_', ' ')}")
+
+    def _export(self, typed: bool) -> Export:
+        names = [*["group"] * self._is_several, "name", "baseline", "challenger", "change", "allowed", "verdict"]
+        lines = ([*(each[name] for name in names), *(each["interval"] or (None, None))] for each in self.criteria)
+        return [*names, "change low", "change high"], lines
+
+    def _blocks(self) -> Iterator[Block]:
+        yield Listing(self._headers, self.criteria, self._line, self._headline(str), len(self.criteria))
+        yield from self._notes()
+
+    def _labels(self, verdict: Verdict) -> list[str]:
+        return [each.pair.label for each in self._comparisons if each.verdict == verdict and each.pair.label]
+
+    def _without_folders(self, text: str) -> str:
+        for problem in self._problems:
+            text = without_folders(text, problem.rows.sheet)
+        return text
+
+    @property
+    def _headers(self) -> list[str]:
+        return [self._problems[0].how.group_by or "id", *_HEADERS] if self._is_several else _HEADERS
+
+    def _headline(self, shown: Shown) -> str:
+        old, new = map(shown, names_of_sides([each.pair for each in self._comparisons]))
+        ending = "" if self._confidence is None else f", at {percent(self._confidence)} confidence"
+        if self._is_several and self:
+            ending = f" in any of the {len(self._comparisons):,}{ending}"
+        elif self._is_several:
+            ending = f" in {_some(self._labels(self.verdict), shown)}{ending}"
+        if self.verdict == "undecided":
+            return f"Undecided: the data cannot say whether {new} is no worse than {old}{ending}"
+        return f"Passed: {new} is no worse than {old}{ending}" if self else f"Failed: {new} is worse than {old}{ending}"
+
+    def _line(self, each: dict[str, Any]) -> list[str]:
+        allowance = self._allowances[self._problems[0].rows.names.index(each["name"])]
+        unit = self.units.get(each["name"])
+        change = "+" * (each["change"] > 0) + amount(each["change"], 3)
+        share = f" ({amount(allowance.size * 100)}% of the baseline)" if allowance.is_share else ""
+        return [
+            *([each["group"]] if self._is_several else []),
+            each["name"] + (f" ({unit})" if unit else ""),
+            *(amount(each[name], 15 if self._confidence is None else 4) for name in ("baseline", "challenger")),
+            change + (f" ({span(each['interval'])})" if each["interval"] else ""),
+            amount(each["allowed"], 3) + share,
+            each["verdict"].replace("_", " "),
+        ]
+
+    def _flipped(self, shown: Shown) -> Iterator[str]:
+        for each in self.criteria:
+            for way, cases in each.get("flipped", {}).items():
+                if cases:
+                    names = _some([name[:_LONGEST_CASE] for name in cases], shown)
+                    yield f"{shown(_subject(each))} got {way} on {counted(len(cases), 'case')}: {names}"
+
+    def _notes(self) -> Iterator[str]:
+        for each in self.criteria:
+            if each["verdict"] == "undecided":
+                yield self._why_open(each)
+        for name in self._problems[0].rows.names:
+            unseen = [
+                each["largest_unseen"] for each in self.criteria if each["name"] == name and each.get("largest_unseen")
+            ]
+            if unseen:
+                largest = amount(min(unseen), 3)
+                yield f"{name} allows for unseen cases of up to {largest}; {option('cap')} states the most"
+        assumed = (
+            text
+            for each in self._comparisons
+            for text in ([_BASES[each.basis]] if each.basis in _BASES else each.assumed)
+        )
+        yield from dict.fromkeys(assumed)
+
+    def _why_open(self, each: dict[str, Any]) -> str:
+        if None in each["interval"]:
+            return f"{_subject(each)} is open: there is too little to bound its change by, or it is an extreme"
+        if each["missing"]:
+            missing = counted(each["missing"], "missing result")
+            cause = f"It must hold whatever the {missing} would have been, unless {option('missing')} is given"
+        else:
+            cause = outlook(each["more_cases"], self._problems[0].rows)
+        least = each["least_epsilon"]
+        passing = (
+            ""
+            if least is None
+            else f". It would pass at an epsilon of {least if isinstance(least, str) else amount(least)}"
+        )
+        return f"{_subject(each)} is open. {cause}{passing}"
+
+
+def _subject(entry: dict[str, Any]) -> str:
+    return f"{entry['name']} in {entry['group']}" if "group" in entry else str(entry["name"])
+
+
+def _some(names: Sequence[str], shown: Shown) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(map(shown, names[:_MOST_NAMED])) + more
