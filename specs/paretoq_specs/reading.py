@@ -28,6 +28,8 @@ Assumption = Literal[
     "plain-counts",
     "shared-unit",
     "own-unit",
+    "same-unit",
+    "base-unit",
     "zero-is-real",
     "zero-is-unknown",
     "where-on-rows",

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from paretoq_specs.errors import InvalidInput, LimitExceeded
+from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.options import option
 from paretoq_tables.exports import evaluator_of
 from paretoq_tables.exports.case_table import sheet_of_evaluation
@@ -21,7 +21,7 @@ from paretoq_tables.formats.registry import format_of
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.joining import join, key_names
 from paretoq_tables.shaping.stacking import stacked
-from paretoq_tables.sheet import Sheet
+from paretoq_tables.sheet import Sheet, fold
 from paretoq_tables.sources import HeldFile, Source, open_source
 
 
@@ -135,6 +135,10 @@ def _finished(sheet: Sheet, options: ReadOptions) -> Sheet:
     for name, unit in options.unit.items():
         if unit == "m":
             raise InvalidInput(f"{option('unit')}: write min for minutes, or M for millions")
+        if any(fold(formula.partition("=")[0]) == fold(name) for formula in options.derive):
+            raise InvalidInput(
+                f"{option('unit')}: {quote(name)} takes its unit from its formula; give those of its columns"
+            )
         holders = [each for each in sheets if each.has(name)]
         if not holders and other is not None and other.has(name.removeprefix("joined.")):
             other.units[other.names[other.find(name.removeprefix("joined."))]] = unit

@@ -35,6 +35,7 @@ ID_NAMES = (
 _CASE_WORDS = "case|task|test|question|sample|item|problem|instance|example"
 # A bare number, or a word for a test with a number after it: `7`, `q7`, `task-7`, `HumanEval/7`, `django__django-7`.
 _CASE_NAME = re.compile(rf"(?:^[qt]?|{_CASE_WORDS}|/|__.*)[-_ ]?\d+$", re.IGNORECASE)
+_LATEX_ARROW = re.compile(r"\$?\\(up|down)arrow\$?")
 ORNAMENTS = " ↑↓⬆⬇▲▼⇧⇩\ufe0f*†"
 _SPACING = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")
 # A terminal's colour codes, and characters that take no room.
@@ -187,7 +188,8 @@ class Sheet:
     case_table: "CaseTable | None" = None
 
     def __post_init__(self) -> None:
-        spelled = [" ".join(name.split()) or str(at + 1) for at, name in enumerate(self.names)]
+        drawn = [_LATEX_ARROW.sub(lambda arrow: "↑" if arrow[1] == "up" else "↓", name) for name in self.names]
+        spelled = [" ".join(name.split()) or str(at + 1) for at, name in enumerate(drawn)]
         self._repeated = {name for name, count in Counter(spelled).items() if count > 1}
         self.names = [f"{name} ({at + 1})" if name in self._repeated else name for at, name in enumerate(spelled)]
 
@@ -239,7 +241,8 @@ class Sheet:
         found = [at for at, known in enumerate(folded) if known == key]
         if not found and any(fold(repeated) == key for repeated in self._repeated):
             found = [at for at, known in enumerate(folded) if known.rpartition("(")[0] == key]
-        return found or [at for at, known in enumerate(self.names) if key in map(fold, self._short_names(known))]
+        found = found or [at for at, known in enumerate(self.names) if key in map(fold, self._short_names(known))]
+        return found or [at for at, known in enumerate(folded) if known in (f"{key}.mean", f"{key}mean")]
 
     def find_or_join(self, name: str) -> int:
         """As `find`, but `a,b` makes a column of that name, which holds the cells of both."""

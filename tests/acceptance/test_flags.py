@@ -38,6 +38,7 @@ CASES = {
     f"check {LONG} --baseline medium --challenger small --confidence 0.9 --markdown -o a.csv": "**Passed: `small`",
     f"check {LONG} --baseline large --challenger small --epsilon 1% --json --output a.csv": '"verdict":"worse"',
     f"check {LONG} --baseline small-tuned --challenger small --via-queue --url URL": "Undecided",
+    f"check {LONG} --baseline large --challenger small --group-by topic --cap cost_cents=100": "Undecided",
     "frontier create rough --min x --estimate --relative-error 0.1 --json": '"method":"estimate","relative_error":0.1',
     "submit knapsack-01-solve knapsack.json --priority 4 --json": '"priority":4',
     "batch batch.jsonl --priority 1001 --webhook http://unlisted.invalid": "",

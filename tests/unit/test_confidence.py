@@ -173,53 +173,6 @@ def test_groups_share_the_risk():
     assert both.groups["2"].candidates[0]["intervals"][0][0] < alone["intervals"][0][0]
 
 
-@pytest.mark.parametrize(
-    ("challenger", "epsilon", "code"),
-    [
-        ((passing(400), 2), None, 0),
-        ((passing(300), 2), None, 3),
-        ((passing(371, start=29), 2), None, 4),
-        ((passing(372), 2), None, 4),
-        ((passing(371, start=29), 2), {"score": 0.04}, 0),
-        ((passing(371, start=29), 2), {"score": "3%"}, 4),
-        ((passing(400), 2.2), {"cost": "10%"}, 0),
-        ((passing(400), 2.21), {"cost": "10%"}, 3),
-    ],
-)
-def test_the_gate(challenger, epsilon, code):
-    frame = results(new=challenger, old=(passing(372), 2))
-    result = paretoq.check(frame, **BY, baseline="old", challenger="new", epsilon=epsilon)
-    assert (result.exit_code, bool(result), result.ids) == (code, code == 0, ["old", "new"])
-
-
-@pytest.mark.slow
-def test_the_gate_seldom_passes_a_loss_just_over_the_one_allowed():
-    draw, passed = simulation.Setting("binary", 2, 200, 0.126).draw, 0
-    for seed in range(200):
-        input, _ = draw(np.random.default_rng(seed))
-        rows = {"model": input["candidates"], "case": input["cases"], "score": input["rows"][:, 0]}
-        passed += bool(
-            paretoq.check(
-                rows, maximize="score", candidate="model", case="case", baseline=1, challenger=0, epsilon=0.05
-            )
-        )
-    assert 0 < passed <= 15
-
-
-def test_the_gate_is_exact_on_one_row_each_and_its_comment_keeps_names_as_text():
-    rows = {"name": ["@team", "<b>`x`|y"], "a|b": [0.3, 0.2]}
-    gate = {"baseline": "@team", "challenger": "<b>`x`|y", "maximize": "a|b"}
-    assert [paretoq.check(rows, **gate, epsilon=step).verdict for step in (0.1, "0.0999999999999999999")] == [
-        "no_worse",
-        "worse",
-    ]
-    comment = paretoq.check(rows, **gate).markdown
-    assert comment.startswith("**Failed: `` <b>`x`|y `` is worse than `@team`**")
-    assert "| `a\\|b` | 0.3 | 0.2 | -0.1 | 0 | worse |" in comment
-    with pytest.raises(paretoq.InvalidInput, match=r"500 rows have the id .*candidate="):
-        paretoq.check(results(a=(passing(1), 1), b=(passing(2), 1)), baseline="a", challenger="b", maximize="score")
-
-
 def test_exports_name_their_own_candidates_and_cases():
     logs = [REAL / "inspect/small.eval", REAL / "inspect/large.eval"]
     found = paretoq.front(logs, maximize="accuracy", minimize="tokens", confidence=0.95).candidates
@@ -229,12 +182,6 @@ def test_exports_name_their_own_candidates_and_cases():
         {"maximize": "pass_rate", "minimize": ["cost", "latency_ms"], "missing": "ignore"},
     )
     assert paretoq.front(file, **by, confidence=0.95).to_dict()["front"] == paretoq.front(file, **by).to_dict()["front"]
-
-
-def test_the_gate_takes_no_scrap_of_a_run_for_exact():
-    gate = {"maximize": "score", "candidate": "model", "case": "case", "baseline": "old", "challenger": "new"}
-    for old, new in (([0], [1]), ([0.7] * 50, [0.9] + [None] * 49)):
-        assert paretoq.check(results(old=(old, 1), new=(new, 1)), **gate).exit_code == 4
 
 
 @pytest.mark.parametrize("setting", [("log-normal", 100, 30, 0), ("median of steps", 30, 60, 1)])

@@ -118,7 +118,12 @@ def test_data_that_can_be_read_only_once_is_answered_under_each_reading(tmp_path
         ("a,1,4\nb,2,1\nSubtotal,3,5\nc,3,3\nd,4,9\nSubtotal,7,12\nGrand total,10,17\n", "a b c d"),
         ("a,1,4\nb,2,1\nc,9,7\nmean,4,4\nmedian,2,4\nmax,9,7\nstd,4.36,3\n", "a b c"),
         ("a,1,4\nb,2,1\n,3,5\n", "a b"),
+        ("a,1,4\nb,2,1\nX Total,3,5\nc,3,3\nd,4,9\nSubtotal Q2,7,12\n", "a b c d"),
+        ("X,3,5\na,1,4\nb,2,1\nY,7,12\nc,3,3\nd,4,9\nGrand Total,10,17\n", "a b c d"),
+        ("a,1,4\nb,2,1\nΔ,1,-3\nGain,+1,-3\n", "a b"),
         # Candidates, whatever they are called or add up to.
+        ("beta,1,4\ngamma,2,1\ndelta,1,3\n", "beta gamma delta"),
+        ("a,1,4\nTotal Recall,9,1\nb,2,2\n", "a Total Recall b"),
         ("cls,0.8,4\nmax,0.7,1\nmean,0.9,2\n", "cls max mean"),
         ("a,0.7,4\nb,0.9,2\nmean-teacher,0.8,3\n", "a b mean-teacher"),
         ("a,1,2\nb,2,3\nc,3,4\nd,6,9\n", "a b c d"),
@@ -178,11 +183,14 @@ def test_groups_that_differ_in_spacing_are_one_and_in_capitals_are_asked_about()
 def test_a_table_by_case_is_known_though_each_row_has_its_own_id():
     rows = {"id": [1, 2, 3, 4], "model": list("aabb"), "case": list("xyxy"), "score": [1, 0, 0.9, 0.9]}
     assert "candidate='model'" in refusal(paretoq.front, rows, maximize="score")
+    blanks = {"model": ["a", "", "b", ""], "score": [1, 0, 0.9, 0.9]}
+    assert "candidate='model'" in refusal(paretoq.front, blanks, maximize="score")
+    assert paretoq.front(blanks, maximize="score", candidate="model").ids == ["b"]
     few = {"model": list("aabcd"), "score": [1, 2, 3, 4, 5]}
     assert paretoq.front(few, maximize="score").ids == ["d"]
 
 
-@pytest.mark.parametrize("heading", ["wer ↓", "wer (↓)", "wer (lower is better)", "↓ wer"])
+@pytest.mark.parametrize("heading", ["wer ↓", "wer (↓)", "wer (lower is better)", "↓ wer", "wer $\\downarrow$"])
 def test_a_stated_direction_is_not_contradicted(heading):
     table = {"name": ["a", "b"], heading: [5, 9]}
     assert paretoq.front(table, minimize="wer").ids == ["a"]
@@ -199,10 +207,12 @@ def test_a_direction_may_be_a_column_and_holds_through_reducing():
     ("text", "counting"),
     [
         ("name,status,score\na,completed,1\nb,FAILED,9\nc,running,9\nd,crashed,9\n", "a"),
+        ("name,status,score\na,ok,1\nb,Failed (exit 1),9\nc,TIME_LIMIT,9\nd,error: CUDA,9\ne,no errors,1\n", "a e"),
+        ("name,success,score\na,true,1\nb,false,9\n", "a"),
         ("name,status,score\na,running,1\nb,stopped,9\n", "a b"),
         ("trial_index,arm_name,trial_status,score\n0,0_0,COMPLETED,1\n1,1_0,EARLY_STOPPED,9\n", "0_0"),
         ("score,done,training_iteration,trial_id\n1,True,30,aa\n9,False,3,bb\n2,False,30,cc\n", "aa cc"),
-        ("score,done,training_iteration,trial_id\n1,False,30,aa\n9,False,3,bb\n", "aa bb"),
+        ("score,done,training_iteration,trial_id\n1,False,30,aa\n9,False,30,bb\n", "aa bb"),
         ('command,score,exit_codes\na,1,"[0, 0]"\nb,9,"[0, 1]"\nc,9,"[null, 0]"\n', "a"),
         ("model_id,num_prompts,completed,score\na,200,200,1\nb,200,3,9\n", "a"),
     ],
@@ -216,6 +226,16 @@ def test_a_run_with_a_few_failed_requests_is_a_doubt(write):
     assert "5 of its 200 requests failed" in refusal(paretoq.front, path, maximize="score")
     assert paretoq.front(path, minimize="score").ids == ["a"]
     assert [paretoq.front(path, maximize="score", missing=rule).ids for rule in ("ignore", "worst")] == [["b"], ["a"]]
+
+
+def test_a_trial_that_is_behind_where_none_is_marked_done_is_a_doubt(write):
+    path = write("score,done,training_iteration,trial_id\n1,False,30,aa\n9,False,3,bb\n")
+    assert "after 3 of 30 iterations" in refusal(paretoq.front, path, maximize="score")
+
+
+def test_a_version_is_a_name(write):
+    path = write("version,score\n3.1,9\n3.10,1\n")
+    assert paretoq.front(path, maximize="score", where="version = 3.10").indices == [1]
 
 
 def test_by_case_a_failed_test_is_a_result():

@@ -117,6 +117,24 @@ def test_inspects_tasks_are_compared_like_with_like(write):
     assert floats(paretoq.front(files, maximize="accuracy", candidate="model")) == {"acme/steady": [0.7]}
 
 
+@pytest.mark.parametrize("change", [{"task_args": {"split": "easy"}}, {"task_version": 2}])
+def test_so_are_its_splits_and_versions_but_not_its_ways_to_solve(write, change):
+    log = json.loads((MADE_UP / "inspect-unscored/1.json").read_text())
+    first = write(json.dumps(log), "1.json")
+    changed = write(json.dumps(log | {"eval": log["eval"] | change}), "2.json")
+    assert "group_by='setup'" in refusal(paretoq.front, [first, changed], maximize="accuracy")
+    assert len(paretoq.front([first, changed], maximize="accuracy", group_by="setup").groups) == 2
+    prompted = write(json.dumps(log | {"eval": log["eval"] | {"task_args": {"prompt": "short"}}}), "3.json")
+    withdrawn = write(json.dumps(log | {"invalidated": True}), "4.json")
+    assert paretoq.front([first, prompted, withdrawn], maximize="accuracy").indices == [0, 1]
+
+
+def test_a_figure_from_part_of_the_work_is_in_doubt_in_where_too():
+    ask = {"minimize": "shots", "where": "acc >= 0.75"}
+    assert "rests on 10 cases" in refusal(paretoq.front, MADE_UP / "lmeval-partial", **ask)
+    assert not paretoq.front(MADE_UP / "lmeval-partial", **ask, missing="worst")
+
+
 def harness_results(model, scores, shots=0, **more):
     return json.dumps(
         {

@@ -38,6 +38,12 @@ DOCUMENTS = {
         model: {"score": [score for score, _ in own], "cost": [cost for _, cost in own]}
         for model, own in RESULTS.items()
     },
+    "a list beside one figure": {"oak": {"score": [1, 0], "cost": 3}, "elm": {"score": [1, 1], "cost": 1.5}},
+    "under their vendors": {"acme": {"oak": {"score": 0.5, "cost": 3}}, "zeta": {"elm": {"score": 1, "cost": 1.5}}},
+    "means with spreads": {
+        model: {"score": {"mean": float(score), "std": 9}, "cost": float(cost)}
+        for model, (score, cost) in MEANS.items()
+    },
     "records with their cases": [{"model": model, "results": by_case(model, case=True)} for model in RESULTS],
     "by criterion": {"score": {"oak": 0.5, "elm": 1}, "cost": {"oak": 3, "elm": 1.5}},
 }
@@ -131,6 +137,16 @@ def test_merged_headers(tmp_path, merges):
 def test_a_mark_for_not_known_skips_its_row(write, mark):
     result = paretoq.front(write(f"name,score,cost\noak,0.5,3\nfir,{mark},{mark}\nelm,1,1.5\n"), **BY)
     assert (figures(result), [each["index"] for each in result.skipped]) == (MEANS, [1])
+
+
+def test_a_printed_frame_and_a_struck_row(write, tmp_path):
+    assert figures(paretoq.front(write("     score cost\nmodel\noak 0.5 3\nelm 1 1.5\n", "a.txt"), **BY)) == MEANS
+    book = openpyxl.Workbook()
+    for row in (["name", "score", "cost"], ["oak", 0.5, 3], ["fir", 9, 1], ["elm", 1, 1.5]):
+        book.active.append(row)
+    book.active["A3"].font = openpyxl.styles.Font(strike=True)
+    book.save(tmp_path / "a.xlsx")
+    assert figures(paretoq.front(tmp_path / "a.xlsx", **BY)) == MEANS
 
 
 def test_go_benchmarks_with_a_count_are_reduced(write):

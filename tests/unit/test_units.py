@@ -25,12 +25,21 @@ from tests.unit.asking import figures, refusal
         ({"rate ($/h)": 6, "took (min)": 30, "fee": "$1"}, "rate * took + fee", 4, None),
         ({"a (%)": 20, "b": "30%"}, "a + b", F("0.5"), None),
         ({"a (M)": 350, "b (bn)": 1}, "a + b", 1_350_000_000, None),
+        ({"ttft (ms)": 900, "tokens": 50, "speed (tok/s)": 25}, "ttft + tokens / speed", F("2.9"), "s"),
+        ({"ttft_ms": 900, "tokens": 50, "tokens_per_s": 25}, "ttft_ms + tokens / tokens_per_s", F("2.9"), "s"),
+        ({"train_h": 1, "eval_min": 30}, "train_h + eval_min", 5400, "s"),
+        ({"lat_min": 1, "lat_max": 30}, "lat_max - lat_min", 29, None),
+        ({"ttftMs": 100, "gen_s_p50": 5}, "ttftMs + gen_s_p50", F("5.1"), "s"),
+        ({"a_cents": 50, "b_usd": 2}, "a_cents + b_usd", F("2.5"), None),
+        ({"cost": 200, "discount (%)": 20}, "cost * (1 - discount)", 160, None),
+        ({"acc": "95%"}, "100 - acc", 5, None),
         # Converted by hand, and so not again.
         ({"a_ms": 100, "b_s": 5}, "a_ms / 1000 + b_s", F("5.1"), None),
         ({"a_ms": 100, "b_s": 5}, "a_ms + 1000 * b_s", 5100, None),
         ({"a_ms": 100, "b_s": 5}, "0.5 * a_ms * 0.001 + b_s", F("5.05"), None),
         ({"a_s": 2, "b_s": 5}, "a_s * 1000 + b_s", 2005, None),
         ({"rate ($/h)": 6, "took (min)": 30}, "rate * took / 60", 3, None),
+        ({"a_gb": 1, "b_mb": 512}, "a_gb + b_mb / 1024", F("1.5"), None),
         ({"a": "$10", "b": "¥100"}, "a + b * 0.01", 11, None),
         ({"tokens": 50, "a_ms": 100}, "tokens / a_ms", F("0.5"), None),
     ],
@@ -56,7 +65,8 @@ def test_what_cannot_be_added_is_refused(columns, formula, message):
 def test_a_time_with_no_unit_beside_one_with_is_a_doubt():
     table = {"name": ["a", "b"], "ttft_ms": [200, 100], "wait_time": [1, 5]}
     ask = {"minimize": "x", "derive": "x = ttft_ms + wait_time"}
-    assert "unit='wait_time=s'" in refusal(paretoq.front, table, **ask)
+    assert "assume='base-unit'" in refusal(paretoq.front, table, **ask)
+    assert [paretoq.front(table, **ask, assume=f"{word}-unit").ids for word in ("same", "base")] == [["b"], ["a"]]
     assert [paretoq.front(table, **ask, unit=f"wait_time={unit}").ids for unit in ("ms", "s")] == [["b"], ["a"]]
 
 
@@ -65,6 +75,35 @@ def test_a_unit_goes_through_reducing_joining_and_deriving_to_a_bound():
     ask = {"candidate": "model", "join": {"model": ["a", "b"], "gen": [1, 2]}, "on": "model", "unit": "gen=s"}
     result = paretoq.choose(runs, maximize="total", derive="total = ttft + gen", at_most="total=1500ms", **ask)
     assert (result.ids, figures(result)) == (["a"], {"a": [F("1.2")], "b": [F("2.1")]})
+
+
+@pytest.mark.parametrize(
+    ("heading", "bound"),
+    [
+        *[(f"cost {scale}", "$25000") for scale in ("($k)", "(k$)", "(USD thousands)", "($000)", "(in thousands)")],
+        ("cost_kusd", "25k"),
+        ("cost ($M)", "$25M"),
+        ("cost ($k)", "25"),
+        ("cost (cents)", "$0.25"),
+        ("context_k", "25k"),
+    ],
+)
+def test_a_bound_meets_a_scale_in_the_heading(heading, bound):
+    assert paretoq.choose({heading: [20, 30]}, maximize=heading, at_most={heading: bound}).indices == [0]
+
+
+def test_scales_and_currencies_are_not_mixed_unseen(write):
+    files = [write("name,cost ($k)\na,2\n", "1.csv"), write("name,cost ($)\nb,100\n", "2.csv")]
+    assert figures(paretoq.front(files, minimize="cost")) == {"a": [2000], "b": [100]}
+    assert "has other units" in refusal(paretoq.compare, files, minimize="cost")
+    priced = {"price": [3, 100], "currency": ["USD", "JPY"]}
+    assert "not in the unit of" in refusal(paretoq.front, priced, minimize="price")
+    assert paretoq.front({"cost": ["$0.50/1M", "Free", "$3.27/1M"]}, minimize="cost").indices == [1]
+
+
+def test_a_derived_rate_meets_a_bound_in_another_unit():
+    table = {"tokens": [100, 300], "latency_ms": [1000, 1000]}
+    assert paretoq.front(table, minimize="x", derive="x = tokens / latency_ms", where="x > 200/s").indices == [1]
 
 
 def test_a_derived_value_is_not_rounded_in_silence():

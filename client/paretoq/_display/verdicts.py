@@ -62,14 +62,16 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
         unseen = sorted(filter(None, (entry["largest_unseen"][at] for entry in entries)))
         if unseen:
             sizes = " to ".join(dict.fromkeys([amount(unseen[0], 3), amount(unseen[-1], 3)]))
-            yield f"{name} allows for unseen cases of up to {sizes}, by candidate; {option('cap')} states the most"
+            yield f"{name} allows for unseen cases of up to {sizes}, by candidate. {cap_advice()}"
     yield from assumptions(output)
+
+
+def cap_advice() -> str:
+    return f"If one could be larger, give {option('cap')}"
 
 
 def assumptions(output: Output) -> Iterator[str]:
     for name in output["constant"]:
         yield f"{name} never varies within a candidate, so it was taken to have no noise"
     if not output["paired"] and len(output["candidates"]) > 1:
-        yield (
-            f"The rows were taken as independent. If the candidates ran the same tests, name them with {option('case')}"
-        )
+        yield f"The results were taken as independent. If a column names each one's test, give it as {option('case')}"

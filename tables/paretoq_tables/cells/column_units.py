@@ -11,6 +11,7 @@ from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option
 from paretoq_specs.reading import DecimalMark
+from paretoq_tables.cells.money import scaled_money
 from paretoq_tables.cells.numerals import is_sign, signs_differ, typed_number
 from paretoq_tables.cells.quantities import read_quantity
 from paretoq_tables.cells.units import TWO_WAYS, Unit, is_unit, unit_named
@@ -21,8 +22,9 @@ from paretoq_tables.sheet import BRACKETED, ORNAMENTS, Sheet, shown
 _TIMELY = re.compile(r"time|duration|latency|elapsed|minutes|wall|eta\b", re.IGNORECASE)
 _COUNTED = re.compile(r"param|token|count|download|rows|samples|flop|context|ctx", re.IGNORECASE)
 _SIZED = re.compile(r"byte|mem|\bram\b|disk|alloc|rss|file", re.IGNORECASE)
-_NAMED_UNIT = re.compile(r"[_ ](ns|us|ms|s|secs?|seconds|minutes|hours|bytes|[kmg]i?b)$", re.IGNORECASE)
-_NAMED_SIGN = re.compile(r"[_ ](usd|eur|gbp|chf|jpy|pct|percent)$|[_ ]?([%$€£¥])$", re.IGNORECASE)
+_NAMED_UNIT = re.compile(r"(?<![_ ]per)[_ ](ns|us|ms|s|secs?|seconds|minutes|hours|bytes|[kmg]i?b)$", re.IGNORECASE)
+_NAMED_COUNT = re.compile(r"[_ ]([kmb])$", re.IGNORECASE)
+_NAMED_SIGN = re.compile(r"[_ ]([km]?(?:usd|eur|gbp|chf|jpy)|cents|pct|percent)$|[_ ]?([%$€£¥])$", re.IGNORECASE)
 # A bare number under this, beside counts in millions or more, may have lost its letter.
 _LEAST_PLAIN_COUNT = 1000
 
@@ -56,6 +58,9 @@ def kind_by_name(name: str) -> str | None:
 def stated_unit(sheet: Sheet, at: int) -> Unit | None:
     """The one given as an option or in a row of units, or else in the heading: `Mean [ms]`, `latency_ms`."""
     text = stated_unit_name(sheet, at)
+    money = scaled_money(text)
+    if money is not None:
+        return money[1]
     return unit_named(text, kind_by_name(sheet.names[at])) if text and not is_sign(text) else None
 
 
@@ -77,7 +82,7 @@ def split_heading(name: str) -> tuple[str, str]:
     stem = bare[: found.start()].strip(ORNAMENTS)
     if is_sign(text.upper()):
         return stem, text.upper()
-    return (stem, text) if is_unit(text) else (bare, "")
+    return (stem, text) if is_unit(text) or scaled_money(text) else (bare, "")
 
 
 def unit_of_heading(sheet: Sheet, at: int) -> ColumnUnit | None:
@@ -85,7 +90,8 @@ def unit_of_heading(sheet: Sheet, at: int) -> ColumnUnit | None:
     if is_sign(text):
         return ColumnUnit(Unit("", ""), sign="" if text == "%" else text, per_cent=text == "%")
     stated = stated_unit(sheet, at)
-    return stated and ColumnUnit(stated)
+    money = scaled_money(text)
+    return stated and ColumnUnit(stated, sign=money[0] if money else "")
 
 
 class Conversion:
@@ -196,7 +202,11 @@ def in_unit(
             raise InvalidInput(
                 f"{quote(name)} mixes units, so {quote(text)} needs one, as in {quote(text + unit.unit.name)}"
             )
-        return value
+        is_an_amount = unit is not None and quantity.number.unit not in ("", "%") and not unit.unit.base
+        return value / unit.unit.factor if unit and is_an_amount else value
+    letter = _NAMED_COUNT.search(name)
+    if unit is None and letter:  # only a value in such a unit shows that `context_k` is no `top_k`
+        unit = ColumnUnit(unit_named(letter[1].upper(), "") or Unit("", ""))
     unit = None if unit and unit.is_only_a_sign else unit
     target = unit.unit if unit else Unit("", "")
     given = unit_named(

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from paretoq_engine.exact.numbers import as_cell, exact
+from paretoq_tables.cells.money import scaled_money
 from paretoq_tables.cells.numerals import Reading, is_sign, read_numeral
 from paretoq_tables.cells.units import is_unit, unit_named
 from paretoq_tables.sheet import InUnit, Numeral
@@ -13,10 +14,10 @@ from paretoq_tables.sheet import InUnit, Numeral
 Notation = Literal["negative", "fraction", "spread", "minutes"]
 
 _LONGEST = 200
-_TRUTHS = {"true": "1", "false": "0"}
+_WORDS = {"true": "1", "false": "0", "free": "0"}
 _SPREAD = re.compile(r"(.*?\S)\s*[(\[]?\s*(?:±|\+/-|\+-|\\pm)\s*([^)\]]+)[)\]]?")
 _BRACKETED_SPREAD = re.compile(r"(.*?[^\s(])\s*\(([^()]+)\)")
-_WITH_UNIT = re.compile(r"(.*?[0-9.])\s*((?:[^\W\d_]|\xd7)+(?: ?/ ?[^\W\d_]+)?|/[^\W\d_]+)")
+_WITH_UNIT = re.compile(r"(.*?[0-9.])\s*((?:[^\W\d_]|\xd7)+(?: ?/ ?[^\W\d_]+)?|/ ?1?[^\W\d_]+(?: tok\w*)?)")
 _CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?|(-))?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _STRETCH = r"(\d+(?:[.,]\d+)?) ?([^\W\d_]+),? ?"
 
@@ -33,8 +34,8 @@ def read_quantity(cell: str) -> Quantity | None:
     text = " ".join(cell.split())
     if isinstance(cell, Numeral) or len(text) > _LONGEST:
         return None
-    if truth := _TRUTHS.get(text.lower()):
-        return Quantity(Reading(truth, truth))
+    if word := _WORDS.get(text.lower()):
+        return Quantity(Reading(word, word))
     for pattern in (_SPREAD, _BRACKETED_SPREAD):
         if (parts := pattern.fullmatch(text)) and (value := _measure(parts[1])) and (spread := _measure(parts[2])):
             # In `1.2 ± 0.1 ms` the unit is that of both.
@@ -46,12 +47,15 @@ def with_outer_unit(quantity: Quantity, cell: InUnit) -> Quantity:
     """What the cell's own text says goes first."""
     if quantity.unit or quantity.number.unit:
         return quantity
-    if not is_sign(cell.unit):
+    money = scaled_money(cell.unit)
+    if money is not None:
+        sign, factor = money[0], money[1].factor
+    elif is_sign(cell.unit):
+        sign, factor = cell.unit, Fraction(1, 100 if cell.unit == "%" and not cell.is_share else 1)
+    else:
         return quantity._replace(unit=cell.unit)
-    readings = [quantity.number.point, quantity.number.comma]
-    if cell.unit == "%" and not cell.is_share:
-        readings = [text and str(as_cell(exact(text) / 100)) for text in readings]
-    return quantity._replace(number=Reading(readings[0], readings[1], cell.unit))
+    point, comma = (text and str(as_cell(exact(text) * factor)) for text in quantity.number[:2])
+    return quantity._replace(number=Reading(point, comma, sign))
 
 
 def spread_in(cell: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from paretoq_engine.exact.meanings import is_money
 from paretoq_tables.cells.column_units import kind_by_name, stated_unit
 from paretoq_tables.cells.quantities import is_value
 from paretoq_tables.cells.units import is_unit, unit_named
@@ -18,6 +19,9 @@ _LOOKED_AT = 1000
 def unit_column(sheet: Sheet, at: int) -> int | None:
     """The column that surely holds this one's unit for each row."""
     name = sheet.names[at]
+    currency = sheet.having(f"{name} currency", "currency", "ccy") if is_money(name) else None
+    if currency is not None and len({cell.strip() for cell in sheet.columns[currency]} - {""}) > 1:
+        return currency
     own = _own_unit_column(sheet, name)
     if own is not None or (sheet.having("unit", "units", "time_unit") is None and not _has_nested_units(sheet)):
         return own

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
-from paretoq_specs.errors import quote
+from paretoq_specs.errors import printable, quote
 from paretoq_tables.exports.evaluations import (
     Case,
     Evaluated,
@@ -25,6 +26,7 @@ _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _SPREAD = re.compile(r"std|var|error|ci\b|ci_", re.IGNORECASE)
 _GRADING_ROLE = re.compile(r"grad|judg|scor", re.IGNORECASE)
+_PICKS_SAMPLES = re.compile(r"split|subset|dataset|subject|difficulty|level|language|categor", re.IGNORECASE)
 _USAGE = ("total_tokens", "input_tokens", "output_tokens", "total_cost")
 
 
@@ -53,7 +55,9 @@ def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
     cluster = f"metadata.{min(clusters)}" if clusters else None
     if not all(cluster in case.details for candidate in candidates for case in candidate.cases):
         cluster = None
-    return Evaluation(candidates, "run Inspect with log_samples on", _USAGE, cluster=cluster, condition_column="task")
+    setups = {each.details["setup"] for each in candidates}
+    apart = "task" if len(setups) == len(set(tasks)) else "setup"
+    return Evaluation(candidates, "run Inspect with log_samples on", _USAGE, cluster=cluster, condition_column=apart)
 
 
 class _Log:
@@ -69,6 +73,18 @@ class _Log:
             for each in log.get("reductions") or self._results.get("sample_reductions") or ()
         }
 
+    @cached_property
+    def _setup(self) -> str:
+        """The task, with what else decides its samples and their scoring. Other arguments are ways to solve it."""
+        spec = self._log["eval"]
+        arguments = {
+            name: value for name, value in (spec.get("task_args") or {}).items() if _PICKS_SAMPLES.search(name)
+        }
+        parts = [f"{name}={value}" for name, value in sorted(arguments.items())]
+        if str(spec.get("task_version") or 0) != "0":
+            parts.append(f"version {spec['task_version']}")
+        return printable(", ".join([f"the task {quote(spec['task'])}", *parts]))
+
     def cluster_keys(self) -> set[str]:
         """A standard error that is clustered names the samples' metadata by which."""
         metrics = [metric for score in self._scores for metric in score["metrics"].values()]
@@ -77,10 +93,17 @@ class _Log:
 
     def candidate(self, id: str) -> Evaluated:
         task = self._log["eval"]["task"]
-        details = {"model": self._model, "task": task, "samples": self._results.get("total_samples")}
+        details = {
+            "model": self._model,
+            "task": task,
+            "setup": self._setup,
+            "samples": self._results.get("total_samples"),
+        }
         candidate = Evaluated(self._source, id, details)
         if self._log["status"] != "success":
             candidate.failure = f"the run's status is {quote(self._log['status'])}, not success"
+        elif self._log.get("invalidated"):
+            candidate.failure = "its log is marked as invalidated"
         else:
             candidate.cases = [self._case(sample) for sample in self._log.get("samples") or ()]
         completed = value_of(self._results.get("completed_samples"))
@@ -88,7 +111,8 @@ class _Log:
         for score in self._scores:
             scored = value_of(score.get("scored_samples")) or (completed or 0) / epochs
             reducer = score.get("reducer") or "mean"
-            condition = f"the task {quote(task)}" + ("" if reducer == "mean" else f" with the reducer {quote(reducer)}")
+            condition = self._setup + ("" if reducer == "mean" else f", reduced by {reducer} of {epochs:g} epochs")
+            details["setup"] = max(details["setup"], condition, key=len)
             for name, metric in score["metrics"].items():
                 candidate.stated[self._prefix(score) + name] = metric["value"]
                 candidate.sizes[self._prefix(score) + name] = round(scored)
@@ -99,7 +123,7 @@ class _Log:
     def _add_usage(self, candidate: Evaluated, completed: float | None) -> None:
         """The log's totals stand in only where no sample has its own."""
         columns = (*_USAGE, "tokens", "seconds")
-        candidate.conditions |= dict.fromkeys(columns, f"the task {quote(candidate.details['task'])}")
+        candidate.conditions |= dict.fromkeys(columns, self._setup)
         candidate.unknown = dict.fromkeys(columns, "unknown, as no sample records it; answers from the cache do not")
         if any(case.results["tokens"] is not None for case in candidate.cases):
             return
@@ -137,7 +161,10 @@ class _Log:
         results["seconds"] = None if erred or is_cached else value_of(sample.get("working_time"))
         metadata = sample.get("metadata") or {}
         details = {f"metadata.{key}": value for key, value in metadata.items() if not isinstance(value, dict | list)}
-        return Case(f"{self._case_prefix}{sample['id']}", results, details={"epoch": sample["epoch"], **details})
+        id = str(sample["id"])
+        # Spaces around a name do not count elsewhere, so quotes keep such ids apart.
+        name = self._case_prefix + (id if id == id.strip() else quote(id))
+        return Case(name, results, details={"epoch": sample["epoch"], **details})
 
     def _score(self, sample: Object, score: Object) -> float | None:
         """Under any reducer but the mean, each epoch stands for what its sample's epochs were reduced to."""

@@ -64,7 +64,7 @@ def add_groups(by_task: Mapping[str, list[Case]], members: Mapping[str, list[str
             weights = [case.weights.get(column, 1) for case in cases]
             total = sum(weights)
             return [
-                (case, case.results[column] or 0, weight / total) for case, weight in zip(cases, weights, strict=True)
+                (case, case.results[column] or 0.0, weight / total) for case, weight in zip(cases, weights, strict=True)
             ]
         parts = [shares for member in members[name] if (shares := shares_of(member, column_end))]
         size = sum(map(len, parts))

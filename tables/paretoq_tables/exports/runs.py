@@ -39,18 +39,22 @@ _EXPORTS = (
 
 _STATE_COLUMNS = ("status", "state", "trial_status", "run_status", "job_status", "trial_state", "run_state")
 _FINISHED = frozenset(("complete", "completed", "finished", "success", "succeeded", "ok", "done", "terminated"))
-_UNFINISHED = frozenset(
-    ("running", "crashed", "killed", "abandoned", "aborted", "cancelled", "canceled", "interrupted", "incomplete")
-)
+_UNFINISHED = re.compile(r"crash|killed|abandon|abort|cancel|interrupt|incomplete|unfinished|preempt|node.fail")
+_RUNNING = re.compile(r"running|in.progress")
 # Of one test among a candidate's many, these give its result. Of a whole run, they say that there is none.
-_FAILED = frozenset(("fail", "failed", "failure", "error", "errored", "timeout", "timed_out", "oom", "pruned"))
+_FAILED = re.compile(r"fail|error|timed?.?out|time.limit|\boom\b|out.of.memory|pruned|diverged")
+_DENIAL = re.compile(r"\b(?:no|0|without|zero)\W+(?:fail|error|crash)|(?:fail|error)\w*\W+(?:free|0|none)\b")
 _NUMBER = re.compile(rf"{PLAIN.pattern}|[+-]?inf|nan", re.IGNORECASE)
 _STATISTIC = re.compile(r"_(stddev|cv|BigO|RMS)$")
 
 
 def _state_of(cell: str) -> str:
     """`TrialState.COMPLETE` as "complete"."""
-    return cell.strip().lower().rpartition(".")[2]
+    return re.sub(r"^\w+(?:state|status)\.", "", cell.strip().lower())
+
+
+def _is_any(state: str, patterns: Collection[re.Pattern[str]]) -> bool:
+    return any(pattern.search(state) for pattern in patterns) and not _DENIAL.search(state)
 
 
 def export_of(sheet: Sheet) -> Export | None:
@@ -61,7 +65,9 @@ def export_of(sheet: Sheet) -> Export | None:
         if any(re.fullmatch(export.telltale, name, re.IGNORECASE) for name in sheet.names):
             # A table of US states can have these names too, but not these values.
             states = set(map(_state_of, sheet.columns[state][:1000]))
-            if states & {export.finished.lower(), *_UNFINISHED, *_FAILED}:
+            if export.finished.lower() in states or any(
+                _is_any(each, (_UNFINISHED, _RUNNING, _FAILED)) for each in states
+            ):
                 return export
     return None
 
@@ -69,14 +75,16 @@ def export_of(sheet: Sheet) -> Export | None:
 def unfinished_runs(sheet: Sheet, tested: Collection[int], by_case: bool) -> dict[int, str]:
     """The rows that the file calls failed, abandoned, unfinished or infeasible, each with the reason.
 
-    A user who tests the column that says so has said which of them count.
+    A user who tests the column that says so, or makes it a criterion, has said which of them count.
     """
     columns = {fold(name): at for at, name in enumerate(sheet.names) if at not in tested}
     export = export_of(sheet)
     if export is not None:
         return _broken_constraints(sheet) | _unfinished_in_export(sheet, export, columns)
     reasons = _benchmark_statistics(sheet) | _unfinished_by_state(sheet, columns, by_case)
-    reasons |= _unfinished_trials_of_tune(sheet, columns)
+    reasons |= _trials_behind(sheet, columns, among_done=True)
+    if not by_case:
+        reasons |= _unsuccessful(sheet, columns)
     if "exitcodes" in columns:
         reasons |= _failed_commands(sheet, columns["exitcodes"])
     for row, (failed, total) in _failed_requests(sheet, tested).items():
@@ -87,7 +95,9 @@ def unfinished_runs(sheet: Sheet, tested: Collection[int], by_case: bool) -> dic
 
 def partly_failed_runs(sheet: Sheet, tested: Collection[int]) -> dict[int, str]:
     failures = _failed_requests(sheet, tested)
-    return {row: f"{failed:,} of its {total:,} requests failed" for row, (failed, total) in failures.items()}
+    reasons = {row: f"{failed:,} of its {total:,} requests failed" for row, (failed, total) in failures.items()}
+    columns = {fold(name): at for at, name in enumerate(sheet.names) if at not in tested}
+    return reasons | _trials_behind(sheet, columns, among_done=False)
 
 
 def _unfinished_in_export(sheet: Sheet, export: Export, columns: dict[str, int]) -> dict[int, str]:
@@ -116,28 +126,40 @@ def _unfinished_by_state(sheet: Sheet, columns: dict[str, int], by_case: bool) -
     for at in (columns[key] for key in map(fold, _STATE_COLUMNS) if key in columns):
         cells = sheet.columns[at]
         states = {cell: _state_of(cell) for cell in set(cells)}
-        unwanted = _UNFINISHED if by_case else _UNFINISHED | _FAILED
-        if _FINISHED.isdisjoint(states.values()):
-            unwanted -= {"running"}
-        if not unwanted.isdisjoint(states.values()):
-            name = sheet.names[at]
-            reasons |= {
-                row: f"its {name} is {quote(cell.strip())}"
-                for row, cell in enumerate(cells)
-                if states[cell] in unwanted
-            }
+        patterns = [_UNFINISHED] if by_case else [_UNFINISHED, _FAILED]
+        if not _FINISHED.isdisjoint(states.values()):
+            patterns.append(_RUNNING)
+        unwanted = {cell for cell, state in states.items() if _is_any(state, patterns)}
+        for row, cell in enumerate(cells if unwanted else ()):
+            if cell in unwanted:
+                reasons[row] = f"its {sheet.names[at]} is {quote(cell.strip())}"
     return reasons
 
 
-def _unfinished_trials_of_tune(sheet: Sheet, columns: dict[str, int]) -> dict[int, str]:
-    """Ray Tune does not mark a function's last report as done, so only a trial that is behind the others is not."""
+def _unsuccessful(sheet: Sheet, columns: dict[str, int]) -> dict[int, str]:
+    """By a column of truths, such as `success` or `failed`."""
+    reasons = {}
+    for key, failure in (("success", "false"), ("succeeded", "false"), ("failed", "true"), ("crashed", "true")):
+        for row, cell in enumerate(sheet.columns[columns[key]] if key in columns else ()):
+            if cell.strip().lower() == failure:
+                reasons[row] = f"its {sheet.names[columns[key]]} is {failure}"
+    return reasons
+
+
+def _trials_behind(sheet: Sheet, columns: dict[str, int], among_done: bool) -> dict[int, str]:
+    """Ray Tune does not mark a function's last report as done, so only a trial that is behind the others is not.
+
+    That is sure `among_done`, where some trials are marked. Where none is, it may also have ended early by design.
+    """
     if not {"done", "trialid", "trainingiteration"} <= columns.keys():
         return {}
     is_done = [cell.strip().lower() == "true" for cell in sheet.columns[columns["done"]]]
+    if any(is_done) != among_done:
+        return {}
     steps = [_count(cell) or 0 for cell in sheet.columns[columns["trainingiteration"]]]
-    last_step = max((step for step, done in zip(steps, is_done, strict=True) if done), default=0)
+    last_step = max((step for step, done in zip(steps, is_done, strict=True) if done == among_done), default=0)
     return {
-        row: f"the trial is not done, after {step:,} iterations"
+        row: f"the trial is not done, after {step:,} of {last_step:,} iterations"
         for row, (step, done) in enumerate(zip(steps, is_done, strict=True))
         if not done and step < last_step
     }

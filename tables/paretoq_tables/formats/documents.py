@@ -155,9 +155,10 @@ def _results_of(own: Any) -> list[Object]:
     if lists:
         beside = {name: value for name, value in own.items() if not isinstance(value, list)}
         return [beside | row for row in lists[0]] if len(lists) == 1 else []
-    if _is_list_of(values, list) and len(set(map(len, values))) == 1:
-        return [dict(zip(own, row, strict=True)) for row in zip(*values, strict=True)]
-    return []
+    columns = {name: value for name, value in own.items() if isinstance(value, list)}
+    if len(set(map(len, columns.values()))) != 1:
+        return []
+    return [own | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _of_results(results: dict[str, list[Object]], source: Source) -> Sheet | None:
@@ -172,7 +173,11 @@ def _of_results(results: dict[str, list[Object]], source: Source) -> Sheet | Non
     if sheet.having(*_CANDIDATE_FIELDS) is not None:
         return sheet if options.group_by or options.case else None
     has_cases = all("case" in row for row in rows)
-    is_case_first = has_cases and are_case_names(results) and not are_case_names(sheet.columns[sheet.find("case")])
+    inner_keys = sheet.columns[sheet.find("case")] if has_cases else []
+    if has_cases and len(set(inner_keys)) == len(inner_keys) and not are_case_names(inner_keys):
+        sheet.names[sheet.find("case")] = "candidate"  # such as models under their vendors
+        return sheet
+    is_case_first = has_cases and are_case_names(results) and not are_case_names(inner_keys)
     if has_cases and (is_case_first or options.across):
         sheet.names[sheet.find("case")] = "candidate"
         sheet.names[0] = "case"

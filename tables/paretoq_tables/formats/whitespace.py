@@ -28,6 +28,9 @@ def read_whitespace(source: Source) -> Sheet:
             names = row if has_header else [""] * len(row)
             if has_header:
                 continue
+        if has_header and not lines and len(row) == 1 < len(names) and not read_numeral(row[0]):
+            names = [*row, *names]  # pandas prints the name of an index on a line of its own
+            continue
         if len(row) != len(names):
             raise InvalidInput(
                 f"{source.label}, line {number}: there are {len(row)} values where the table has {len(names)} "

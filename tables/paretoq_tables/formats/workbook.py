@@ -40,6 +40,10 @@ _FORMULA = rb'<c r="([A-Z]{1,3})([0-9]{1,7})"[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:
 _UNCOMPUTED, _UNCOMPUTED_OR_ZERO = re.compile(_FORMULA % b""), re.compile(_FORMULA % b"|<v>0</v>")
 
 
+class _StruckName(str):
+    __slots__ = ()
+
+
 def read_workbook(source: Source) -> Sheet:
     try:
         _check_unpacked_size(source)
@@ -66,19 +70,19 @@ def _check_unpacked_size(source: Source) -> None:
 def _chosen(book: Any, source: Source) -> Sheet:
     """The sheet that the user named, or that has the columns asked for, or else the first visible one with a table."""
     pages = book.worksheets
-    has_units = any(map(unit_of_format, _number_formats(book)))
+    has_styles = any(map(unit_of_format, _number_formats(book))) or any(font.strike for font in book._fonts)
     name = source.options.sheet or source.options.table
     if name is not None:
         for page in pages:
             if fold(page.title) == fold(name):
-                return _read_page(page, source, has_units)
+                return _read_page(page, source, has_styles)
         titles = [page.title for page in pages]
         raise InvalidInput(f"{source.label} has no sheet {quote(name)}; {suggestion(name, titles)}")
     shown = [page for page in pages if page.sheet_state == "visible"] or pages
     if len(shown) == 1:
-        return _read_page(shown[0], source, has_units)
+        return _read_page(shown[0], source, has_styles)
     parts = [
-        Part(page.title, f"sheet {at}", partial(_read_page, page, source, has_units))
+        Part(page.title, f"sheet {at}", partial(_read_page, page, source, has_styles))
         for at, page in enumerate(shown, 1)
     ]
     fitting = table_with_criteria(source, parts, "sheet")
@@ -89,7 +93,7 @@ def _chosen(book: Any, source: Source) -> Sheet:
     page = next((page for page in shown if _holds_table(page, source)), shown[0])
     read = f"{quote(page.title)} was read, and {option('sheet')} picks another"
     source.notes.append(f"{source.label} has {len(shown)} sheets; {read}")
-    return _read_page(page, source, has_units)
+    return _read_page(page, source, has_styles)
 
 
 def _number_formats(book: Any) -> list[str]:
@@ -98,11 +102,15 @@ def _number_formats(book: Any) -> list[str]:
     return [*built_in, *book._number_formats]
 
 
-def _read_page(page: Any, source: Source, has_units: bool) -> Sheet:
+def _read_page(page: Any, source: Source, has_styles: bool) -> Sheet:
     with page._get_source() as member:
         xml = member.read()
-    rows = _with_uncomputed(_rows(page, source, has_units), xml, source)
-    return sheet_of_grid(blocks_of(_unmerged(rows, xml)), source, "row")
+    rows = _with_uncomputed(_rows(page, source, has_styles), xml, source)
+    sheet = sheet_of_grid(blocks_of(_unmerged(rows, xml)), source, "row")
+    for row, cell in enumerate(sheet.columns[0] if has_styles and sheet.columns else ()):
+        if isinstance(cell, _StruckName):
+            sheet.excluded[row] = "it is struck out"
+    return sheet
 
 
 def _holds_table(page: Any, source: Source) -> bool:
@@ -110,24 +118,26 @@ def _holds_table(page: Any, source: Source) -> bool:
     return sum(len(row) > 1 and any(map(is_value, row)) for row in rows) > 1
 
 
-def _rows(page: Any, source: Source, has_units: bool) -> Iterator[tuple[int, Row]]:
-    """Without `has_units` the cells' formats are not looked at, which is quicker."""
+def _rows(page: Any, source: Source, has_styles: bool) -> Iterator[tuple[int, Row]]:
+    """Without `has_styles` the cells' formats are not looked at, which is quicker."""
     expected = page.max_row or _LAST_ROW
     cell_count = 0
     page.reset_dimensions()  # the declared size is often wrong, and would pad every row out to it
-    for number, cells in enumerate(page.iter_rows(values_only=not has_units), 1):
+    for number, cells in enumerate(page.iter_rows(values_only=not has_styles), 1):
         cell_count += len(cells)
         if number > _LAST_ROW or cell_count > source.limits.max_cells:
             raise LimitExceeded(f"{source.label}, row {number}: the sheet is too large; copy the table to a new one")
         if number % 5000 == 0:
             source.options.progress(min(number / expected, 1))
-        row = list(map(_formatted if has_units else text_of, cells))
+        row = list(map(_formatted if has_styles else text_of, cells))
         if any(row):
             yield number, row
 
 
 def _formatted(cell: Any) -> str:
     text = text_of(cell.value)
+    if text and not isinstance(text, Numeral) and cell.font.strike:
+        return _StruckName(text)
     unit = unit_of_format(cell.number_format) if isinstance(text, Numeral) else None
     return text if unit is None else with_unit(text, unit.name, unit.is_share)
 

@@ -45,6 +45,15 @@ class _Scale(NamedTuple):
         sign, theirs = self.sign or self.heading_sign, other.sign or other.heading_sign
         if self.unit and (self.unit[1:] != other.unit[1:] if other.unit else self.unit.base and theirs and not sign):
             return "write them alike"
+        if (
+            self.unit
+            and self.stated
+            and not self.unit.base
+            and self.unit.factor != 1
+            and not other.unit
+            and other.has_size
+        ):
+            return "write them alike"
         if signs_differ(sign, theirs) or (self.sign == "%" and not other.sign and other.above_one):
             return f"write both in {sign}"
         if self.heading_sign == "%" != other.heading_sign and self.above_one and other.has_size and not other.above_one:

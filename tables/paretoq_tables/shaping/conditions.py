@@ -75,7 +75,7 @@ class Condition:
     asked: Comparison
 
     def test(self, wanted: Flags, options: ReadOptions) -> Tested:
-        if self.asked.kind != "text":
+        if self.asked.kind != "text" and not self._is_about_a_name(options):
             try:
                 return self._numbers(wanted, options) if self.asked.kind == "number" else self._times(wanted)
             except InvalidInput:
@@ -84,6 +84,12 @@ class Condition:
                 if self.asked.sign[0] in "<>" or all(read_numeral(cell) or absence(cell) for cell in cells):
                     raise
         return self._texts()
+
+    def _is_about_a_name(self, options: ReadOptions) -> bool:
+        """The versions 3.1 and 3.10 are not equal."""
+        names = self.sheet.places_of(filter(None, (options.id, options.candidate)))
+        is_a_name = self.column in names or "version" in self.sheet.names[self.column].lower()
+        return is_a_name and self.asked.sign[0] in "=!" and self.asked.text in self.sheet.columns[self.column]
 
     def _numbers(self, wanted: Flags, options: ReadOptions) -> Tested:
         sheet, (_, sign, text, _), name = self.sheet, self.asked, self.sheet.names[self.column]

@@ -8,8 +8,8 @@ from paretoq_specs.options import option
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import CALL, Sheet
 
-_LOWER = re.compile(r"[↓⬇▼⇩]|\\downarrow|\b(?:lower|less|smaller|low)[ _](?:is[ _]|=[ _]?)?better", re.IGNORECASE)
-_HIGHER = re.compile(r"[↑⬆▲⇧]|\\uparrow|\b(?:higher|more|larger|high)[ _](?:is[ _]|=[ _]?)?better", re.IGNORECASE)
+_LOWER = re.compile(r"[↓⬇▼⇩]|\b(?:lower|less|smaller|low)[ _](?:is[ _]|=[ _]?)?better", re.IGNORECASE)
+_HIGHER = re.compile(r"[↑⬆▲⇧]|\b(?:higher|more|larger|high)[ _](?:is[ _]|=[ _]?)?better", re.IGNORECASE)
 _FLAG_SIGNS = {"higher_is_better": -1, "greater_is_better": -1, "lower_is_better": 1}
 _VALUE_NAMES = ("value", "score", "result")
 

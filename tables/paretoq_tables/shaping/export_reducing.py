@@ -25,11 +25,12 @@ def is_about_cases(sheet: Sheet, test: Comparison) -> bool:
 
 
 def is_a_figure(sheet: Sheet, name: str) -> bool:
-    """Whether a column is worked out from the cases, so that it can be tested only after that."""
+    """Whether a column is a result, and not a detail of the candidates. It can be tested only once it is settled."""
     assert sheet.case_table is not None
     cases = sheet.case_table.sheet
-    at = cases.having(sheet.names[sheet.find(name)])
-    return at is not None and isinstance(cases.columns[at], ResultCells)
+    column = sheet.names[sheet.find(name)]
+    at = cases.having(column)
+    return column in sheet.case_table.totals_only or (at is not None and isinstance(cases.columns[at], ResultCells))
 
 
 def reduced_export(

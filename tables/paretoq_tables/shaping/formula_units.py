@@ -4,6 +4,7 @@ People also convert by hand, as in `ttft_ms / 1000 + gen_s`. So a constant that 
 change the unit, and a term has both possibilities until what it is added to settles which.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,10 +12,31 @@ from fractions import Fraction
 
 from paretoq_tables.cells.column_units import ColumnUnit
 from paretoq_tables.cells.numerals import is_sign, usual_sign
-from paretoq_tables.cells.units import Unit
+from paretoq_tables.cells.units import Unit, known_unit
+from paretoq_tables.sheet import Sheet
 
 _RATIOS = {60, 3600, 86_400, 60_000, 3_600_000, *(base**power for base in (1000, 1024) for power in (1, 2, 3, 4))}
 _ONE = Fraction(1)
+# What is counted has no dimension: tokens divided by tokens a second is a time.
+_NO_DIMENSION = ("", "1", "%", "tokens", "ops", "req", "it")
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_TIME_WORDS = ("ns", "us", "ms", "s", "sec", "secs", "seconds", "mins", "minutes", "hr", "hrs", "hours")
+# As a name's last word these are units, unless the table has the column that would go with their other meaning.
+_TWO_MEANINGS = {"min": "max", "h": "w"}
+
+
+def unit_in_name(sheet: Sheet, name: str) -> ColumnUnit | None:
+    """A time within a name, as in `ttft_ms_p50`, `genSeconds` or `tokens_per_s`. Only arithmetic leans on this."""
+    words = [word.lower() for word in _WORDS.findall(name)]
+    for at, word in enumerate(words[1:], 1):
+        is_last = at == len(words) - 1
+        is_unit = word in _TIME_WORDS or (
+            is_last and word in _TWO_MEANINGS and sheet.having("".join([*words[:at], _TWO_MEANINGS[word]])) is None
+        )
+        unit = known_unit(f"/{word}" if words[at - 1] == "per" else word) if is_unit else None
+        if unit is not None:
+            return ColumnUnit(unit)
+    return None
 
 
 class UnitClash(Exception):
@@ -37,6 +59,7 @@ class Dimension:
     label: str = ""
     # Whether it has a column of unknown unit or a constant as a factor, as a weighted sum's terms do.
     is_weighted: bool = False
+    has_constant: bool = False
     # Whether a unit cancelled in it, as in ms / s.
     has_cancelled: bool = False
     # Whether its parts were converted to be added.
@@ -53,16 +76,21 @@ class Dimension:
         above, _, below = unit.unit.base.partition("/")
         powers = Counter({usual_sign(above): 1})
         powers[below] -= 1
-        powers[usual_sign(unit.sign)] += 1
+        powers[usual_sign(unit.sign) or ("$" if unit.unit.name == "cents" else "")] += 1
         factor = unit.unit.factor / 100 if unit.per_cent else unit.unit.factor
         label = unit.sign + unit.unit.name or ("%" if unit.per_cent else "plain numbers")
         return cls(
-            _powers({base: power for base, power in powers.items() if base not in ("", "1", "%")}), factor, label=label
+            _powers({base: power for base, power in powers.items() if base not in _NO_DIMENSION}), factor, label=label
         )
 
     def times_constant(self, constant: Fraction) -> "Dimension":
         converts = may_convert(constant) or ("%" in self.label and abs(constant) in (100, Fraction(1, 100)))
-        return replace(self, by_hand=self.by_hand * abs(constant) if converts else self.by_hand, is_weighted=True)
+        return replace(
+            self,
+            by_hand=self.by_hand * abs(constant) if converts else self.by_hand,
+            is_weighted=True,
+            has_constant=True,
+        )
 
     def times(self, other: "Dimension", power: int) -> "Dimension":
         """The product, or with a power of -1 the quotient."""
@@ -77,6 +105,7 @@ class Dimension:
             self.by_hand * other.by_hand**power,
             (" * " if power > 0 else " / ").join(filter(None, (self.label, other.label))),
             self.is_weighted or other.is_weighted,
+            self.has_constant or other.has_constant,
             self.has_cancelled or other.has_cancelled or cancels,
             self.is_mixed or other.is_mixed,
         )
@@ -102,6 +131,8 @@ def added(left: Dimension, right: Dimension) -> tuple[Dimension, Fraction, Fract
         return replace(left, factor=min(common), by_hand=_ONE, is_weighted=is_weighted, is_mixed=is_mixed), _ONE, _ONE
     if common:
         return left, _ONE, _ONE
+    if left.by_hand != right.by_hand and 0.9 < (left.factor / left.by_hand) / (right.factor / right.by_hand) < 1.1:
+        return Dimension(is_weighted=True), _ONE, _ONE  # converted by hand, with 1024 for 1000
     if left.by_hand != 1 or right.by_hand != 1:
         raise UnitClash(
             f"it adds {left.label} to {right.label}, and its constants do not make those one unit; "
@@ -127,6 +158,8 @@ def finished(result: Dimension, operands: Sequence[ColumnUnit]) -> tuple[ColumnU
             return unit._replace(
                 mixed=unit.mixed or result.is_mixed, written=unit.written or _was_converted(result)
             ), multiplier
+    if result.powers == {("s", -1)}:
+        return ColumnUnit(Unit("a rate", "/s", result.factor)), multiplier
     bases = [base for base, power in result.powers if power == 1]
     if len(bases) != 1 or len(result.powers) != 1 or result.factor != 1:
         return None, multiplier

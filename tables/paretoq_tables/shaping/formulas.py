@@ -13,12 +13,12 @@ from paretoq_engine.exact.columns import Flags
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.options import option
-from paretoq_tables.cells.column_units import ColumnUnit, kind_by_name
+from paretoq_tables.cells.column_units import ColumnUnit
 from paretoq_tables.cells.computed import ComputedCells, operands_of
 from paretoq_tables.cells.number_columns import Numbers, read_numbers
-from paretoq_tables.doubts import Doubt, Interpretation
+from paretoq_tables.doubts import Doubt, assuming
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.formula_units import Dimension, UnitClash, added, finished, may_convert
+from paretoq_tables.shaping.formula_units import Dimension, UnitClash, added, finished, may_convert, unit_in_name
 from paretoq_tables.sheet import Sheet
 
 Operation = Callable[[Fraction, Fraction], Fraction]
@@ -78,7 +78,8 @@ class Formula:
         in_base_units = options.base_units and not any(map(may_convert, _constants(self.term)))
         how = replace(options, base_units=in_base_units)
         read = {name: read_numbers(sheet, at, wanted, how) for name, at in places.items()}
-        term, unit = self._in_one_unit({name: numbers.unit for name, numbers in read.items()}, options)
+        units = {name: read[name].unit or unit_in_name(sheet, sheet.names[at]) for name, at in places.items()}
+        term, unit = self._in_one_unit(units, options)
         gaps = {row: f"unknown, as {name} is {why}" for name in read for row, why in read[name].absent.items()}
         getters = {name: _exact_values(sheet.columns[at], read[name]) for name, at in places.items()}
         values: list[Fraction | str] = []
@@ -147,6 +148,8 @@ class _Converter:
         left, left_unit = self.converted(term[1])
         right, right_unit = self.converted(term[2])
         if operation in (operator.add, operator.sub):
+            left, left_unit = _on_scale_of(right, left, left_unit)
+            right, right_unit = _on_scale_of(left, right, right_unit)
             left_unit = self._beside(left, left_unit, right_unit)
             right_unit = self._beside(right, right_unit, left_unit)
             unit, left_factor, right_factor = added(left_unit, right_unit)
@@ -159,16 +162,28 @@ class _Converter:
         return (operation, left, right), left_unit.times(right_unit, power)
 
     def _beside(self, term: Term, own: Dimension, other: Dimension) -> Dimension:
-        """A column of times that names no unit may be in that of the time that it is added to, or in seconds."""
-        is_bare_time = isinstance(term, str) and not own.label and kind_by_name(term) == "s"
-        if not is_bare_time or other.powers != {("s", 1)} or other.factors == {1} or other.by_hand != 1:
+        """A term of unknown unit may be in that of the term that it is added to, such as ms, or in the base unit."""
+        is_unknown = not isinstance(term, Fraction) and not own.label and not own.has_constant
+        if not is_unknown or not other.label or other.factor == 1 or other.has_constant:
             return own
-        doubt = Doubt(
-            f"{option('derive')} adds {quote(term)}, which has no unit, to a time in {other.label}",
-            Interpretation("same-unit", f"in {other.label}", option("unit", f"{term}={other.label}")),
-            Interpretation("seconds", "in seconds", option("unit", f"{term}=s")),
+        base = (
+            "as a share" if other.label == "%" else f"in {dict(other.powers).popitem()[0] if other.powers else 'ones'}"
         )
-        return other if self._options.choose(doubt) == "same-unit" else replace(other, factor=Fraction(1), label="s")
+        what = quote(term) if isinstance(term, str) else "a term"
+        doubt = Doubt(
+            f"{option('derive')} adds {what}, which has no unit, to one in {other.label}",
+            assuming("same-unit", f"in {other.label}"),
+            assuming("base-unit", base),
+        )
+        return other if self._options.choose(doubt) == "same-unit" else replace(other, factor=Fraction(1))
+
+
+def _on_scale_of(constant: Term, term: Term, unit: Dimension) -> tuple[Term, Dimension]:
+    """The whole of a percentage is the 1 in `1 - discount`, and the 100 in `100 - accuracy`."""
+    if unit.label != "%" or unit.has_constant or constant not in (1, 100):
+        return term, unit
+    assert isinstance(constant, Fraction)
+    return _scaled(term, unit.factor * constant), replace(unit, factor=1 / constant)
 
 
 def _scaled(term: Term, factor: Fraction) -> Term:

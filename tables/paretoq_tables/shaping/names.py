@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from paretoq_specs.errors import quote
 from paretoq_tables.doubts import Doubt, assuming
@@ -32,6 +33,18 @@ def unify_names(sheet: Sheet, column: str, options: ReadOptions, case_column: st
     if doubtful and options.choose(_doubt(sheet, at, doubtful)) == "different-names":
         look_alikes = [spellings for spellings in look_alikes if spellings not in doubtful]
     _respell(sheet, at, look_alikes)
+
+
+def fill_in_names(sheet: Sheet, at: int, options: ReadOptions) -> None:
+    """A pivot table, like a person, writes a name once and leaves the rest of its rows blank."""
+    cells = sheet.columns[at]
+    if len(cells) < 4 or not cells[0].strip() or cells[1].strip():
+        return
+    starts = [row for row, cell in enumerate(cells) if cell.strip()]
+    lengths = [end - start for start, end in pairwise([*starts, len(cells)])]
+    are_spreads = any(sheet.columns[other][1].startswith("(") for other in sheet.places_of(options.asked))
+    if len(starts) > 1 and min(lengths) > 1 and not are_spreads and at not in sheet.places_of(options.asked):
+        sheet.columns[at] = [cells[start] for start, length in zip(starts, lengths, strict=True) for _ in range(length)]
 
 
 def unify_cases(sheet: Sheet, column: str, candidate_column: str) -> None:

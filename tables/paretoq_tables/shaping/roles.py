@@ -24,6 +24,7 @@ _SURELY_A_CASE = re.compile(rf"case|testcase|(?:{_CASE_WORDS})(?:id|idx|index|no
 _MAYBE_A_CASE = re.compile(rf"(?:{_CASE_WORDS})(?:name)?|id|qid|idx")
 # One candidate's third run has nothing to do with another's, and nobody lacks a result for having run less often.
 _NO_CASE = re.compile(r"^(?:run|seed|trial|rep|epoch|attempt|file|status|note)|date|time")
+_CASE_NOUNS = ("question", "sample", "instance", "example", "problem")
 _OWN_FILE = "results of"
 _FIRST_LOOK = 20
 
@@ -52,7 +53,7 @@ def candidate_column(rows: Selection, options: ReadOptions) -> str | None:
 def _repeating_column(rows: Selection, options: ReadOptions) -> str | None:
     sheet = rows.sheet
     known = [sheet.names[at] for at in map(sheet.having, _CANDIDATE_NAMES) if at is not None]
-    has_cases = any(_SURELY_A_CASE.fullmatch(fold(name)) for name in sheet.names)
+    has_cases = any(_SURELY_A_CASE.fullmatch(fold(name)) or fold(name) in _CASE_NOUNS for name in sheet.names)
     ids_repeat = rows.id_column is not None and _most_repeat(rows, rows.id_column, options)
     if options.id is not None or not (ids_repeat or has_cases):
         return rows.id_column if ids_repeat else None
@@ -117,12 +118,13 @@ def case_column(sheet: Sheet, candidate: str, options: ReadOptions) -> str | Non
     taken |= set(sheet.places_of(options.asked))
     every_row = np.arange(len(sheet))
     owners = sheet.labels(candidate, every_row)[0]
+    is_lone = not owners.any()
     for role in filter(None, (options.group_by, options.cluster)):
         owners = np.unique(paired_codes(sheet.labels(role, every_row)[0], owners), return_inverse=True)[1]
     likeliness = {at: _likeliness(sheet, at) for at in range(len(sheet.names)) if at not in taken}
     for at in sorted(filter(likeliness.get, likeliness), key=likeliness.__getitem__, reverse=True):
         codes, texts = sheet.labels(sheet.names[at], every_row)
-        if all(texts) and _names_cases(owners, codes, likeliness[at]):
+        if all(texts) and _names_cases(owners, codes, likeliness[at], is_lone):
             return sheet.names[at]
     return None
 
@@ -150,13 +152,13 @@ def _likeliness(sheet: Sheet, at: int) -> int:
     return 2 if are_case_names(first_cells) else 1
 
 
-def _names_cases(owners: Ints, codes: Ints, likeliness: int) -> bool:
+def _names_cases(owners: Ints, codes: Ints, likeliness: int, is_lone: bool) -> bool:
     may_repeat = likeliness == 3
     pairs, firsts = np.unique(paired_codes(owners, codes), return_index=True)
     if len(pairs) < len(codes) and not may_repeat:
         return False
     candidates_of_case = np.bincount(codes[firsts])
-    if not owners.any():  # a lone candidate may be set against another file's
+    if is_lone:  # it may be set against another file's
         return likeliness > 1
     if may_repeat:
         return bool(candidates_of_case.max(initial=0) > 1)

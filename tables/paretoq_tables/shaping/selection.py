@@ -216,8 +216,9 @@ def select(
     not_candidates = frozenset(rows.reasons)
     partial = sheet.partial
     if not sheet.reduced and sheet.case_table is None:
+        is_by_case = options.candidate is not None or options.per_case
         partial = partly_failed_runs(sheet, tested)
-        rows.skip(unfinished_runs(sheet, set(tested), by_case=options.candidate is not None))
+        rows.skip(unfinished_runs(sheet, {*tested, *sheet.places_of(options.asked)}, is_by_case))
     filtered = rows.filter(conditions)
     numbers = [rows.read(at) for at in places]
     columns_with_gaps = rows.skip_gaps()

@@ -14,7 +14,7 @@ from paretoq_tables.shaping.conditions import Comparison, tests_of
 from paretoq_tables.shaping.directions import check_directions
 from paretoq_tables.shaping.export_reducing import is_a_figure, is_about_cases, reduced_export
 from paretoq_tables.shaping.formulas import Formula
-from paretoq_tables.shaping.names import unify_cases, unify_names
+from paretoq_tables.shaping.names import fill_in_names, unify_cases, unify_names
 from paretoq_tables.shaping.reducing import Reduced, call_in, reduced_table
 from paretoq_tables.shaping.roles import candidate_column, candidate_of_own_file, case_column
 from paretoq_tables.shaping.selection import Selection, Skipped, select
@@ -41,6 +41,8 @@ def shaped(sheet: Sheet, criteria: Sequence[Criterion], options: ReadOptions) ->
     question = _Question(criteria, list(map(Formula.parse, options.derive)), tests_of(options))
     if sheet.case_table is not None:
         return _of_export(sheet, question, options)
+    if sheet.has_header and sheet.names:
+        fill_in_names(sheet, next(iter(sheet.places_of([options.candidate or ""])), 0), options)
     if sheet.roles and options.candidate is None and _wants_candidates(options):
         candidate, case = sheet.roles
         options = replace(options, candidate=candidate, case=options.case or case)

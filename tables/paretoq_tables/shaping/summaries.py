@@ -39,6 +39,10 @@ _AS_A_WORD = r"(?<![\w-])(?:{})(?![\w-])"
 _ANY_LABEL = re.compile(_AS_A_WORD.format("|".join(_STATISTICS)), re.IGNORECASE)
 _NO_CANDIDATES_NAME = re.compile(rf"(?:{_TOTALS}|(?:\w+ )?(?:{_AVERAGES})|all \w+s):?(?: ?\(.*\))?", re.IGNORECASE)
 
+_HAS_TOTAL = re.compile(_AS_A_WORD.format(_TOTALS), re.IGNORECASE)
+_DIFFERENCE = re.compile(r"[\u0394\u2206]|(?:rel\w* |abs\w* )?(?:improvement|difference)\b", re.IGNORECASE)
+_MAYBE_DIFFERENCE = re.compile(r"(?:delta|diff|gain|change|vs)\b", re.IGNORECASE)
+
 _IN_BRACKETS = re.compile(r"(?:\(.*\))?")
 _FOOT_ROWS = 6
 _LONGEST_LABEL = 60
@@ -99,8 +103,12 @@ class _Summaries:
         for rows in labelled.values():
             self._ordinary[rows] = False
         self._labelled = np.flatnonzero(self._counting & ~self._ordinary)
-        reasons: dict[int, str] = {}
+        reasons = self._differences()
+        self._ordinary[list(reasons)] = False
         for (at, label), rows in labelled.items():
+            group_rows = self._group_rows(rows[0]) if len(rows) == 1 and _HAS_TOTAL.search(label) else []
+            self._ordinary[group_rows] = False
+            reasons |= dict.fromkeys(group_rows, "it sums up the rows below it")
             if self._are_summaries(at, label, rows):
                 reasons |= dict.fromkeys(rows, f"it sums up other rows ({quote(label)})")
         last = len(self._sheet) - 1
@@ -108,6 +116,40 @@ class _Summaries:
         if self._ordinary[last] and is_by_hand and self._is_unlabelled_summary(last):
             reasons[last] = "its numbers are the sums or means of the rows above"
         return reasons
+
+    def _differences(self) -> dict[int, str]:
+        """Rows at the foot that set one candidate against another, such as "Δ" or "Gain  +5.2"."""
+        sheet = self._sheet
+        found = {}
+        for row in range(max(2, len(sheet) - _FOOT_ROWS), len(sheet)):
+            label = sheet.columns[self._name_column or 0][row].strip()
+            has_plus = any(sheet.columns[at][row].strip().startswith("+") for at in self._asked)
+            is_surely_one = label.startswith(("\u0394", "\u2206")) or (has_plus and _MAYBE_DIFFERENCE.match(label))
+            if is_surely_one or (
+                _DIFFERENCE.match(label)
+                and (has_plus or self._is_skipped(row, f"{quote(label)} may compare other rows"))
+            ):
+                found[row] = f"it compares other rows ({quote(label)})"
+        return found
+
+    def _group_rows(self, total_row: int) -> list[int]:
+        """A pivot table puts each group's sum above its rows, unlabelled. Its total is then half that of all rows."""
+        rows = np.flatnonzero(self._ordinary)
+        if not self._numbers or len(rows) < 4:
+            return []
+        values = np.nan_to_num(np.array(self._numbers).T)
+        if not values[total_row].any() or not np.allclose(2 * values[total_row], values[rows].sum(axis=0)):
+            return []
+        found = []
+        start = 0
+        while start < len(rows):
+            sums = np.cumsum(values[rows[start + 1 :]], axis=0)
+            lengths = np.flatnonzero(np.isclose(sums, values[rows[start]]).all(axis=1)) + 1
+            if not len(lengths):
+                return []
+            found.append(int(rows[start]))
+            start += int(lengths[0]) + 1
+        return found
 
     def _holds_names(self, at: int) -> bool:
         cells = self._sheet.columns[at]
@@ -134,27 +176,37 @@ class _Summaries:
     def _are_summaries(self, at: int, label: str, rows: Sequence[int]) -> bool:
         """The more a label could be a candidate's or a case's name, the more the numbers must show."""
         is_at_an_end = len(rows) == 1 and (rows[0] == 0 or not self._ordinary[rows[0] :].any())
-        names_the_row = at in self._case_column or self._is_name(rows[0], at, is_at_an_end)
+        says_total = bool(_HAS_TOTAL.search(label)) and at not in self._case_column
+        fit = self._fit_of_all(at, label, rows, is_at_an_end)
+        may_stand_first = is_at_an_end or (says_total and len(rows) == 1 and fit.matching > 0)
+        names_the_row = at in self._case_column or self._is_name(rows[0], at, may_stand_first)
         is_where_totals_go = is_at_an_end and names_the_row and self._options.candidate is None
         is_no_name = names_the_row and bool(_NO_CANDIDATES_NAME.fullmatch(label))
         is_bare_word = is_where_totals_go and bool(_ANY_LABEL.fullmatch(label.rstrip(":")))
-        fit = self._fit_of_all(at, label, rows, is_at_an_end)
         if fit.is_borne_out:
             most_chance = _SOME_CHANCE if is_where_totals_go else _LEAST_CHANCE
-            if is_no_name or is_bare_word or (names_the_row and fit.chance < most_chance):
+            if (
+                is_no_name
+                or is_bare_word
+                or (names_the_row and says_total)
+                or (names_the_row and fit.chance < most_chance)
+            ):
                 return True
             is_doubtful = is_where_totals_go or fit.chance < _SOME_CHANCE
         else:
-            is_doubtful = (is_no_name and fit.is_plausible) or (fit.matching > 0 and (is_no_name or is_bare_word))
+            is_likely = is_no_name or is_bare_word or (says_total and names_the_row)
+            is_doubtful = (is_no_name and (fit.is_plausible or says_total)) or (is_likely and fit.matching > 0)
         return is_doubtful and self._is_skipped(rows[0], f"{quote(label)} may sum up other rows")
 
-    def _is_name(self, row: int, at: int, is_at_an_end: bool) -> bool:
-        """Whether a label stands for the row's name. At the foot it often stands first, whichever column has ids."""
+    def _is_name(self, row: int, at: int, may_stand_first: bool) -> bool:
+        """Whether a label stands for the row's name. That of a total often stands first, whichever column has ids."""
         columns = self._sheet.columns
         id_column = self._roles.id
         if id_column is None or id_column == at or not columns[id_column][row].strip():
             return True
-        return is_at_an_end and not any(columns[before][row].strip() for before in self._label_columns if before < at)
+        return may_stand_first and not any(
+            columns[before][row].strip() for before in self._label_columns if before < at
+        )
 
     def _fit_of_all(self, at: int, label: str, rows: Sequence[int], is_at_an_end: bool) -> _Fit:
         words = (pattern for pattern in _STATISTICS if re.search(_AS_A_WORD.format(pattern), label, re.IGNORECASE))

@@ -18,8 +18,9 @@ def with_zeros_settled(rows: Selection, signs: Sequence[int], options: ReadOptio
         is_told = "zero-is-unknown" in options.assume and is_measured_use(name, sign)
         if "zero-is-real" in options.assume or not (is_told or outlying_zeros(name, column, sign) is not None):
             continue
-        zeros = rows.indices[column.doubles == 0].tolist()
-        if name in rows.columns_with_gaps and not is_told:
+        cells = rows.sheet.columns[rows.sheet.names.index(name)]
+        zeros = [index for index in rows.indices[column.doubles == 0].tolist() if cells[index].lower() != "free"]
+        if zeros and name in rows.columns_with_gaps and not is_told:
             count = f"{len(zeros):,} of {len(rows):,} {rows.noun}s"
             warnings.append(f"{quote(name)} is 0 in {count}. Those count as 0, and only its empty cells as unknown")
         elif zeros and options.choose(_doubt(rows, name, zeros)) == "zero-is-unknown":

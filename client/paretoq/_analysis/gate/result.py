@@ -11,7 +11,7 @@ from paretoq._analysis.results import Export, Result
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.markdown import code, table
 from paretoq._display.phrases import amount, counted, without_folders
-from paretoq._display.verdicts import outlook, percent, span
+from paretoq._display.verdicts import cap_advice, outlook, percent, span
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
 
@@ -23,6 +23,10 @@ _BASES = {
     "exact": "One row each, so the comparison is exact",
     "spreads": "One row each, with a spread that was taken for its standard error. Single results would say more",
 }
+_UNBOUNDED = (
+    "Its change has no bound. That takes about ten cases or clusters, or a spread on both sides; "
+    "a minimum or maximum never has one"
+)
 _MOST_NAMED = 20
 _LONGEST_CASE = 80
 
@@ -79,12 +83,12 @@ class CheckResult(Result):
         """A comment to post on a pull request."""
         names = 2 if self._is_several else 1
         lines = [[*map(code, line[:names]), *line[names:]] for line in map(self._line, self.criteria)]
-        notes = [code(self._without_folders(text)) for text in (*self._notes(), *self._remarks())]
+        remarks = [code(self._without_folders(text)) for text in (*self._assumed(), *self._remarks())]
         parts = [
             f"**{self._headline(code)}**",
             table(self._headers, lines),
-            "\n".join(f"- {line}" for line in self._flipped(code)),
-            "\n".join(f"- {note}" for note in notes),
+            "\n".join(f"- {line}" for line in _first(list(self._flipped(code)))),
+            "\n".join(f"- {line}" for line in (*self._notes(code), *remarks)),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -114,7 +118,11 @@ class CheckResult(Result):
 
     def _blocks(self) -> Iterator[Block]:
         yield Listing(self._headers, self.criteria, self._line, self._headline(str), len(self.criteria))
-        yield from self._notes()
+        yield from self._notes(str)
+        yield from self._assumed()
+
+    def _remarks(self) -> list[str]:
+        return list(dict.fromkeys(super()._remarks()))
 
     def _labels(self, verdict: Verdict) -> list[str]:
         return [each.pair.label for each in self._comparisons if each.verdict == verdict and each.pair.label]
@@ -160,30 +168,28 @@ class CheckResult(Result):
                     names = _some([name[:_LONGEST_CASE] for name in cases], shown)
                     yield f"{shown(_subject(each))} got {way} on {counted(len(cases), 'case')}: {names}"
 
-    def _notes(self) -> Iterator[str]:
-        for each in self.criteria:
-            if each["verdict"] == "undecided":
-                yield self._why_open(each)
+    def _notes(self, shown: Shown) -> Iterator[str]:
+        yield from _first([self._why_open(each, shown) for each in self.criteria if each["verdict"] == "undecided"])
         for name in self._problems[0].rows.names:
             unseen = [
                 each["largest_unseen"] for each in self.criteria if each["name"] == name and each.get("largest_unseen")
             ]
             if unseen:
-                largest = amount(min(unseen), 3)
-                yield f"{name} allows for unseen cases of up to {largest}; {option('cap')} states the most"
-        assumed = (
-            text
-            for each in self._comparisons
-            for text in ([_BASES[each.basis]] if each.basis in _BASES else each.assumed)
-        )
-        yield from dict.fromkeys(assumed)
+                yield f"{shown(name)} allows for unseen cases of up to {amount(min(unseen), 3)}. {cap_advice()}"
 
-    def _why_open(self, each: dict[str, Any]) -> str:
+    def _assumed(self) -> list[str]:
+        by_comparison = ([_BASES[each.basis]] if each.basis in _BASES else each.assumed for each in self._comparisons)
+        return list(dict.fromkeys(text for texts in by_comparison for text in texts))
+
+    def _why_open(self, each: dict[str, Any], shown: Shown) -> str:
+        opening = f"{shown(_subject(each))} is open"
         if None in each["interval"]:
-            return f"{_subject(each)} is open: there is too little to bound its change by, or it is an extreme"
+            return f"{opening}. {_UNBOUNDED}"
         if each["missing"]:
             missing = counted(each["missing"], "missing result")
             cause = f"It must hold whatever the {missing} would have been, unless {option('missing')} is given"
+        elif self._problems[0].rows.cases is None:
+            cause = "Its spread is too wide to say"
         else:
             cause = outlook(each["more_cases"], self._problems[0].rows)
         least = each["least_epsilon"]
@@ -192,11 +198,16 @@ class CheckResult(Result):
             if least is None
             else f". It would pass at an epsilon of {least if isinstance(least, str) else amount(least)}"
         )
-        return f"{_subject(each)} is open. {cause}{passing}"
+        return f"{opening}. {cause}{passing}"
 
 
 def _subject(entry: dict[str, Any]) -> str:
     return f"{entry['name']} in {entry['group']}" if "group" in entry else str(entry["name"])
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = [f"And {len(lines) - _MOST_NAMED:,} more such lines"] if len(lines) > _MOST_NAMED else []
+    return lines[:_MOST_NAMED] + more
 
 
 def _some(names: Sequence[str], shown: Shown) -> str:
