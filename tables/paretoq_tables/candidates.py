@@ -20,6 +20,7 @@ from paretoq_tables.files import are_files
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
+from paretoq_tables.shaping.clusters import in_families
 from paretoq_tables.shaping.ids import natural_ids
 from paretoq_tables.shaping.missing import is_about_missing
 from paretoq_tables.shaping.selection import Selection, cell_of
@@ -83,6 +84,8 @@ def read_candidates(
     else:
         table = read_sheet(data, options)
     rows = shaped(table, list(criteria.values()), options)
+    if options.needs_cases:
+        rows = in_families(rows, options)
     cases = _cases(rows, list(criteria)) if options.needs_cases else None
     _check_ids(rows)
     if cases and rows.cases and "case" not in rows.cases.labels:

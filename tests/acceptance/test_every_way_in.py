@@ -146,7 +146,7 @@ def test_rows_are_never_dropped_unsaid(service):
     with pytest.raises(InvalidInput, match=r"row 2.*cannot skip rows"):
         service.client.upload(frame.set_index("name"))
     with pytest.raises(InvalidInput, match=r"row 1.*is NaN; drop the row"):
-        solve("front-sort", "1.0.0", {"criteria": criteria, "rows": frame.assign(cost=[1, None, 2])})
+        solve("front-sort", "1.0.0", {"criteria": criteria, "rows": frame[:2].assign(cost=[1, None])})
 
 
 @pytest.mark.parametrize("kind", ["float16", "float32"])

@@ -107,7 +107,8 @@ def test_results_by_case_get_the_verdicts_of_the_command_pushed_or_from_a_source
     file, frontiers = service.settings["source_dir"] / f"{name}.csv", service.client.frontiers
     file.write_bytes((ROOT / "examples/cases.csv").read_bytes())
     criteria, roles = ["--max", "solved", "--min", "p90(cost_cents)"], ["--candidate", "model", "--case", "case"]
-    expected = json.loads(service.run("front", file, *criteria, *roles, "--confidence", 0.95, "--json").stdout)
+    in_clusters = ["--cluster", "topic", "--confidence", 0.95]
+    expected = json.loads(service.run("front", file, *criteria, *roles, *in_clusters, "--json").stdout)
     for each, how in ((name, []), (f"{name} read", ["--source", file.name, *roles])):
         made = service.run("frontier", "create", each, *criteria, "--confidence", "95%", "--shipped", "medium", *how)
         assert made.returncode == 0, made.stderr
@@ -116,6 +117,7 @@ def test_results_by_case_get_the_verdicts_of_the_command_pushed_or_from_a_source
     frontiers.add(name, file, candidate="model", case="case")
     pushed, read = recompute(service, name), recompute(service, f"{name} read")
     assert pushed["verdicts"] == read["verdicts"]
+    assert 'judged in clusters by "topic"' in " ".join(read["warnings"])
     assert {each["id"]: each["verdict"] for each in pushed["verdicts"]} == {
         each["id"]: each["verdict"] for each in expected["candidates"]
     }

@@ -230,10 +230,8 @@ def test_the_aider_leaderboard(paretoq, answer, public_data):
     )
     chosen = answer("choose", board, "--min", "total_cost", "--where", "pass_rate_2 >= 70 and total_cost > 0")
     assert chosen["selected_indices"] == [cheapest["index"]]
-    assert (
-        "Warning: total_cost is 0"
-        in paretoq("choose", board, "--min", "total_cost", "--where", "pass_rate_2 >= 70").stderr
-    )
+    refused = paretoq("choose", board, "--min", "total_cost", "--where", "pass_rate_2 >= 70", status=2)
+    assert "--assume zero-is-unknown" in refused.stderr
 
 
 def test_the_timm_results(answer, public_data):

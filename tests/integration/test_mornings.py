@@ -126,6 +126,19 @@ def test_noise_is_not_news_and_a_real_drop_is_told_once(ledger):
     assert add(ledger, "f", export["candidates"])["replaced"] == 2
 
 
+def test_a_candidate_that_names_no_clusters_takes_those_of_the_others(ledger):
+    ids, clusters = list(range(200)), [at // 10 for at in range(200)]
+    good = {"ids": ids, "clusters": clusters, "results": {"x": [int(at % 10 < 8) for at in ids]}}
+    poor = {"ids": ids, "results": {"x": [int(at % 10 < 4) for at in ids]}}
+    put(ledger, "f", criteria=XY[:1], confidence=0.95)
+    add(ledger, "f", [{"id": "good", "cases": good}, {"id": "poor", "cases": poor}])
+    generation = recompute(ledger, "f")
+    assert ([each["verdict"] for each in generation["verdicts"]], generation["warnings"]) == (
+        ["on_front", "beaten"],
+        [],
+    )
+
+
 def test_a_candidate_without_cases_beats_nobody_surely(ledger):
     nights = Nights(ledger, "f", confidence=0.95)
     add(ledger, "f", [{"id": "claimed", "values": {"solved": 1, "cost": 0.1}}])

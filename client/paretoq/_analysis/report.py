@@ -166,7 +166,7 @@ def _add_verdicts(contents: dict[str, Any], judged: Judged) -> None:
         shown |= {**entry, "verdict_text": verdict_of(entry)}
         if "open" in entry:
             shown["metadata"] = {
-                "undecided": f"{entry['reason']}. {outlook(entry['open']['more_cases'], judged.part.rows)}"
+                "undecided": f"{entry['reason']}. {outlook(entry['open']['more_cases'], judged.output['clustered'])}"
             }
     contents["confidence"] = percent(judged.confidence)
     contents["notes"] += assumptions(judged.output)

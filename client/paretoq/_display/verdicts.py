@@ -29,10 +29,10 @@ def verdict_of(entry: Mapping[str, Any]) -> str:
     return f"beaten by {entry['beaten_by']}" if entry["verdict"] == "beaten" else _WORDS[entry["verdict"]]
 
 
-def outlook(more_cases: int | None, rows: Selection) -> str:
+def outlook(more_cases: int | None, is_clustered: bool) -> str:
     if more_cases is None:
         return f"More cases are unlikely to settle it; {option('epsilon')} says what difference does not matter"
-    where = " in new clusters" if rows.cases and rows.cases.clusters is not None else ""
+    where = " in new clusters" if is_clustered else ""
     return f"If the gap is real, about {more_cases:,} more cases{where} would settle it"
 
 
@@ -57,17 +57,19 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
         [*headers_of(rows), "cases", "verdict"], order, line, titled(f"At {percent(confidence)} confidence: {tally}")
     )
     for at in [at for at in order if "open" in entries[at]][:_OPEN_SHOWN]:
-        yield f"{name_of(rows, at)}: {entries[at]['reason']}. {outlook(entries[at]['open']['more_cases'], rows)}"
+        prospect = outlook(entries[at]["open"]["more_cases"], output["clustered"])
+        yield f"{name_of(rows, at)}: {entries[at]['reason']}. {prospect}"
     for at, name in enumerate(rows.names):
         unseen = sorted(filter(None, (entry["largest_unseen"][at] for entry in entries)))
         if unseen:
             sizes = " to ".join(dict.fromkeys([amount(unseen[0], 3), amount(unseen[-1], 3)]))
-            yield f"{name} allows for unseen cases of up to {sizes}, by candidate. {cap_advice()}"
+            yield unseen_note(name, f"{sizes}, by candidate", output["clustered"])
     yield from assumptions(output)
 
 
-def cap_advice() -> str:
-    return f"If one could be larger, give {option('cap')}"
+def unseen_note(name: str, largest: str, is_clustered: bool) -> str:
+    unseen = "clusters with a mean" if is_clustered else "cases"
+    return f"{name} allows for unseen {unseen} of up to {largest}. If one could be larger, give {option('cap')}"
 
 
 def assumptions(output: Output) -> Iterator[str]:

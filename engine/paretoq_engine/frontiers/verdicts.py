@@ -44,7 +44,7 @@ def judged(
             f"the cases of {len(unpaired):,} of {len(rows):,} candidates, such as {quote(unpaired[0])}, have no ids "
             "and are taken as independent; verdicts are sharper where they are paired"
         )
-    design, criteria = _design(list(cases.values())), []
+    design, criteria = _design(_with_known_clusters(list(cases.values()))), []
     is_settled = settings.source is not None and "missing" in settings.source.reading
     for name, sign in zip(settings.names, settings.criteria.signs, strict=True):
         kept, column = present([cell for each in cases.values() for cell in each["results"][name]], ACCEPTED)
@@ -118,6 +118,20 @@ def _gaps(candidates: Candidates, cases: dict[int, Cases]) -> Iterator[str]:
             f"{quote(candidates.ids[row])} has no {quote(name)} in {missing:,} of its {row_count(cases[row]):,} rows, "
             "and is measured on the rest" + (f"; other candidates with gaps: {others:,}" if others else "")
         )
+
+
+def _with_known_clusters(all_cases: list[Cases]) -> list[Cases]:
+    """A candidate that names no clusters takes those that the others give its cases, so that it is still paired."""
+    known = {label for cases in all_cases if "clusters" in cases for label in labels_of(cases) or ()}
+    cluster_of = {id: str(cluster) for cluster, id in known}
+    if not known or len(cluster_of) < len(known):  # the ids start anew in each cluster
+        return all_cases
+    return [
+        cases
+        if "clusters" in cases or "ids" not in cases
+        else {**cases, "clusters": [cluster_of.get(str(id), f"case {id}") for id in cases["ids"]]}
+        for cases in all_cases
+    ]
 
 
 def _design(all_cases: list[Cases]) -> Design:

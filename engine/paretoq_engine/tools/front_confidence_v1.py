@@ -153,6 +153,7 @@ def run(request: Request, effort: Effort) -> Output:
         "candidates": candidates,
         "confidence": request.confidence,
         "paired": len(np.unique(paired_codes(design.owners, design.units))) > design.units.max() + 1,
+        "clustered": request.clustered,
         "constant": [labels(at) for at, each in enumerate(criteria) if each.constant],
         "warnings": _warnings(request, counts),
     }

@@ -65,26 +65,40 @@ def _groups_cases(groups: Ints, cases: Cases, is_text: bool) -> bool:
     return bool(sizes.mean() >= 2) and (is_text or is_balanced)
 
 
-def with_clusters_settled(cases: Cases, label: str, options: ReadOptions) -> Cases:
-    """A grouping is in doubt where the candidates differ from group to group by more than from case to case."""
+def families_in(cases: Cases) -> list[str]:
+    """The groupings in which the candidates differ from group to group by more than from case to case, most first."""
     excesses = {name: _excess(cases, labels.codes) for name, labels in cases.groupings.items()}
-    names = sorted(
-        (name for name in excesses if excesses[name] > _LEAST_EXCESS), key=excesses.__getitem__, reverse=True
-    )
-    if not names:
+    return sorted((name for name in excesses if excesses[name] > _LEAST_EXCESS), key=excesses.__getitem__, reverse=True)
+
+
+def with_clusters_settled(cases: Cases, label: str, options: ReadOptions) -> Cases:
+    """Where the verdicts are the same either way, the intervals shown are those in clusters, which are the wider."""
+    by_family = {f"by {name}": name for name in families_in(cases)[:_MOST_OFFERED]}
+    if not by_family:
         return cases
     doubt = Doubt(
-        f"{label}: the column {quote(names[0])} groups the cases, and results in one group are alike",
-        assuming("independent", "as independent cases"),
+        f"{label}: the column {quote(next(iter(by_family.values())))} puts the cases into groups of like results",
         *(
-            Interpretation(f"by {name}", f"in clusters by {quote(name)}", option("cluster", name))
-            for name in names[:_MOST_OFFERED]
+            Interpretation(key, f"in clusters by {quote(name)}", option("cluster", name))
+            for key, name in by_family.items()
         ),
+        assuming("independent", "as independent cases"),
     )
     choice = options.choose(doubt)
-    return (
-        cases if choice == "independent" else replace(cases, clusters=cases.groupings[choice.removeprefix("by ")].codes)
+    return cases if choice == "independent" else replace(cases, clusters=cases.groupings[by_family[choice]].codes)
+
+
+def in_families(rows: Selection, options: ReadOptions) -> Selection:
+    """For a frontier, whose verdicts come later and so cannot be tried both ways. It takes the safer."""
+    names = [] if rows.cases is None or "independent" in options.assume else families_in(rows.cases)
+    if rows.cases is None or not names:
+        return rows
+    cases = replace(rows.cases, labels={**rows.cases.labels, "cluster": rows.cases.groupings[names[0]]})
+    warning = (
+        f"the cases are judged in clusters by {quote(names[0])}, since results in one are alike; "
+        f"{option('assume', 'independent')} turns that off"
     )
+    return replace(rows, cases=cases, warnings=[*rows.warnings, warning])
 
 
 def _excess(cases: Cases, groups: Ints) -> float:

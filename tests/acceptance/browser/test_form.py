@@ -88,7 +88,7 @@ def test_a_doubt_is_settled_in_the_field_that_its_message_names(page, site):
     page.get_by_label("Use of score").select_option("higher is better")
     page.get_by_label("Each row is one test").check()
     page.get_by_label("Candidate", exact=True).select_option("model")
-    expect(page.get_by_role("alert")).to_contain_text('"a" lacks 2 of 3 results')
+    expect(page.get_by_role("alert").filter(has_text='"a" lacks 2 of 3 results')).to_be_visible()
     page.get_by_label("Missing results", exact=True).select_option("worst")
     expect(page.get_by_text("2 candidates, named by model")).to_be_visible()
 

@@ -57,6 +57,7 @@ class Comparison:
     # The criteria that were taken to have no noise, and all that was assumed in words.
     constant: Sequence[str] = ()
     assumed: Sequence[str] = ()
+    is_clustered: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -109,7 +110,7 @@ class Gate:
                 change, baseline = _ends(new["differences"][at]), _ends(old["intervals"][at])
                 estimate = Estimate(before, after, change, baseline, new["count"], missing, new["largest_unseen"][at])
             criteria.append(self._entry(at, estimate) | _flips(cases, measure, self.problem.signs[at]))
-        return Comparison(pair, "cases", criteria, output["constant"], list(assumptions(output)))
+        return Comparison(pair, "cases", criteria, output["constant"], list(assumptions(output)), output["clustered"])
 
     def _of_summaries(self, pair: Pair, at: int) -> Estimate:
         """A spread of any kind is at least the standard error, so taking it for that is safe."""

@@ -11,7 +11,7 @@ from paretoq._analysis.results import Export, Result
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.markdown import code, table
 from paretoq._display.phrases import amount, counted, without_folders
-from paretoq._display.verdicts import cap_advice, outlook, percent, span
+from paretoq._display.verdicts import outlook, percent, span, unseen_note
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
 
@@ -46,6 +46,7 @@ class CheckResult(Result):
         self._allowances = allowances
         self._confidence = None if all(each.basis == "exact" for each in comparisons) else confidence
         self._is_several = any(each.pair.label for each in comparisons)
+        self._is_clustered = any(each.is_clustered for each in comparisons)
         if len(problems) > 1:
             self.skipped = [{**each, "table": at} for at, own in enumerate(problems) for each in own.rows.skipped]
 
@@ -175,7 +176,7 @@ class CheckResult(Result):
                 each["largest_unseen"] for each in self.criteria if each["name"] == name and each.get("largest_unseen")
             ]
             if unseen:
-                yield f"{shown(name)} allows for unseen cases of up to {amount(min(unseen), 3)}. {cap_advice()}"
+                yield unseen_note(shown(name), amount(min(unseen), 3), self._is_clustered)
 
     def _assumed(self) -> list[str]:
         by_comparison = ([_BASES[each.basis]] if each.basis in _BASES else each.assumed for each in self._comparisons)
@@ -191,7 +192,7 @@ class CheckResult(Result):
         elif self._problems[0].rows.cases is None:
             cause = "Its spread is too wide to say"
         else:
-            cause = outlook(each["more_cases"], self._problems[0].rows)
+            cause = outlook(each["more_cases"], self._is_clustered)
         least = each["least_epsilon"]
         passing = (
             ""
