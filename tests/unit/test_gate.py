@@ -147,6 +147,11 @@ def test_a_scale_leaves_room_for_unseen_cases_and_limits_the_epsilon():
     assert "scale" in refusal(paretoq.check, *ten, **SCORE, epsilon=1)
 
 
+def test_shares_are_not_set_against_percentages():
+    for old, new in ((run_of(passing(450)), run_of(100 * passing(250))), ([{"score": 0.9}], [{"score": 50}])):
+        assert "up to 100" in refusal(paretoq.check, old, new, maximize="score")
+
+
 def test_a_flat_cost_is_a_list_price_until_it_has_a_cap():
     old, new = run_of(passing(9, 200), 2), run_of(passing(9, 200), 1.9)
     assert [verdict(old, new, **COST, cap=cap) for cap in (None, {"cost": 10}, {"cost": 2})] == [

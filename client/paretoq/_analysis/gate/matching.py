@@ -108,6 +108,7 @@ def _check_alike(old: Problem, new: Problem) -> None:
     if (old.rows.cases is None) != (new.rows.cases is None):
         by_case, summary = labels if old.rows.cases else labels[::-1]
         raise InvalidInput(f"{by_case} has results by case, and {summary} only a row a candidate; give both by case")
+    _check_same_scales(old, new)
     conditions = [conditions_of(table.rows) for table in (old, new)]
     if all(conditions) and conditions[0] != conditions[1] and "comparable" not in old.how.assume:
         first, second = (
@@ -115,6 +116,17 @@ def _check_alike(old: Problem, new: Problem) -> None:
         )
         mend = f"compare them anyway with {option('assume', 'comparable')}"
         raise InvalidInput(f"the two were not measured alike: {first}, and {second}; {mend}")
+
+
+def _check_same_scales(old: Problem, new: Problem) -> None:
+    """A score of 50 in per cent would otherwise pass against a share of 0.9."""
+    for at, name in enumerate(old.rows.names):
+        for shares, per_cent in ((old, new), (new, old)):
+            if (shares.scale(at), per_cent.scale(at)) == ((0, 1), (0, 100)) and "comparable" not in old.how.assume:
+                raise InvalidInput(
+                    f"{quote(name)} runs from 0 to 1 in {shares.rows.sheet.label}, and up to 100 in "
+                    f"{per_cent.rows.sheet.label}; write both alike, or give {option('assume', 'comparable')}"
+                )
 
 
 def names_of_sides(pairs: list[Pair]) -> tuple[str, str]:

@@ -180,7 +180,10 @@ class CheckResult(Result):
 
     def _assumed(self) -> list[str]:
         by_comparison = ([_BASES[each.basis]] if each.basis in _BASES else each.assumed for each in self._comparisons)
-        return list(dict.fromkeys(text for texts in by_comparison for text in texts))
+        texts = list(dict.fromkeys(text for own in by_comparison for text in own))
+        if self._confidence is None and self._comparisons[0].pair.is_matched:
+            texts.append(f"If the rows are the cases of one candidate, name their column with {option('case')}")
+        return texts
 
     def _why_open(self, each: dict[str, Any], shown: Shown) -> str:
         opening = f"{shown(_subject(each))} is open"
