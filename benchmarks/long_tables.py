@@ -46,10 +46,11 @@ def main():
         file.write_text("model,case,a,b,c\n" + "".join(lines))
 
         def read(columns, **options):
-            return median_of(lambda: shaped(read_sheet(file, how := ReadOptions(**options)), columns, how), 3)[0]
+            criteria, how = [(column, 1) for column in columns], ReadOptions(**options)
+            return median_of(lambda: shaped(read_sheet(file, how), criteria, how), 3)[0]
 
         header("1,000,000 rows, 17 digits a cell", "seconds")
-        row("reading", read(["a", "b", "c"]))
+        row("reading", read(["a", "b", "c"], assume=("rows-are-candidates",)))
         row("reading and reducing to 100 candidates", read(["a", "b", "p95(c)"], candidate="model", case="case"))
 
 
