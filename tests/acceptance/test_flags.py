@@ -8,6 +8,7 @@ import pytest
 import typer
 
 from paretoq._cli import app, flags
+from tests import command_line
 from tests.releases.facf773 import commands as released
 from tests.stack import ROOT
 
@@ -57,7 +58,8 @@ CASES = {
 
 
 @pytest.mark.parametrize("line", CASES)
-def test_a_flag_does_what_it_says(service, tmp_path, line):
+def test_a_flag_does_what_it_says(service, tmp_path, monkeypatch, line):
+    monkeypatch.setenv("PARETOQ_URL", service.url)
     shutil.copytree(released.FOLDER / "files", tmp_path, dirs_exist_ok=True)
     (tmp_path / "runs.txt").write_bytes(f"{';'.join(FIELDS)}\n\u0436;true;1,250;1;1;1\n".encode("cp1251"))
     runs = pd.DataFrame([["a", True, 100, 1, 1, 1], ["a", True, 300, 1, 1, 1]], columns=FIELDS)
@@ -67,7 +69,7 @@ def test_a_flag_does_what_it_says(service, tmp_path, line):
     for name in ("cases.csv", "routes.csv"):
         shutil.copy(ROOT / "examples" / name, tmp_path)
     (tmp_path / "prices.csv").write_text("model,price\nsmall,2\n")
-    done = service.run(*shlex.split(line.replace("URL", service.url)), cwd=tmp_path)
+    done = command_line.run(*shlex.split(line.replace("URL", service.url)), cwd=tmp_path)
     assert (CASES[line] in done.stdout, done.returncode) == (True, EXITS.get(CASES[line], 0)), done.stderr
 
 

@@ -1,8 +1,7 @@
-"""The real `paretoq` command, from a file through the queue to a printed answer."""
+"""The `paretoq` command, from a file through the queue to a printed answer."""
 
 import csv
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,8 @@ from pathlib import Path
 import openpyxl
 import optuna
 import pytest
+
+from tests import command_line
 
 ROOT = Path(__file__).parents[2]
 PARETOQ = Path(sys.executable).with_name("paretoq")
@@ -19,13 +20,16 @@ AIDER = ("--max", "pass_rate_2", "--min", "total_cost")
 
 
 @pytest.fixture
-def paretoq(service):
+def paretoq(service, monkeypatch):
+    """It starts a process only for standard input, since starting one takes longer than most commands."""
+    monkeypatch.setenv("COLUMNS", "200")
+
     def run(*arguments, stdin="", status=0):
-        command = [PARETOQ, *map(str, arguments), "--url", service.url]
-        environment = {**os.environ, "COLUMNS": "200"}
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, text=True, cwd=ROOT, env=environment, timeout=180
-        )
+        words = [*map(str, arguments), "--url", service.url]
+        if stdin:
+            done = subprocess.run([PARETOQ, *words], input=stdin, capture_output=True, text=True, cwd=ROOT, timeout=180)
+        else:
+            done = command_line.run(*words, cwd=ROOT)
         assert done.returncode == status, done.stderr
         return done
 
