@@ -20,6 +20,7 @@ from paretoq_tables.files import are_files
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
+from paretoq_tables.shaping.cases import needs_cases
 from paretoq_tables.shaping.clusters import in_families
 from paretoq_tables.shaping.ids import natural_ids
 from paretoq_tables.shaping.missing import is_about_missing
@@ -107,8 +108,7 @@ def read_candidates(
 
 def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
     if (cases := rows.cases) is None:
-        mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
-        raise InvalidInput(f"the frontier has a confidence, so it needs several rows for each candidate; {mend}")
+        raise needs_cases("the frontier has a confidence, so it")
     measures = dict(zip(names, rows.measures(), strict=True))
     order = np.argsort(cases.owners, kind="stable")
     edges = np.searchsorted(cases.owners[order], [rows.indices, rows.indices + 1])

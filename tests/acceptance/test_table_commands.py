@@ -223,10 +223,9 @@ def test_evaluate_reads_promptfoo(answer, paretoq):
 
 def test_the_aider_leaderboard(paretoq, answer, public_data):
     board = public_data / "aider_polyglot_leaderboard.yml"
-    done = paretoq("front", board, *AIDER, "--json")
-    found = json.loads(done.stdout)
+    assert "--assume zero-is-unknown" in paretoq("front", board, *AIDER, status=2).stderr
+    found = answer("front", board, *AIDER, "--assume", "zero-is-real")
     assert (len(found["front"]), len(found["skipped"])) == (5, 1)
-    assert '"total_cost" is 0 in 17 of 68 rows' in done.stderr
     priced = answer("front", board, *AIDER, "--where", "total_cost > 0")["front"]
     assert len(priced) == 8
     cheapest = min(

@@ -40,6 +40,10 @@ DOUBTS = {
         {"--assume skip-rows": "a b c", "--assume keep-rows": "Razem a b c"},
     ),
     "zero": ("a,1,0\nb,1,3.27\n", {"--assume zero-is-real": "a", "--assume zero-is-unknown": "b"}),
+    "zero beside an empty cell": (
+        "a,1,0\nb,1,3.27\nc,0,\n",
+        {"--assume zero-is-real": "a", "--assume zero-is-unknown": "b"},
+    ),
     "names that repeat": (
         "a,1,1\na,0,1\nb,0.9,1\nb,0.9,1\n",
         {"--assume rows-are-candidates": "a", "--candidate name": "b"},

@@ -9,7 +9,7 @@ from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests
 from paretoq._analysis.gate.comparing import Allowance, Gate
 from paretoq._analysis.gate.matching import matched_pairs, named_pairs
 from paretoq._analysis.gate.result import CheckResult
-from paretoq._analysis.judging import confidence_of, needs_cases
+from paretoq._analysis.judging import confidence_of
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
@@ -18,6 +18,7 @@ from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.files import are_files, is_file
+from paretoq_tables.shaping.cases import needs_cases
 
 if TYPE_CHECKING:
     from paretoq._client import Client
@@ -72,7 +73,7 @@ def check(
     gate = Gate(problem, allowances, level, len(pairs), Runner(client, options.get("on_progress")))
     comparisons = list(map(gate.compare, pairs))
     if confidence is not None and any(each.basis == "exact" for each in comparisons):
-        raise needs_cases()
+        raise needs_cases(option("confidence"))
     return CheckResult(problems, comparisons, allowances, level)
 
 

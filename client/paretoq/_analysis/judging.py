@@ -15,7 +15,7 @@ from paretoq_engine.exact.tables import Table
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.shaping.cases import Cases, Measure
+from paretoq_tables.shaping.cases import Cases, Measure, needs_cases
 from paretoq_tables.shaping.clusters import with_clusters_settled
 
 
@@ -48,18 +48,13 @@ def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **
     rows = part.rows
     ids = rows.ids_at(rows.indices.tolist())
     if rows.cases is None:
-        raise needs_cases()
+        raise needs_cases(option("confidence"))
     for name in (name for name, count in Counter(ids).items() if count > 1):
         raise InvalidInput(f"several candidates have the id {quote(name)}; leave out {option('id')}")
     cases = replace(rows.cases, measures=dict(zip(rows.names, rows.measures(), strict=True)))
     cases = cases.take(np.flatnonzero(np.isin(cases.owners, rows.indices)))
     cases = replace(cases, owners=rows.indices.searchsorted(cases.owners))
     return Judged(part, judge_cases(runner, part, cases, ids, confidence, share, **options), confidence)
-
-
-def needs_cases() -> InvalidInput:
-    mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
-    return InvalidInput(f"{option('confidence')} needs several rows for each candidate; {mend}")
 
 
 def judge_cases(

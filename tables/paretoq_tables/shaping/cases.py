@@ -6,6 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoq_engine.exact.columns import Column, Doubles, Flags, Ints
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.options import option
+
+
+def needs_cases(what: str) -> InvalidInput:
+    mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
+    return InvalidInput(f"{what} needs several rows for each candidate; {mend}")
 
 
 class Labels(NamedTuple):

@@ -61,7 +61,6 @@ class Selection:
     tested: list[int]  # the columns that `where` looked at
     warnings: list[str]
     not_candidates: frozenset[int]  # the skipped rows that are totals, comments or the like
-    columns_with_gaps: frozenset[str]
 
     # If its rows are candidates with several results each: those results, and the rows of a table that held them.
     cases: Cases | None = None
@@ -221,7 +220,7 @@ def select(
         rows.skip(unfinished_runs(sheet, {*tested, *sheet.places_of(options.asked)}, is_by_case))
     filtered = rows.filter(conditions)
     numbers = [rows.read(at) for at in places]
-    columns_with_gaps = rows.skip_gaps()
+    rows.skip_gaps()
     rows.skip(_partial_runs_to_skip(sheet, partial, rows.wanted, ids, options))
 
     rows.warnings += [note for at in (*places, *tested) for note in sheet.column_notes.get(sheet.names[at], ())]
@@ -238,7 +237,6 @@ def select(
         tested=tested,
         warnings=list(dict.fromkeys(rows.warnings)),
         not_candidates=not_candidates,
-        columns_with_gaps=columns_with_gaps,
     )
 
 
@@ -292,13 +290,11 @@ class _Rows:
         self.warnings += numbers.notes
         return numbers
 
-    def skip_gaps(self) -> frozenset[str]:
-        """The names of the columns that had any."""
+    def skip_gaps(self) -> None:
         gaps = {row: gap for row, gap in sorted(self._gaps.items()) if self.wanted[row]}
         for row, (at, why) in gaps.items() if self._options.strict else ():
             raise MissingValue.of_cell(self._sheet.fault(row, at, f"the cell is {why}").detail)
         self.skip({row: f"{self._sheet.names[at]} is {why}" for row, (at, why) in gaps.items()})
-        return frozenset(self._sheet.names[at] for at, _ in gaps.values())
 
     def _note_gaps(self, at: int, absent: dict[int, str]) -> None:
         self._gaps = {row: (at, why) for row, why in absent.items()} | self._gaps

@@ -220,8 +220,7 @@ def _candidates(reduced: Reduced, question: _Question, tests: Sequence[Compariso
     titles = [reduced.titles.get(name, name) for name in question.names]
     rows = select(reduced.sheet, titles, options, tests)
     warnings = list(dict.fromkeys([*reduced.warnings, *rows.warnings]))
-    gaps = rows.columns_with_gaps | {title for title, each in reduced.cases.measures.items() if not each.present.all()}
-    return _checked(replace(rows, cases=reduced.cases, warnings=warnings, columns_with_gaps=gaps), question, options)
+    return _checked(replace(rows, cases=reduced.cases, warnings=warnings), question, options)
 
 
 def _checked(rows: Selection, question: _Question, options: ReadOptions) -> Selection:

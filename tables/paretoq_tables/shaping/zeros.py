@@ -1,7 +1,6 @@
 """Whether a 0 among measured costs or times is a true 0, or stands for "unknown"."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from paretoq_engine.exact.zeros import is_measured_use, outlying_zeros
 from paretoq_specs.errors import quote
@@ -11,21 +10,16 @@ from paretoq_tables.shaping.selection import Selection
 
 
 def with_zeros_settled(rows: Selection, signs: Sequence[int], options: ReadOptions) -> Selection:
-    """A column that has empty cells has its own way to say "unknown", so its zeros are read as they are written."""
     reasons: dict[int, str] = {}
-    warnings = []
     for name, column, sign in zip(rows.names, rows.columns, signs, strict=True):
         is_told = "zero-is-unknown" in options.assume and is_measured_use(name, sign)
         if "zero-is-real" in options.assume or not (is_told or outlying_zeros(name, column, sign) is not None):
             continue
         cells = rows.sheet.columns[rows.sheet.names.index(name)]
         zeros = [index for index in rows.indices[column.doubles == 0].tolist() if cells[index].lower() != "free"]
-        if zeros and name in rows.columns_with_gaps and not is_told:
-            count = f"{len(zeros):,} of {len(rows):,} {rows.noun}s"
-            warnings.append(f"{quote(name)} is 0 in {count}. Those count as 0, and only its empty cells as unknown")
-        elif zeros and options.choose(_doubt(rows, name, zeros)) == "zero-is-unknown":
+        if zeros and options.choose(_doubt(rows, name, zeros)) == "zero-is-unknown":
             reasons |= dict.fromkeys(zeros, f"{name} is 0, which is taken for unknown")
-    return replace(rows.skipping(reasons), warnings=[*rows.warnings, *warnings])
+    return rows.skipping(reasons)
 
 
 def _doubt(rows: Selection, name: str, zeros: list[int]) -> Doubt:
