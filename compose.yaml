@@ -8,8 +8,12 @@ x-role: &role
   depends_on:
     redis:
       condition: service_healthy
+    postgres:
+      condition: service_healthy
   environment: &environment
     PARETOQ_REDIS_URL: redis://redis:6379/0
+    PARETOQ_DATABASE_URL: postgresql://paretoq@postgres/paretoq
+    PGPASSWORD: &database-password ${POSTGRES_PASSWORD:-paretoq}
     PARETOQ_WEBHOOK_HOSTS: ${PARETOQ_WEBHOOK_HOSTS:-}
   healthcheck: &healthcheck
     test: [CMD, paretoq, alive]
@@ -28,6 +32,21 @@ services:
       - redis-data:/data
     healthcheck:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+      interval: 5s
+      timeout: 3s
+      retries: 20
+
+  # Like Redis, it has no published port. Its password is fixed when its volume is first made.
+  postgres:
+    image: postgres:15-alpine
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: paretoq
+      POSTGRES_PASSWORD: *database-password
+    volumes:
+      - postgres-data:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, paretoq]
       interval: 5s
       timeout: 3s
       retries: 20
@@ -65,3 +84,4 @@ services:
 
 volumes:
   redis-data:
+  postgres-data:

@@ -18,7 +18,8 @@ from paretoq import Client
 from paretoq_specs import jsontext
 from tests import workloads
 from tests.load import audit, finished_total, mixed
-from tests.stack import Stack, alive, eventually
+from tests.stack import Stack
+from tests.waiting import alive, eventually
 
 KILLS, JOBS_A_KILL = 50, 400
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from benchmarks.measuring import header, median_of, row, timed
+from benchmarks.measuring import header, median_of, row
 from paretoq_engine.frontiers.candidates import checked_candidates
 from paretoq_engine.frontiers.generation import Past, compute
 from paretoq_engine.frontiers.settings import checked_settings
 from paretoq_engine.solvers.effort import Effort
-from paretoq_ledger.packing import pack_chunks
+from paretoq_runtime.packing import pack_chunks
 from paretoq_specs.limits import Limits
 from tests.stack import Stack
 from tests.workloads import sphere
@@ -49,17 +49,6 @@ def main():
             job_s, job = median_of(lambda name=name: client.wait(client.frontiers.recompute(name)), runs)
             size = sum(map(len, pack_chunks(stack.http.get(f"/v1/frontiers/{name}/generations/2").content)))
             row(name, f"{client.result(job)['front_size']:,}", solver_s, job_s, f"{size:,}")
-        while client.wait(client.frontiers.recompute("500")).result["generation"] < 365:
-            pass
-        uid = stack.ledger().frontiers.read("local", "500").uid
-        used = sum(
-            stack.redis.memory_usage(f"paretoq:{part}:{uid}", samples=0) for part in ("generations", "summaries")
-        )
-        history_s, _ = timed(lambda: list(client.frontiers.history("500")))
-        print(
-            f"\n365 generations of 100 solutions take {used / 2**20:.1f} MiB of Redis; "
-            f"their history reads in {history_s:.3f} s."
-        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Every frontier operation at 1,000,000 candidates: its time, Redis's slowest command, and another owner's wait."""
+"""Every frontier operation at 1,000,000 candidates on SQLite: its time, and another owner's wait."""
 
 import gc
 import statistics
@@ -27,14 +27,12 @@ def body(points, ids, **more):
 
 def main(count):
     chance = np.random.default_rng(0)
-    with shared_stack(redis_options=["--slowlog-log-slower-than", "1000", "--slowlog-max-len", "100000"]) as stack:
+    with shared_stack() as stack:
         client, http, frontiers = stack.client, stack.http, stack.client.frontiers
 
         def step(name, action):
-            stack.redis.slowlog_reset()
             seconds, result, wait = beside_neighbour(stack, action)
-            slowest = max((each["duration"] for each in stack.redis.slowlog_get(100_000)), default=0)
-            row(name, seconds, round(slowest / 1000) or "<1", wait, stack.tree("api")[0].memory_info().rss // MIB)
+            row(name, seconds, wait, stack.tree("api")[0].memory_info().rss // MIB)
             return result
 
         def add(name, text):
@@ -52,7 +50,7 @@ def main(count):
             assert frontiers.export(name.upper()) == export.replace(name.encode(), name.upper().encode(), 1)
             step("delete", lambda: frontiers.delete(name.upper()))
 
-        header("operation", "seconds", "slowest command, ms", "neighbour's worst wait, s", "API afterwards, MiB")
+        header("operation", "seconds", "neighbour's worst wait, s", "API afterwards, MiB")
         frontiers.put("uniform", CRITERIA)
         for name, ids in zip(("add half", "add the rest"), chance.permutation(count).reshape(2, -1), strict=True):
             step(name, add("uniform", body(chance.random((len(ids), 3)), ids)))
@@ -87,7 +85,7 @@ def main(count):
             round(statistics.median(times)),
             round(max(times)),
         )
-    print(f"\nThe uniform frontier takes {stored // MIB} MiB of Redis.")
+    print(f"\nThe uniform frontier counts for {stored // MIB} MiB.")
 
 
 if __name__ == "__main__":

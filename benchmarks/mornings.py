@@ -28,7 +28,7 @@ DROPS = {
 
 def nights():
     with Stack() as stack:
-        ledger = stack.start("redis").ledger()
+        stores = stack.start("redis").stores()
         header(
             f"{NIGHTS} nights with no true change, beside",
             "beaten, without a confidence",
@@ -38,7 +38,7 @@ def nights():
         for name, models in STILL.items():
             found = []
             for settings in ({}, {"confidence": 0.95}):
-                run = Nights(ledger, f"{name} {len(found)}", **settings)
+                run = Nights(stores, f"{name} {len(found)}", **settings)
                 found.append([run.night(models) for _ in range(NIGHTS)])
             beaten = [sum(generation["shipped"]["status"] == "beaten" for generation, _ in each) for each in found]
             changed = sum("frontier.changed" in told for _, told in found[1][1:])
@@ -47,12 +47,12 @@ def nights():
         for name, models in DROPS.items():
             shares = []
             for shared in (0, 0.5):
-                runs = (Nights(ledger, f"{name} {shared} {n}.", n, shared, confidence=0.95) for n in range(NIGHTS))
+                runs = (Nights(stores, f"{name} {shared} {n}.", n, shared, confidence=0.95) for n in range(NIGHTS))
                 shares.append(sum(BEATEN in run.night(models | {"shipped": (0.7, 2)})[1] for run in runs) / NIGHTS)
             row(name, *(f"{share:.1%}" for share in shares))
-        before, run = stored_bytes(ledger), Nights(ledger, "size", confidence=0.95)
+        before, run = stored_bytes(stores.ledger), Nights(stores, "size", confidence=0.95)
         run.night(DROPS["the same, among eight others"])
-        print(f"\nTen candidates with 500 cases and a generation take {stored_bytes(ledger) - before:,} bytes.")
+        print(f"\nTen candidates with 500 cases and a generation take {stored_bytes(stores.ledger) - before:,} bytes.")
 
 
 def kills(count=30):

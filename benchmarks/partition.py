@@ -11,7 +11,8 @@ from contextlib import ExitStack
 
 from paretoq import Client
 from tests.load import audit, finished_total, mixed
-from tests.stack import PARETOQ, Stack, eventually
+from tests.stack import PARETOQ, Stack
+from tests.waiting import eventually
 
 HOSTS = {"api1": "10.77.0.11", "api2": "10.77.0.12", "worker1": "10.77.0.21", "worker2": "10.77.0.22"}
 HUB, KEY = "10.77.0.1", "made-up-key"

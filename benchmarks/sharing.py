@@ -15,7 +15,7 @@ from benchmarks.neighbour import beside_neighbour, shared_stack
 from paretoq import QueueFull
 from paretoq_specs import jsontext
 from tests import workloads
-from tests.stack import eventually
+from tests.waiting import eventually
 
 SIZE = 16 * MIB
 TABLE = b'"criteria":[{"direction":"minimize"},{"direction":"minimize"}]'

@@ -14,7 +14,9 @@ from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.tools import check
 from paretoq_specs.limits import Limits
 from tests import workloads
-from tests.stack import Stack, eventually
+from tests.integration.frontiers_by_hand import set_due
+from tests.stack import Stack
+from tests.waiting import eventually
 
 MINUTE, SECOND = workloads.volume(120, 13), workloads.volume(80, 11)
 
@@ -127,8 +129,7 @@ def express():
             held = [stack.client.submit(**hog) for hog in hogs]
             eventually(lambda stack=stack, held=held: stack.client.status(held[0]).status == "running")
             due_ms = stack.ledger().store.now_ms()
-            stack.redis.hset("paretoq:frontier:other:f", "next_run", due_ms)
-            stack.redis.zadd("paretoq:schedules", {"other:f": due_ms})
+            set_due(stack.stores(), "f", due_ms, "other")
             seconds, job = timed(lambda stack=stack: stack.other.wait(stack.other.submit(**SECOND), 60))
             run = eventually(
                 lambda stack=stack: (run := stack.other.frontiers.get("f").last_run) and run.finished_at and run

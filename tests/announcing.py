@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests import workloads
-from tests.stack import eventually
+from tests.waiting import eventually
 
 CRITERIA = [{"name": "cost", "direction": "minimize"}]
 PLANS = ("ok", "500", "hang", "302", "503-307-hang")

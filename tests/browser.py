@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from paretoq import Client
 from tests.proxy import PREFIX, Proxy
-from tests.stack import Stack, eventually, free_port
+from tests.stack import Stack
+from tests.waiting import eventually, free_port
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 # Left alone, it calls its makers' servers at every start.

@@ -19,7 +19,7 @@ def run(*arguments, cwd="."):
         try:
             _cli._run()
         except SystemExit as ending:
-            status = ending.code
+            status = int(ending.code)
         finally:
             process_settings.cache_clear()
     out.seek(0)

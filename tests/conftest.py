@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from paretoq_specs.options import spelled_as_flags
+from tests.postgres import PROGRAMS, Postgres
 from tests.stack import REDIS, Stack
 
 NO_PUBLIC_DATA = "needs the public data files in PARETOQ_PUBLIC_DATA"
@@ -38,10 +39,53 @@ def _refuse_skip(report):
 
 
 @pytest.fixture(scope="session")
-def service(tmp_path_factory):
+def service(service_on_sqlite):
     """One whole service, shared by the tests that break nothing."""
+    return service_on_sqlite
+
+
+@pytest.fixture(scope="session")
+def service_on_sqlite(tmp_path_factory):
     with Stack(source_dir=tmp_path_factory.mktemp("source"), webhook_hosts="127.0.0.1") as stack:
         yield stack.start()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not PROGRAMS:
+        pytest.skip("needs PostgreSQL's initdb and postgres")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_database_url(request, tmp_path_factory):
+    """Gives the URL of an empty database, of the kind `sqlite` or `postgresql`."""
+
+    def new(kind):
+        if kind == "postgresql":
+            return request.getfixturevalue("postgres").new_url()
+        return f"sqlite:///{tmp_path_factory.mktemp('database')}/frontiers.sqlite3"
+
+    return new
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def service_on_postgresql(new_database_url, tmp_path_factory):
+    settings = {"source_dir": tmp_path_factory.mktemp("source"), "webhook_hosts": "127.0.0.1", "precompile": False}
+    with Stack(database_url=new_database_url("postgresql"), **settings) as stack:
+        yield stack.start()
+
+
+@pytest.fixture
+def either_service(request, database_kind):
+    """The shared service, and then another like it on PostgreSQL."""
+    return request.getfixturevalue(f"service_on_{database_kind}")
 
 
 @pytest.fixture

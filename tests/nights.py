@@ -1,12 +1,14 @@
-"""Made-up nights of a frontier with results by case, taken through the ledger by hand."""
+"""Made-up nights of a frontier with results by case, taken through the stores by hand."""
 
 import json
 
 import numpy as np
 
-from paretoq_api.operations import Desk, frontiers
-from paretoq_runtime.settings import Settings
-from tests.integration.by_hand import OWNER, add, recompute
+from tests.integration.frontiers_by_hand import (
+    add,
+    put,
+    recompute,
+)
 
 CRITERIA = [{"name": "solved", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]
 CASES = 500
@@ -18,8 +20,8 @@ class Nights:
     Runs are independent, which is the hardest case, but for the `shared` part of cases that are as hard for all.
     """
 
-    def __init__(self, ledger, name, seed=0, shared=0.0, **settings):
-        self.ledger, self.name, self.chance = ledger, name, np.random.default_rng(seed)
+    def __init__(self, stores, name, seed=0, shared=0.0, **settings):
+        self.stores, self.name, self.chance = stores, name, np.random.default_rng(seed)
         self.shared = np.random.default_rng([seed, 1]).random(int(shared * CASES))
         settings = {
             "criteria": CRITERIA,
@@ -27,15 +29,15 @@ class Nights:
             "webhooks": [{"url": "http://127.0.0.1/unsent"}],
             **settings,
         }
-        frontiers.put(Desk(Settings(webhook_hosts="127.0.0.1"), ledger), OWNER, json.dumps(settings).encode(), name)
+        put(stores, name, **settings)
 
     def night(self, models):
         """The generation, and the types of the events that it made."""
         candidates = [{"id": id, "cases": self._cases(*truth)} for id, truth in models.items()]
-        add(self.ledger, self.name, candidates)
-        generation, told = recompute(self.ledger, self.name), []
-        for attempt in self.ledger.deliveries.claim(60, {}):
-            self.ledger.deliveries.finish(attempt, "", None)
+        add(self.stores, self.name, candidates)
+        generation, told = recompute(self.stores, self.name), []
+        for attempt in self.stores.ledger.deliveries.claim(60, {}):
+            self.stores.ledger.deliveries.finish(attempt, "", None)
             told.append(json.loads(attempt.body)["type"])
         return generation, told
 

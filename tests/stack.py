@@ -3,11 +3,9 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,26 +17,12 @@ from paretoq import Client
 from paretoq_ledger import Ledger
 from paretoq_runtime.lifeline import signal_on_parent_death
 from paretoq_runtime.settings import Settings
+from paretoq_stores import Stores
+from tests.waiting import alive, eventually, free_port
 
 ROOT = Path(__file__).parent.parent
 PARETOQ = [sys.executable, "-m", "paretoq"]
 REDIS = shutil.which("redis-server") or shutil.which("valkey-server")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def eventually(condition, timeout=60, what=None):
-    """The first true value of `condition`. The timeout only ends a test that would hang."""
-    deadline = time.monotonic() + timeout
-    while True:
-        with suppress(httpx.TransportError, redis.ConnectionError, psutil.Error):
-            if value := condition():
-                return value
-        assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
-        time.sleep(0.02)
 
 
 def environment(**settings):
@@ -46,21 +30,20 @@ def environment(**settings):
     return own | {f"PARETOQ_{name.upper()}": str(value) for name, value in settings.items()}
 
 
-def alive(process):
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 class Stack:
-    """Each role is its own process, so that each can be killed alone. Without redis-server, fakeredis stands in."""
+    """Each role is its own process, so that each can be killed alone. Without redis-server, fakeredis stands in.
+
+    The frontiers are in SQLite, unless `database_url` names another database, or with "" none.
+    """
 
     def __init__(self, *, redis_options=(), **settings):
         self.folder = Path(tempfile.mkdtemp(prefix="paretoq-test-"))
         self.redis_port, self.port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.settings = {"redis_url": f"redis://127.0.0.1:{self.redis_port}/0", "port": self.port, **settings}
+        self.settings = {"redis_url": f"redis://127.0.0.1:{self.redis_port}/0", "port": self.port}
+        self.settings |= {"database_url": f"sqlite:///{self.folder}/frontiers.sqlite3", **settings}
         self.processes = {}
+        self._opened = []
         self.commands = {
             "redis": [
                 *(REDIS, "--port", str(self.redis_port), "--bind", "127.0.0.1", "--dir", str(self.folder)),
@@ -79,6 +62,12 @@ class Stack:
 
     def ledger(self, **settings):
         return Ledger(Settings(**{**self.settings, **settings}))
+
+    def stores(self, **settings):
+        """Their connections are closed with the stack."""
+        stores = Stores(Settings(**{**self.settings, **settings}))
+        self._opened.append(stores)
+        return stores
 
     def spawn(self, name, command=None, **settings):
         """`short-2` is a second short worker, and so on."""
@@ -164,6 +153,9 @@ class Stack:
         self.http.close()
         self.redis.close()
         self.kill(*self.processes)
+        for stores in self._opened:
+            if stores.database:
+                stores.database.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
 

@@ -27,10 +27,11 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq redis-server
+          sudo apt-get install -y -qq redis-server postgresql
           .ci/run
       - if: runner.os == 'macOS'
         run: |
-          brew install redis
+          brew install redis postgresql@15
+          export PATH="$(brew --prefix postgresql@15)/bin:$PATH"
           make demo lint
           env -u CI make test # there is no Chromium on PATH here, and under CI a skip fails

@@ -1,70 +1,94 @@
 """Runs blocking work off the event loop, on threads and in processes. No owner may take more than half of either."""
 
 import asyncio
-import threading
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Collection, Generator, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
 
 from paretoq_api.access import owner_of
 from paretoq_api.bodies import JSON
 from paretoq_api.checkers import Checkers
 from paretoq_api.operations import Desk, TooHeavy
+from paretoq_api.streams import Stream
 from paretoq_api.uploads import SMALL_BYTES, Body, Uploads
 from paretoq_api.waiters import Waiters
-from paretoq_ledger import Ledger
 from paretoq_runtime.cores import usable_cores
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import MalformedRequest, RedisAway
 from paretoq_specs.nesting import Text
+from paretoq_stores import Stores
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_THREADS, _PROCESSES = 16, max(4, usable_cores())
-# Threads that assemble long answers hold the GIL, so an owner gets few of them, each for a short step.
-_STREAMING_THREADS, _STEP_BYTES, _STEP_S = 2, 256 << 10, 0.05
+_THREADS = 16
+_PROCESSES = max(4, usable_cores())
+# Threads that assemble long answers hold the GIL, so an owner gets few of them.
+_STREAMING_THREADS = 2
+# An answer from the database holds a transaction and a connection until it has been read.
+_OPEN_SNAPSHOTS = 8
+_SNAPSHOT_PATIENCE_S = 60.0
 
 
 class _Share:
     """One owner's."""
 
     def __init__(self) -> None:
-        self.threads, self.processes = asyncio.Semaphore(_THREADS // 2), asyncio.Semaphore(_PROCESSES // 2)
+        self.threads = asyncio.Semaphore(_THREADS // 2)
+        self.processes = asyncio.Semaphore(_PROCESSES // 2)
         self.streaming = asyncio.Semaphore(_STREAMING_THREADS)
+        self.snapshots = asyncio.Semaphore(_OPEN_SNAPSHOTS)
+
+
+class _Pool:
+    """Threads and processes, and each owner's share of them."""
+
+    def __init__(self) -> None:
+        self.threads = ThreadPoolExecutor(_THREADS)
+        self.processes = asyncio.Semaphore(_PROCESSES)
+        self.shares = defaultdict[str | None, _Share](_Share)
 
 
 class Backend:
-    """What all requests share."""
+    """What all requests share. Frontiers have a pool of their own, so that a slow database holds up no job."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.ledger = settings, Ledger(settings, timeout_s=2)
-        self.waiters, self.uploads, self.checkers = Waiters(self.ledger.store), Uploads(settings), Checkers(settings)
-        self.threads, self.processes = ThreadPoolExecutor(_THREADS), asyncio.Semaphore(_PROCESSES)
-        self.shares = defaultdict[str | None, _Share](_Share)
+        self.settings = settings
+        self.stores = Stores(settings, timeout_s=2)
+        self.ledger = self.stores.ledger
+        self.waiters = Waiters(self.ledger.store)
+        self.uploads = Uploads(settings)
+        self.checkers = Checkers(settings)
+        self.job_pool = _Pool()
+        self.frontier_pool = _Pool()
         self.outage: tuple[float, str] = (0, "")
 
     def close(self) -> None:
-        self.threads.shutdown(wait=False, cancel_futures=True)
+        for pool in (self.job_pool, self.frontier_pool):
+            pool.threads.shutdown(wait=False, cancel_futures=True)
         self.checkers.close()
 
 
 class Call:
     """The backend, as one request uses it."""
 
-    def __init__(self, request: Request) -> None:
-        self._request, self._backend = request, cast(Backend, request.app.state.backend)
-        self.settings, self.ledger, self.waiters = self._backend.settings, self._backend.ledger, self._backend.waiters
-        self._share = self._backend.shares[request.scope.get("owner")]
+    def __init__(self, request: Request, backend: Backend, pool: _Pool) -> None:
+        self._request = request
+        self._backend = backend
+        self._pool = pool
+        self._share = pool.shares[request.scope.get("owner")]
+        self.settings = backend.settings
+        self.stores = backend.stores
+        self.ledger = backend.ledger
+        self.waiters = backend.waiters
 
     async def call(self, function: Callable[..., Result], *arguments: Any, since: float | None = None) -> Result:
-        """Call the ledger. A call that was still queued when another found Redis away fails without its own wait."""
+        """Call a store. A call that was still queued when another found Redis away fails without its own wait."""
         arrived, backend = since or time.monotonic(), self._backend
 
         def guarded() -> Result:
@@ -77,7 +101,7 @@ class Call:
                 raise
 
         async with self._share.threads:
-            return await asyncio.get_running_loop().run_in_executor(backend.threads, guarded)
+            return await asyncio.get_running_loop().run_in_executor(self._pool.threads, guarded)
 
     def body(self, limit: int | None = None, accepted: Collection[str] = (JSON,)) -> AbstractAsyncContextManager[Body]:
         return self._backend.uploads.received(self._request, limit or self.settings.max_body_bytes, accepted)
@@ -93,11 +117,11 @@ class Call:
         owner = owner_of(self._request)
         if body.size <= SMALL_BYTES:
             with suppress(TooHeavy):
-                return await self.call(operation, Desk(self.settings, self.ledger), owner, body.text, *args)
+                return await self.call(operation, Desk(self.settings, self.stores), owner, body.text, *args)
         await self.call(self.ledger.store.now_ms)  # the processes are patient with Redis; the caller should not be
 
         async def apart() -> Result:
-            async with self._share.processes, self._backend.processes:
+            async with self._share.processes, self._pool.processes:
                 return cast(Result, await self._backend.checkers.run(operation, owner, await body.file(), args))
 
         # With the body read, all that can still come is word that the caller has gone.
@@ -117,48 +141,28 @@ class Call:
         media_type: str = JSON,
         headers: Mapping[str, str] | None = None,
     ) -> Response:
-        """An error in the first step is an ordinary one. A later one can only break the answer off."""
-        steps = _Steps(pieces)
+        return await Stream(pieces, self._step, self._pool.threads).response(status, media_type, headers)
 
-        async def step() -> bytes:
-            since = time.monotonic()
-            async with self._share.streaming:
-                return await self.call(steps.take, since=since)
+    async def streamed_snapshot(self, pieces: Generator[bytes, None, None], status: int = 200) -> Response:
+        """For pieces that come from one transaction."""
+        snapshots = self._share.snapshots
+        await snapshots.acquire()
+        stream = Stream(pieces, self._step, self._pool.threads, _SNAPSHOT_PATIENCE_S, snapshots.release)
+        return await stream.response(status, JSON)
 
-        async def rest(first: bytes) -> AsyncIterator[bytes]:
-            try:
-                yield first
-                while not steps.ended:
-                    yield await step()
-            finally:
-                with suppress(RuntimeError):  # the API is stopping
-                    self._backend.threads.submit(steps.close)
-
-        first = await step()
-        if steps.ended:
-            return Response(first, status, headers, media_type)
-        return StreamingResponse(rest(first), status, headers, media_type)
-
-
-class _Steps:
-    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
-        self._pieces, self._lock, self.ended = pieces, threading.Lock(), False
-
-    def take(self) -> bytes:
-        taken, until = bytearray(), time.monotonic() + _STEP_S
-        with self._lock:
-            for piece in self._pieces:
-                taken += piece
-                if len(taken) > _STEP_BYTES or time.monotonic() > until:
-                    break
-            else:
-                self.ended = True
-        return bytes(taken)
-
-    def close(self) -> None:
-        with self._lock:
-            self._pieces.close()
+    async def _step(self, take: Callable[[], bytes]) -> bytes:
+        since = time.monotonic()
+        async with self._share.streaming:
+            return await self.call(take, since=since)
 
 
 def backend_of(request: Request) -> Call:
-    return Call(request)
+    backend: Backend = request.app.state.backend
+    return Call(request, backend, backend.job_pool)
+
+
+def frontier_backend_of(request: Request) -> Call:
+    """For work on the database, which the service must have."""
+    backend: Backend = request.app.state.backend
+    backend.stores.require_database()
+    return Call(request, backend, backend.frontier_pool)

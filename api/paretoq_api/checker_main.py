@@ -13,10 +13,10 @@ from contextlib import suppress
 from importlib import import_module
 
 from paretoq_api.operations import Desk
-from paretoq_ledger import Ledger
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import ParetoqError
+from paretoq_stores import Stores
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def main(api: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # which leaves no zombies
     settings = load_settings()
     configure_logging("api", settings)
-    desk = Desk(settings, Ledger(settings, timeout_s=30), apart=True)
+    desk = Desk(settings, Stores(settings, timeout_s=30), apart=True)
     for module in _NEEDED:
         import_module(module)
     gc.freeze()

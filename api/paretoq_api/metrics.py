@@ -1,31 +1,55 @@
-"""Prometheus metrics. All are counted in Redis, so every API process reports the same and a restart resets none."""
+"""Prometheus metrics. All come from the stores, so every API process reports the same and a restart resets none."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
+from typing import Any
 
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from paretoq_ledger import Ledger
+from paretoq_frontiers import generations, records
+from paretoq_frontiers.records import Frontier
 from paretoq_ledger.health import SOLVE_BUCKETS_S
 from paretoq_specs import jsontext
-from paretoq_specs.errors import NotFound
 from paretoq_specs.times import milliseconds_of
+from paretoq_stores import Stores
+from paretoq_stores.status import schedule_lag_s
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
-def exposition(ledger: Ledger, owner: str) -> bytes:
-    return generate_latest(_LedgerCollector(ledger, owner))
+@dataclass(frozen=True)
+class FrontierFigures:
+    """`latest` has the summary of each frontier's latest generation, which is empty before the first."""
+
+    latest: list[tuple[Frontier, dict[str, Any]]]
+    schedule_lag_s: float
 
 
-class _LedgerCollector(Collector):
-    def __init__(self, ledger: Ledger, owner: str) -> None:
-        self._frontiers, self._owner = ledger.frontiers, owner
-        self._overview, self._memory = ledger.health.overview(), ledger.health.memory()
+def frontier_figures(stores: Stores, owner: str) -> FrontierFigures:
+    """Only the caller's frontiers, since a name is its owner's data."""
+    with stores.reading() as connection:
+        latest = [
+            (frontier, jsontext.loads(generations.latest(connection, frontier, summary=True)) or {})
+            for frontier in records.owned_by(connection, owner)
+        ]
+    return FrontierFigures(latest, schedule_lag_s(stores))
+
+
+def exposition(stores: Stores, frontiers: FrontierFigures | None) -> bytes:
+    """`frontiers` is None if there is no database, or it does not answer."""
+    return generate_latest(_StoresCollector(stores, frontiers))
+
+
+class _StoresCollector(Collector):
+    def __init__(self, stores: Stores, frontiers: FrontierFigures | None) -> None:
+        self._has_database = stores.database is not None
+        self._frontiers = frontiers
+        self._overview = stores.ledger.health.overview()
+        self._memory = stores.ledger.health.memory()
 
     def collect(self) -> Iterator[Metric]:
         overview = self._overview
@@ -52,7 +76,7 @@ class _LedgerCollector(Collector):
         yield GaugeMetricFamily(
             "paretoq_schedule_lag_seconds",
             "How long the most overdue recomputation has not started.",
-            overview.schedule_lag_s,
+            max(overview.schedule_lag_s, self._frontiers.schedule_lag_s if self._frontiers else 0),
         )
         yield GaugeMetricFamily("paretoq_redis_memory_bytes", "Memory that Redis uses.", self._memory[0])
         yield GaugeMetricFamily(
@@ -60,22 +84,22 @@ class _LedgerCollector(Collector):
         )
 
     def _own_frontiers(self) -> Iterator[Metric]:
-        """Only the caller's, since a name is its owner's data."""
-        labels, frontiers = ["owner", "frontier"], self._frontiers
+        if self._has_database:
+            yield GaugeMetricFamily("paretoq_database_up", "1 if the database answers.", self._frontiers is not None)
+        labels = ["owner", "frontier"]
         success = GaugeMetricFamily(
             "paretoq_frontier_last_success_timestamp_seconds", "The latest generation's time, or 0.", labels=labels
         )
         beaten = GaugeMetricFamily(
             "paretoq_frontier_shipped_beaten", "1 if the shipped candidate is beaten.", labels=labels
         )
-        for name in frontiers.names(self._owner):
-            with suppress(NotFound):  # deleted just now
-                frontier = frontiers.read(self._owner, name, "summaries")
-                latest = jsontext.loads(b"".join(frontiers.latest(frontier, "summaries"))) or {}
-                made = latest and milliseconds_of(datetime.fromisoformat(latest["created_at"].upper())) / 1000
-                success.add_metric([self._owner, name], made or 0)
-                if (shipped := latest.get("shipped")) and shipped["id"] == frontier.settings.get("shipped"):
-                    beaten.add_metric([self._owner, name], shipped["status"] == "beaten")
+        for frontier, latest in self._frontiers.latest if self._frontiers else ():
+            names = [frontier.owner, frontier.name]
+            made = latest and milliseconds_of(datetime.fromisoformat(latest["created_at"].upper())) / 1000
+            success.add_metric(names, made or 0)
+            shipped = latest.get("shipped")
+            if shipped and shipped["id"] == frontier.settings.get("shipped"):
+                beaten.add_metric(names, shipped["status"] == "beaten")
         yield from (success, beaten)
 
     def _jobs(self) -> Iterator[Metric]:

@@ -57,4 +57,4 @@ def _allowed(request: Request) -> list[str]:
         scope = {**request.scope, "method": "GET" if method == "HEAD" else method}
         return any(route.matches(scope)[0] is Match.FULL for route in request.app.router.routes)
 
-    return list(filter(fits, ("GET", "HEAD", "POST", "PUT", "DELETE")))
+    return list(filter(fits, ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")))

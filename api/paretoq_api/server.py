@@ -15,6 +15,7 @@ from paretoq_api.backend import Backend
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
+from paretoq_stores.starting import start
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ def run_api(settings: Settings, listener: socket.socket) -> None:
     with suppress(ValueError, OSError):  # each waiting poller is a socket, and the usual soft limit is 1,024
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     backend = Backend(settings)
-    for warning in backend.ledger.start():
+    for warning in start(backend.stores):
         log.warning("%s", warning)
     with suppress(ParetoqError):
         backend.ledger.admission.publish()

@@ -1,4 +1,4 @@
-"""Looks a set-up over: settings, the API, Redis, workers, the scheduler and the backlog."""
+"""Looks a set-up over: settings, the API, Redis, the database, workers, the scheduler and the backlog."""
 
 import os
 import re
@@ -57,7 +57,10 @@ def _machine(settings: Settings) -> Iterator[Finding]:
 
 
 def _reach(settings: Settings) -> Generator[Finding, None, ServiceStatus | None]:
-    """The service's state, from Redis where that is named, and otherwise from the API."""
+    """The service's state, from its stores where they are named, and otherwise from the API."""
+    from paretoq_stores import Stores  # which a health check should not wait for
+    from paretoq_stores.status import with_database
+
     status, url = None, settings.url or settings.local_url
     try:
         with Client(url, timeout_s=5, retry_s=0) as client:
@@ -70,8 +73,10 @@ def _reach(settings: Settings) -> Generator[Finding, None, ServiceStatus | None]
         yield Finding("problem", f"the API answers {error.code}: {error}")
     if settings.redis_url:
         try:
-            status = Ledger(settings, timeout_s=3).health.status()
+            stores = Stores(settings, timeout_s=3)
+            from_redis = stores.ledger.health.status()
             yield Finding("ok", "Redis answers")
+            status = with_database(stores, from_redis) if stores.database else status or from_redis
         except ParetoqError as error:
             yield Finding("problem", f"{error}; check that Redis runs, and PARETOQ_REDIS_URL with its password")
     return status

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 from paretoq._analysis.arguments import Columns, Tests, given
 from paretoq._analysis.generations import diff_of
@@ -23,6 +23,8 @@ from paretoq_specs.frontier_models import (
     Generation,
     GenerationDiff,
     GenerationSummary,
+    HistoryEntry,
+    Pruned,
     RankedCandidate,
 )
 from paretoq_specs.frontier_names import check_name
@@ -52,6 +54,10 @@ class Frontiers:
     def put(self, name: str, criteria: Sequence[Mapping[str, str]], **settings: Any) -> Frontier:
         """Create a frontier, or replace all of its settings."""
         return Frontier(**self._http.json("PUT", _path(name), body={"criteria": criteria, **settings}))
+
+    def update(self, name: str, /, **settings: Any) -> Frontier:
+        """Change only these settings. A dict is merged by name, and None takes a setting away."""
+        return Frontier(**self._http.json("PATCH", _path(name), body=settings))
 
     def get(self, name: str) -> Frontier:
         return Frontier(**self._http.json("GET", _path(name)))
@@ -134,8 +140,22 @@ class Frontiers:
         """Queue a job whose result is the new generation."""
         return Job(**self._http.json("POST", _path(name, "recompute"), key=uuid.uuid4().hex))
 
-    def history(self, name: str) -> Iterator[GenerationSummary]:
-        """Each generation's figures, newest first."""
+    def prune(self, name: str, before: int) -> Pruned:
+        """Delete the generations with a lower number. The latest always stays."""
+        path = _path(name, "generations")
+        return Pruned(**self._http.json("DELETE", path, params={"before": before}, key=uuid.uuid4().hex))
+
+    @overload
+    def history(self, name: str) -> Iterator[GenerationSummary]: ...
+
+    @overload
+    def history(self, name: str, id: str) -> Iterator[HistoryEntry]: ...
+
+    def history(self, name: str, id: str | None = None) -> Iterator[GenerationSummary] | Iterator[HistoryEntry]:
+        """Each generation's figures, newest first. With an id, that candidate's values and rank, oldest first."""
+        if id is not None:
+            entries = self._http.pages(_path(name, "candidates", id, "history"), "history", {})
+            return (HistoryEntry(**each) for each in entries)
         found = self._http.pages(_path(name, "generations"), "generations", {"summary": True, "limit": 200})
         return (GenerationSummary(**each) for each in found)
 

@@ -11,7 +11,7 @@ import httpx
 
 from paretoq._inputs import plain_input
 from paretoq_specs import jsontext
-from paretoq_specs.errors import InvalidInput, NoService, ParetoqError, SetupError, from_problem
+from paretoq_specs.errors import InvalidInput, NoDatabase, NoService, ParetoqError, SetupError, from_problem
 from paretoq_specs.limits import MIB
 
 _TRY_AGAIN = (429, 502, 503, 504)
@@ -96,7 +96,7 @@ class Transport:
                 if response.is_success:
                     return response
                 error = self._error_of(response)
-                if response.status_code not in _TRY_AGAIN:
+                if response.status_code not in _TRY_AGAIN or isinstance(error, NoDatabase):
                     raise error
                 with suppress(ValueError):
                     asked_s = float(response.headers.get("retry-after", 0))

@@ -2,18 +2,16 @@
 
 from paretoq_ledger.admission import Admission
 from paretoq_ledger.batches import Batches
+from paretoq_ledger.database_record import DatabaseRecord
 from paretoq_ledger.datasets import Datasets
 from paretoq_ledger.deliveries import Deliveries
-from paretoq_ledger.frontiers import Frontiers
 from paretoq_ledger.health import Health
 from paretoq_ledger.jobs import Jobs
 from paretoq_ledger.leases import Leases
+from paretoq_ledger.recomputations import Recomputations
 from paretoq_ledger.retention import Retention
-from paretoq_ledger.schedules import Schedules
 from paretoq_ledger.store import Store
-from paretoq_ledger.upgrade import upgrade
 from paretoq_runtime.settings import Settings
-from paretoq_specs.errors import NewerFormat, StoreUnavailable
 
 
 class Ledger:
@@ -26,19 +24,8 @@ class Ledger:
         self.jobs = Jobs(self.store, admission)
         self.batches = Batches(self.store, admission, self.jobs)
         self.datasets = Datasets(self.store, admission)
-        self.frontiers = Frontiers(self.store, admission)
+        self.recomputations = Recomputations(self.store, admission)
+        self.database_record = DatabaseRecord(self.store, admission)
         self.deliveries = Deliveries(self.store, admission)
-        self.schedules = Schedules(self.store)
         self.leases = Leases(self.store, settings.lease_s)
         self.retention = Retention(self.store, settings.retention_s)
-
-    def start(self) -> list[str]:
-        """What a role does first, and its warnings. It may start before Redis does, but never on a newer format."""
-        try:
-            upgrade(self.store)
-            self.store.now_ms()
-            return [each.message for each in self.health.server().findings() if each.level != "ok"]
-        except NewerFormat:
-            raise
-        except StoreUnavailable as error:
-            return [f"{error}; waiting for it"]

@@ -52,6 +52,17 @@ class Admission:
         self._store.run("room_ask", "", "", self.terms, "", 0, 0, 1)
 
 
+def over_quota(quota: int, stored: int, size: int) -> QueueFull:
+    if size > quota:
+        return QueueFull(
+            f"this takes {size:,} bytes, more than all of your quota of {quota:,}; send less, or have it raised"
+        )
+    return QueueFull(
+        f"you store {stored:,} bytes, and {size:,} more would pass your quota of {quota:,}; "
+        "delete finished jobs, batches, data sets or frontiers, or prune a frontier's history"
+    )
+
+
 def refuse(verdict: str | bytes) -> None:
     """Raise the error that a script's verdict stands for, if any."""
     word, *figures = (verdict if isinstance(verdict, str) else verdict.decode()).split()
@@ -62,15 +73,8 @@ def refuse(verdict: str | bytes) -> None:
             raise QueueFull(f"the queues hold at most {most} jobs, and this would pass that; try again shortly")
         case "owner_jobs", [most, now]:
             raise QueueFull(f"you have {now} jobs waiting, and this would pass your quota of {most}; try again shortly")
-        case "owner_bytes", [most, _, size] if int(figures[2]) > int(figures[0]):
-            raise QueueFull(
-                f"this takes {size} bytes, more than all of your quota of {most}; send less, or have it raised"
-            )
-        case "owner_bytes", [most, now, size]:
-            raise QueueFull(
-                f"you store {now} bytes, and {size} more would pass your quota of {most}; "
-                "delete finished jobs, batches, data sets or frontiers"
-            )
+        case "owner_bytes", _:
+            raise over_quota(*map(int, figures))
         case "memory", _:
             raise QueueFull("Redis is too short of memory to take this; delete finished work, or try again later")
         case "no_dataset", _:

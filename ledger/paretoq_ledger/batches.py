@@ -9,9 +9,9 @@ from typing import NamedTuple
 from paretoq_ledger.admission import JOB_BYTES, Admission, Idempotency, idempotency_key, refuse
 from paretoq_ledger.jobs import Failure, Jobs, NewJob
 from paretoq_ledger.keys import new_id, segment
-from paretoq_ledger.packing import STEP_BYTES, runs, unpack
 from paretoq_ledger.replies import Reply
-from paretoq_ledger.store import Argument, Store
+from paretoq_ledger.store import STEP_BYTES, Argument, Store
+from paretoq_runtime.packing import runs, unpack
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import STATUSES

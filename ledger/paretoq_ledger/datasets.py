@@ -11,8 +11,8 @@ from paretoq_engine.exact.packing import pack_columns, unpack_columns
 from paretoq_engine.exact.tables import Outline, bounds_of
 from paretoq_ledger.admission import Admission, refuse
 from paretoq_ledger.keys import owned, segment
-from paretoq_ledger.packing import STEP_BYTES, chunks
-from paretoq_ledger.store import Argument, Store
+from paretoq_ledger.store import STEP_BYTES, Argument, Store
+from paretoq_runtime.packing import chunks
 from paretoq_specs.errors import NotFound, quote
 
 

@@ -1,6 +1,6 @@
 """Webhook deliveries: as their owners see them, and as a worker takes them. `lua/_outbox.lua` writes them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -49,7 +49,8 @@ class Deliveries:
         key = f"deliveries:{segment(owner)}" + (f":{subject[0]}:{segment(subject[1])}" if subject else "")
         start, found = "+inf" if before is None else f"({before}", list[dict[str, Any]]()
         count = (_MOST_LOOKED_AT if status else limit) + 1
-        ids = self._store.call("ZREVRANGEBYSCORE", key, start, "-inf", "LIMIT", 0, count)
+        places = self._store.newest_first(key, start, count)
+        ids = list(places)
         read = (
             each for at in range(0, len(ids), 200) for each in self._store.run("delivery_read", *ids[at : at + 200])
         )
@@ -57,13 +58,18 @@ class Deliveries:
             if delivery["state"] and status in ("", delivery["state"]):
                 found.append(_shown(delivery))
             if seen < len(ids) and (len(found) == limit or seen == count - 1):
-                return found, int(delivery["id"].rpartition("_")[2])
+                return found, places[delivery["id"]]
         return found, None
 
-    def test(self, owner: str, hook: Hook | None = None, frontier: str = "") -> list[dict[str, Any]]:
-        reply = self._store.ask(
-            "delivery_test", segment(owner), self._terms, hook.stored if hook else "", segment(frontier)
-        )
+    def add(self, id: str, owner: str, frontier: str, hook: Hook, type: str, facts: Mapping[str, str]) -> None:
+        """The delivery of a frontier's event. A second call with the same id does nothing."""
+        subject = f"frontier:{segment(frontier)}"
+        pairs = chain.from_iterable(facts.items())
+        self._store.run("delivery_add", id, segment(owner), hook.stored, type, subject, *pairs)
+
+    def test(self, owner: str, hooks: Sequence[Hook], frontier: str | None = None) -> list[dict[str, Any]]:
+        subject = f"frontier:{segment(frontier)}" if frontier else "test"
+        reply = self._store.ask("delivery_test", segment(owner), self._terms, subject, *(hook.stored for hook in hooks))
         refuse(reply["verdict"])
         return [_shown(Reply(each)) for each in reply.raw("deliveries")]
 

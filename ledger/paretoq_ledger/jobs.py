@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from paretoq_ledger.admission import Admission, Idempotency, idempotency_key, refuse
 from paretoq_ledger.keys import new_id, segment
-from paretoq_ledger.packing import STEP_BYTES, unpack
 from paretoq_ledger.replies import Reply
-from paretoq_ledger.store import Store
+from paretoq_ledger.store import STEP_BYTES, Store
+from paretoq_runtime.packing import unpack
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import Job, Status, WaitingFor

@@ -1,14 +1,16 @@
-"""Everything that paretoq keeps in Redis: format version 2.
+"""Everything that paretoq keeps in Redis: format version 3.
 
 Every key starts with the configured prefix and a colon. Owners and frontier names are percent-encoded, so no text
-of a user's can name another key. Times are milliseconds on Redis's clock. "Packed" is defined in `packing`.
+of a user's can name another key. Times are milliseconds on Redis's clock. "Packed" is `paretoq_runtime.packing`.
 
 key                            type    holds                                               lasts
 format                         string  the format version                                  for ever
+database                       string  the identity of the frontiers' database             for ever
 sequence                       string  the last number given to a job or a ticket          for ever
 counts                         hash    "<status> <tool>": jobs stored now                  for ever
 totals                         hash    running totals for metrics                          for ever
 usage                          hash    owner: the sum of the `bytes` of what it stores     for ever
+frontier_bytes                 hash    owner: the part of that which is in the database    while it has any
 terms                          string  the limits on new work that an API last sent        for ever
 job:<id>                       hash    a job: state, packed `input`, result in `out:<n>`   until retention ends
 index:<owner>:<status>:<tool>  zset    job ids by sequence number                          as its jobs
@@ -45,19 +47,7 @@ deliveries:<owner>[:<subject>] zset    delivery ids by sequence number          
 outbox:<owner>:<receiver>      zset    pending delivery ids by when they are due           until final
 outbox:<owner>, outbox         zset    receivers and owners, by their soonest delivery     the same
 workers, schedulers            zset    live processes by when they count as gone           seconds
-frontier:<owner>:<name>        hash    settings, `uid`, `hooks`, last run, three parts     until deleted
-frontiers:<owner>              zset    frontier names                                      the same
-shelf:<uid>                    hash    its frontier, `bytes`, and whose turn it is         the same
-pages:<uid>                    hash    name: a page                                        until replaced
-generations:<uid>              hash    number: the generation, as a text                   the same
-summaries:<uid>                hash    number: the generation without its lists            the same
-schedules                      zset    "<owner>:<name>" by next due time                   the same
-loose:<uid>                    zset    pages that no part has, by `sequence` when let go   while a hold needs them
-holds:<uid>                    zset    "<sequence>-<token>" by when it lapses              a minute, or extended
-untidy                         zset    uids with holds or loose pages, by when to look     as those
 
-A frontier's parts are `candidates` (see `listings`), `standing` (see `standings`) and `archive`, a text. Beside each,
-`<part>_pages` names its pages. A text is packed JSON, or a zero byte and the names of pages that hold it in order.
 Jobs and data sets from format 1 have no `bytes`, and count against no quota.
 
 The channel `finished` carries the ids of jobs and batches as they become final.
@@ -66,7 +56,7 @@ The channel `finished` carries the ids of jobs and batches as they become final.
 import secrets
 from urllib.parse import quote
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BROKER = "celery:"
 CHANNEL = "finished"
 

@@ -8,9 +8,9 @@ from typing import Literal, cast
 from urllib.parse import unquote
 
 from paretoq_ledger.health import SOLVE_BUCKETS_S
-from paretoq_ledger.packing import STEP_BYTES, pack_chunks
 from paretoq_ledger.replies import Reply
-from paretoq_ledger.store import Argument, Store
+from paretoq_ledger.store import STEP_BYTES, Argument, Store
+from paretoq_runtime.packing import pack_chunks
 from paretoq_specs.errors import JobFailed
 
 # The longest that an express slot gives a job.
@@ -29,7 +29,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Claimed:
-    """What `input` means is up to the job's kind. For a tool it is packed JSON, and a part has to fetch its job's.
+    """For a tool, `input` is packed JSON, and a part has to fetch its job's. Other jobs' handlers say what theirs is.
 
     `stages` are those for which something was found before, in the `ran_s` that the job has run. `room` is
     how many parts it could usefully leave.
@@ -62,7 +62,7 @@ class Claimed:
 
 @dataclass(slots=True)
 class Outcome:
-    """A result, or an error's code and message. `writes` is for the job's kind to store in the same step.
+    """A result, or an error's code and message. `writes` is what a divided job has found.
 
     `size` is that of the result's JSON, and `kept` that of its packed `chunks`.
     """
@@ -76,9 +76,9 @@ class Outcome:
     seconds: float = 0
 
     @classmethod
-    def of(cls, result: bytes, writes: Sequence[Argument] = ()) -> "Outcome":
+    def of(cls, result: bytes) -> "Outcome":
         chunks = pack_chunks(result)
-        return cls(size=len(result), kept=sum(map(len, chunks)), chunks=chunks, writes=writes)
+        return cls(size=len(result), kept=sum(map(len, chunks)), chunks=chunks)
 
     @classmethod
     def without_room(cls, needs: int) -> "Outcome":

@@ -22,7 +22,11 @@ from paretoq_specs.limits import MIB
 
 Argument = bytes | str | int | float
 
-_SHARED = ("base", "room", "queues", "outbox", "states", "attempts", "shelves", "recomputation")
+# About the most that one command carries, so that none holds Redis up or takes it far past a limit.
+# Its allocator rounds sizes up, by a quarter just past a power of two.
+STEP_BYTES = (256 << 10) - 64
+
+_SHARED = ("base", "room", "queues", "outbox", "states", "attempts")
 _CANNOT_WRITE = ("MISCONF", "BUSY", "NOREPLICAS", "MASTERDOWN", "READONLY", "LOADING", "NOPERM")
 
 
@@ -60,6 +64,12 @@ class Store:
     def call(self, command: str, key: str, *arguments: Argument) -> Any:
         with self.translated():
             return self.redis.execute_command(command, self.prefix + key, *arguments)
+
+    def newest_first(self, key: str, start: str, count: int) -> dict[str, int]:
+        """Members of a sorted set with their scores, from `start` down."""
+        with self.translated():
+            found = self.redis.zrevrangebyscore(self.prefix + key, start, "-inf", 0, count, withscores=True)
+        return {member.decode(): int(score) for member, score in found}
 
     def now_ms(self) -> int:
         return int(self.run("clock"))

@@ -1,88 +1,69 @@
-"""From format 1 to format 2.
+"""Redis's side of the upgrade from formats 1 and 2, which kept frontiers in Redis.
 
-The store is first marked as between the two, which both releases refuse to work on. Each step after that is atomic
-and is skipped once done, so any number of processes may upgrade at once, and any of them may be killed.
+The store is first marked as between two formats, which every release refuses to work on. Each step after that is atomic
+and safe to repeat, so any number of processes may upgrade at once, and any of them may be killed.
 """
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
-from urllib.parse import unquote
 
-import numpy as np
-
-from paretoq_engine.exact.columns import column_of
-from paretoq_engine.exact.tables import Table
-from paretoq_ledger.admission import refuse
+from paretoq_ledger.earlier_frontiers import EarlierFrontier
 from paretoq_ledger.keys import FORMAT_VERSION
-from paretoq_ledger.listings import Listing
-from paretoq_ledger.packing import unpack
-from paretoq_ledger.shelves import Shelf, Stored, placed
-from paretoq_ledger.standings import write_standing
 from paretoq_ledger.store import Store
-from paretoq_specs import jsontext
 from paretoq_specs.errors import NewerFormat
-from paretoq_specs.limits import ACCEPTED
 
 log = logging.getLogger(__name__)
 
-_BETWEEN = 1.5
+_BETWEEN = 2.5
+# 1.5 is an upgrade to format 2 that was cut short.
+_EARLIER = {b"1": 1, b"1.5": 1.5, b"2": 2, b"2.5": _BETWEEN}
 
 
-def upgrade(store: Store) -> None:
-    """Does nothing to a store that is empty or not of an earlier format."""
-    if (found := store.call("GET", "format")) not in (b"1", b"%g" % _BETWEEN):
-        return
-    log.info("upgrading Redis from format 1 to %d", FORMAT_VERSION)
-    if found == b"1":
-        with suppress(NewerFormat):  # here and below: another process is ahead
-            store.in_format(1).run("upgrade_mark", _BETWEEN)
-    with suppress(NewerFormat):
-        between = store.in_format(_BETWEEN)
-        with store.translated():
-            for key in store.redis.scan_iter(f"{store.prefix}frontier:*", 5000):
-                _page_frontier(between, key.decode().removeprefix(f"{store.prefix}frontier:"))
-        for queue in ("short", "batch", "long"):
-            after = b"0"
-            while after:
-                after = between.run("upgrade_queue", queue, after)
-        between.run("upgrade_mark", FORMAT_VERSION)
+class Upgrade:
+    """`store` runs scripts while the upgrade is under way."""
 
+    def __init__(self, store: Store) -> None:
+        self.store = store.in_format(_BETWEEN)
 
-def _page_frontier(store: Store, member: str) -> None:
-    fields = "uid", "candidate_count", "settings", "archive", "standing"
-    uid, done, settings, archive, standing = store.call("HMGET", f"frontier:{member}", *fields)
-    if done or not uid:
-        return
-    uid, settings, (owner, name) = uid.decode(), jsontext.loads(settings), map(unquote, member.split(":"))
-    lines = {id.decode(): line for id, line in _fields(store, f"candidates:{uid}")}
-    history = sum(len(value) for part in ("generations", "summaries") for _, value in _fields(store, f"{part}:{uid}"))
-    ranked = standing and jsontext.loads(unpack(standing))
-    with Shelf(store, owner, name, uid).held() as shelf:
-        ids = sorted(lines)
-        parts = placed(
-            candidates=Listing(shelf).changed(ids, [lines[id] for id in ids]).stored(),
-            archive=shelf.put_text(unpack(archive or b"[]")),
-            standing=_paged_standing(shelf, ranked, settings["criteria"]) if ranked else Stored(),
-        )
-        shelf.flush()
-        sourced = int("source" in settings)
-        refuse(store.run("upgrade_frontier", member, uid, shelf.hold, len(ids), sourced, history, *parts))
+    def is_needed(self) -> bool:
+        return self.store.call("GET", "format") in _EARLIER
 
+    def begin(self) -> None:
+        """From now on, roles of the earlier release answer 503."""
+        found = _EARLIER.get(self.store.call("GET", "format"), _BETWEEN)
+        if found != _BETWEEN:
+            log.info("upgrading Redis from format %g to %d", found, FORMAT_VERSION)
+            with suppress(NewerFormat):  # another process is ahead
+                self.store.in_format(found).run("upgrade_mark", _BETWEEN)
 
-def _fields(store: Store, key: str) -> Iterator[tuple[bytes, bytes]]:
-    yield from store.redis.hscan_iter(store.prefix + key, count=500)
+    def frontier_keys(self) -> list[str]:
+        return sorted(set(self._keys("frontier:", "[^:]+:[^:]+")))
 
+    def frontier(self, key: str) -> EarlierFrontier:
+        return EarlierFrontier(self.store, key)
 
-def _paged_standing(shelf: Shelf, standing: dict[str, Any], criteria: list[dict[str, str]]) -> Stored:
-    rows = sorted(range(len(standing["ranks"])), key=lambda row: standing["candidates"][row]["id"])
-    candidates, ranks, crowding = (
-        [standing[part][row] for row in rows] for part in ("candidates", "ranks", "crowding")
-    )
-    table = Table(
-        [column_of([each["values"][criterion["name"]] for each in candidates], ACCEPTED) for criterion in criteria],
-        [1 if criterion["direction"] == "minimize" else -1 for criterion in criteria],
-    )
-    ids = [each["id"] for each in candidates]
-    return write_standing(shelf, ids, jsontext.lines(candidates), table, np.array(ranks, np.int64), crowding)
+    def finish(self) -> None:
+        """Delete the frontiers, put the waiting jobs of format 1 into lanes, and open the store."""
+        with suppress(NewerFormat):  # another process is ahead
+            for key in self.frontier_keys():
+                owner = key.split(":")[1]
+                self.store.run("upgrade_forget", self.frontier(key).uid, key, f"frontiers:{owner}")
+            for key in self._keys("shelf:", "[0-9a-f]{24}"):  # of imports that never finished
+                self.store.run("upgrade_forget", key.removeprefix("shelf:"))
+            self.store.call("UNLINK", "schedules")
+            self.store.call("UNLINK", "untidy")
+            for queue in ("short", "batch", "long"):
+                after = b"0"
+                while after:
+                    after = self.store.run("upgrade_queue", queue, after)
+            self.store.run("upgrade_mark", FORMAT_VERSION)
+
+    def _keys(self, start: str, rest: str) -> Iterator[str]:
+        """Without the prefix. `rest` is a pattern, which keeps out the keys of a service whose prefix begins alike."""
+        with self.store.translated():
+            for found in self.store.redis.scan_iter(f"{self.store.prefix}{start}*", 5000):
+                key = found.decode().removeprefix(self.store.prefix)
+                if re.fullmatch(start + rest, key):
+                    yield key

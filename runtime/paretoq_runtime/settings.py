@@ -35,6 +35,7 @@ class Settings(BaseSettings, Limits):
     webhook_secret: SecretStr | None = None
 
     redis_url: SecretStr | None = None
+    database_url: SecretStr | None = None
     key_prefix: str = Field(default="paretoq", pattern=r"^[A-Za-z0-9_.:-]+$")
     data_dir: Path = Field(default_factory=_default_data_dir)
 

@@ -140,7 +140,7 @@ class QueueFull(ParetoqError):
 
 
 class StoreUnavailable(ParetoqError):
-    """Redis does not answer."""
+    """Redis or the frontiers' database does not answer."""
 
     code, status, retry_after_s = "store_unavailable", 503, 1
 
@@ -150,7 +150,18 @@ class RedisAway(StoreUnavailable):
 
 
 class NewerFormat(StoreUnavailable):
-    """Redis holds data written by a later paretoq."""
+    """Redis or the database holds data written by a later paretoq."""
+
+
+class WrongDatabase(StoreUnavailable):
+    """The database is damaged, or is not the one that goes with this Redis."""
+
+
+class NoDatabase(StoreUnavailable):
+    """The service was started with no database, so it has no frontiers. Asking again does not help."""
+
+    code = "no_database"
+    retry_after_s = 0
 
 
 class SetupError(BadInput):

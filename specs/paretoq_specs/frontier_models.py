@@ -65,7 +65,7 @@ class Change(Wire):
 
     id: str
     change: Literal["entered", "left"]
-    reason: str = Field(description="new, improved, uncovered, beaten, worsened, removed, aged_out or trimmed")
+    reason: str = Field(description="new, improved, uncovered, beaten, worsened, removed, aged_out, trimmed or unknown")
     by: str | None = None
     old: dict[str, Cell] | None = None
     new: dict[str, Cell] | None = None
@@ -124,10 +124,10 @@ class Generation(_GenerationFigures):
     left: list[str]
     outside_reference: list[str]
     skipped: list[str]
-    warnings: list[str] = Field(default_factory=list)
-    changes: list[Change] = Field(default_factory=list, description="Absent from generations of an earlier release.")
-    verdicts: list[CandidateVerdict] = Field(default_factory=list)
-    stale: list[Stale] = Field(default_factory=list)
+    warnings: list[str]
+    changes: list[Change]
+    verdicts: list[CandidateVerdict]
+    stale: list[Stale]
 
 
 class GenerationDiff(Wire):
@@ -155,6 +155,25 @@ class GenerationPage(Wire):
     next_cursor: str | None
 
 
+class Pruned(Wire):
+    deleted: int = Field(description="How many generations went.")
+    oldest_generation: int | None
+
+
+class HistoryEntry(Wire):
+    """A candidate as one generation ranked it."""
+
+    generation: int
+    created_at: datetime
+    values: dict[str, Cell]
+    rank: int
+
+
+class HistoryPage(Wire):
+    history: list[HistoryEntry]
+    next_cursor: str | None
+
+
 class LastRun(Wire):
     job_id: str
     trigger: Literal["manual", "schedule"]
@@ -173,6 +192,7 @@ class _FrontierState(Wire):
     created_at: datetime
     next_run_at: datetime | None
     last_run: LastRun | None
+    oldest_generation: int | None = Field(description="The lowest number that has not been pruned.")
     changed_since_generation: bool | None = Field(None, description="Of its stored candidates. Null where unknown.")
 
 

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, is_dataclass
+from itertools import islice
 from typing import Any, NoReturn
 
 import orjson
@@ -12,6 +13,7 @@ from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, LimitExceeded, MalformedRequest, pointer_to, quote
 from paretoq_specs.limits import Limits
 
+_LINES_AT_ONCE = 256
 _NUMBER_SHAPE = bytes.maketrans(b"123456789.E+", b"0000000000e-")
 _DIGITS = bytes(b"0."[byte == ord(".")] if byte in b"0123456789." else ord(" ") for byte in range(256))
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
@@ -27,14 +29,27 @@ def dumps(value: object, *, numpy: bool = True) -> bytes:
         text = orjson.dumps(value, default=_as_fragment, option=orjson.OPT_SERIALIZE_NUMPY if numpy else None)
     except TypeError:  # orjson stops at 64-bit integers
         return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_as_list if numpy else None).encode()
+    return _without_line_breaks(text)
+
+
+def _without_line_breaks(text: bytes) -> bytes:
+    """Those beyond ASCII, which JSON lets stand inside a string."""
     for char in "" if text.isascii() else "\x85\u2028\u2029":
         text = text.replace(char.encode(), b"\\u%04x" % ord(char))
     return text
 
 
 def lines(values: Iterable[object]) -> list[bytes]:
-    """Each as JSON. They are copies, because what orjson returns holds 4 KiB however short it is."""
-    return [bytes(memoryview(dumps(value))) for value in values]
+    """Each as `dumps` gives it. They are copies, because what orjson returns holds 4 KiB however short it is."""
+    found: list[bytes] = []
+    remaining = iter(values)
+    while batch := list(islice(remaining, _LINES_AT_ONCE)):
+        try:
+            text = _without_line_breaks(b"\n".join(map(orjson.dumps, batch)))
+        except TypeError:  # something in it needs more than orjson's defaults
+            text = b"\n".join(map(dumps, batch))
+        found += text.split(b"\n") if len(batch) > 1 else [bytes(memoryview(text))]
+    return found
 
 
 def _as_fragment(value: Any) -> orjson.Fragment:

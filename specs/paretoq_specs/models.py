@@ -184,6 +184,7 @@ class ServiceStatus(Wire):
     owners_at_quota: int = 0
     waiting_for_storage: int = 0
     delivery_lag_s: float = 0
+    database_id: str | None = Field(default=None, description="Of the frontiers' database, if it is in use.")
     now: datetime | None = Field(default=None, description="On Redis's clock, as all other times are.")
 
 

@@ -67,6 +67,14 @@ class Hook:
         return "v1," + base64.b64encode(hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")).decode()
 
 
+@dataclass(frozen=True)
+class Subscription:
+    """One of a frontier's hooks, and the types of event that it gets."""
+
+    hook: Hook
+    events: list[str]
+
+
 def checked_hook(given: Any, hosts: str, pointer: str, further: Collection[str] = ()) -> Hook:
     """Checked by hand, because a schema's messages show the value."""
     known = ["url", "secret", *further]

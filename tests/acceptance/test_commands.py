@@ -12,7 +12,8 @@ import pytest
 
 from paretoq import Client
 from tests import workloads
-from tests.stack import PARETOQ, ROOT, Stack, environment, eventually, free_port, marked
+from tests.stack import PARETOQ, ROOT, Stack, environment, marked
+from tests.waiting import eventually, free_port
 from tests.workloads import TINY, TINY_ANSWER, tiny
 
 
@@ -114,7 +115,7 @@ def test_serve_without_redis_names_the_mend(service, tmp_path):
 def test_serve_restarts_its_parts_keeps_its_data_and_leaves_nothing(tmp_path):
     mark, port = uuid.uuid4().hex, free_port()
     command = ["env", f"TEST_MARK={mark}", *PARETOQ, "serve", "--port", str(port), "--data-dir", str(tmp_path / mark)]
-    with Stack(redis_url="", precompile=False) as stack, Client(f"http://127.0.0.1:{port}") as client:
+    with Stack(redis_url="", database_url="", precompile=False) as stack, Client(f"http://127.0.0.1:{port}") as client:
         stack.spawn("serve", command)
         eventually(lambda: "is ready at" in stack.log("serve"))
         assert httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).json()["durable"]

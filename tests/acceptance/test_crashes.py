@@ -10,7 +10,8 @@ import pytest
 from paretoq import Client
 from tests import workloads
 from tests.load import audit, finished_total, mixed
-from tests.stack import Stack, alive, eventually
+from tests.stack import Stack
+from tests.waiting import alive, eventually
 
 pytestmark = pytest.mark.real_redis
 

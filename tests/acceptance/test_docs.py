@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from paretoq_runtime.settings import Settings
-from tests.stack import ROOT, Stack, environment, free_port
+from tests.stack import ROOT, Stack, environment
+from tests.waiting import free_port
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -6,8 +6,10 @@ import time
 
 import pytest
 
-from tests import workloads
-from tests.stack import Stack, eventually
+from tests import command_line, workloads
+from tests.integration.frontiers_by_hand import set_due
+from tests.stack import Stack
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.real_redis
 
@@ -35,7 +37,6 @@ def test_frontiers_are_whole_after_sigkill_of_everything(stack):
     stack.kill(*stack.processes)
     stack.start()
     assert (stack.client.frontiers.get("killed"), stack.client.frontiers.export("killed")) == before
-    assert stack.redis.zscore("paretoq:schedules", "local:killed") == before[0].next_run_at.timestamp() * 1000
 
 
 def test_two_schedulers_make_one_generation_when_one_dies_at_the_due_time(stack):
@@ -43,8 +44,7 @@ def test_two_schedulers_make_one_generation_when_one_dies_at_the_due_time(stack)
     eventually(lambda: stack.client.service_status().schedulers >= 2)
     stack.client.frontiers.put("raced", CRITERIA, schedule={"cron": "0 2 1 1 *"})
     due_ms = stack.ledger().store.now_ms() + 1000  # brought forward, since cron counts in minutes
-    stack.redis.hset("paretoq:frontier:local:raced", "next_run", due_ms)
-    stack.redis.zadd("paretoq:schedules", {"local:raced": due_ms})
+    set_due(stack.stores(), "raced", due_ms)
     time.sleep(1.1)
     stack.kill("scheduler")
     eventually(lambda: stack.client.frontiers.get("raced").latest)
@@ -60,6 +60,10 @@ def test_a_backup_restores_frontiers_and_waiting_jobs(stack):
     stack.signal("short", signal.SIGSTOP)
     waiting = stack.client.submit(**workloads.tiny())
     stack.redis.save()
+    assert (
+        command_line.run("backup", stack.folder / "backup", "--database-url", stack.settings["database_url"]).returncode
+        == 0
+    )
     stack.signal("short", signal.SIGCONT)
     with Stack(precompile=False, redis_options=["--appendonly", "no"]) as restored:
         shutil.copy(stack.folder / "dump.rdb", restored.folder)
@@ -70,6 +74,8 @@ def test_a_backup_restores_frontiers_and_waiting_jobs(stack):
         )
         restored.kill("redis")
         restored.commands["redis"] += ["--appendonly", "yes"]
+        done = command_line.run("restore", stack.folder / "backup", "--database-url", restored.settings["database_url"])
+        assert done.returncode == 0
         restored.start("redis", "api", "short", "scheduler")
         assert (restored.client.frontiers.get("backed up"), restored.client.frontiers.export("backed up")) == before
         assert restored.client.wait(waiting, 60).result == workloads.TINY_ANSWER

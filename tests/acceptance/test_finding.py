@@ -6,7 +6,8 @@ import random
 import pytest
 
 from tests import workloads
-from tests.stack import ROOT, Stack, eventually
+from tests.stack import ROOT, Stack
+from tests.waiting import eventually
 
 BYTES = {"Content-Type": "application/octet-stream"}
 CRITERIA = [{"name": "accuracy", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]

@@ -27,6 +27,11 @@ TWO = [STANDARD[0], STANDARD[2]]
 
 
 @pytest.fixture
+def service(either_service):
+    return either_service
+
+
+@pytest.fixture
 def name():
     return f"nightly: é*{uuid.uuid4().hex}"
 
@@ -238,7 +243,7 @@ def test_an_export_comes_back_whole_and_carries_on(frontiers, name, recompute):
     assert (after["generation"], after["reference"], after["improvement"]) == (3, last["reference"], 0)
     with pytest.raises(Conflict):
         frontiers.restore(copy, export)
-    for change, says in (({"version": 3}, "upgrade paretoq"), ({"generations": [last]}, "should be 1")):
+    for change, says in (({"version": 4}, "upgrade paretoq"), ({"generations": [last, last]}, "should be 3")):
         with pytest.raises(InvalidInput, match=says):
             frontiers.restore("refused", json.dumps(json.loads(export) | change).encode())
 

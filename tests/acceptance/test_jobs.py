@@ -11,7 +11,7 @@ from paretoq import InvalidInput, JobFailed, NotFound, ResultNotReady
 from paretoq_engine.tools import check
 from paretoq_specs.limits import Limits
 from tests import workloads
-from tests.stack import alive, eventually
+from tests.waiting import alive, eventually
 from tests.workloads import TINY_ANSWER, endless, tiny
 
 

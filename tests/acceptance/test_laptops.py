@@ -11,7 +11,8 @@ import pytest
 
 from paretoq import Client
 from tests import workloads
-from tests.stack import PARETOQ, ROOT, Stack, environment, eventually, free_port, marked
+from tests.stack import PARETOQ, ROOT, Stack, environment, marked
+from tests.waiting import eventually, free_port
 
 LIKE_MACOS = """
 import billiard, paretoq_runtime.lifeline

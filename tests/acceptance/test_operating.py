@@ -15,11 +15,15 @@ import yaml
 
 from paretoq import Conflict, NotFound, QueueFull, SetupError
 from paretoq_api.access import Access
-from paretoq_ledger import Ledger
 from paretoq_ledger.address import Address
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import Forbidden
-from tests.stack import PARETOQ, REDIS, ROOT, Stack, environment, eventually
+from paretoq_stores import Stores
+from paretoq_stores.starting import start
+from tests.integration.by_hand import new_job
+from tests.integration.frontiers_by_hand import record_of
+from tests.stack import PARETOQ, REDIS, ROOT, Stack, environment
+from tests.waiting import eventually
 from tests.workloads import TINY_ANSWER, tiny
 
 pytestmark = pytest.mark.skipif(not REDIS, reason="needs redis-server on PATH")
@@ -48,7 +52,14 @@ def test_every_door_reports_the_same_faults(idle):
 def test_http_conventions(idle):
     got, head = idle.http.get("/v1/tools"), idle.http.head("/v1/tools")
     assert (head.status_code, head.content, head.headers["content-length"]) == (200, b"", str(len(got.content)))
-    assert idle.http.patch("/v1/frontiers/x").headers["allow"] == "GET, HEAD, PUT, DELETE"
+    allowed = idle.http.post("/v1/frontiers/x").headers["allow"]
+    assert set(allowed.split(", ")) == {
+        "GET",
+        "HEAD",
+        "PUT",
+        "PATCH",
+        "DELETE",
+    }
     bare, quoted = (idle.http.post("/v1/jobs", json=tiny(), headers={"Idempotency-Key": key}) for key in ("k", '"k"'))
     assert bare.headers["location"] == quoted.headers["location"] == f"/behind/proxy/v1/jobs/{bare.json()['id']}"
     packed = idle.http.post(
@@ -78,7 +89,7 @@ def test_a_retry_after_a_lost_reply_gets_the_first_answer(idle, monkeypatch):
     frontiers.delete("first")
     with pytest.raises(NotFound):
         frontiers.delete("first")
-    assert len(idle.redis.keys("paretoq:pages:*")) == 1
+    assert [each.name for each in frontiers.all() if each.name in ("first", "second")] == ["second"]
 
 
 def test_an_unchanged_put_disturbs_no_job_and_a_delete_cancels_it(idle):
@@ -86,7 +97,7 @@ def test_an_unchanged_put_disturbs_no_job_and_a_delete_cancels_it(idle):
     revisions = []
     for size in (5, 5, 6):
         frontiers.put(name, ONE, max_size=size)
-        revisions.append(idle.ledger().frontiers.read("local", name).revision)
+        revisions.append(record_of(idle.stores(), name).settings_revision)
     assert revisions[0] == revisions[1] != revisions[2]
     job = frontiers.recompute(name)
     frontiers.delete(name)
@@ -118,7 +129,7 @@ def test_deleting_works_while_redis_is_full(idle):
     idle.redis.config_set("maxmemory", 1)
     try:
         with pytest.raises(QueueFull):
-            idle.ledger().frontiers.put("local", "x", {"criteria": ONE}, None)
+            idle.ledger().jobs.submit("local", new_job())
         assert "new work is refused" in " ".join(idle.http.get("/readyz").json()["warnings"])
         idle.client.delete(job)
         idle.client.delete_dataset(dataset)
@@ -178,7 +189,7 @@ def test_the_documented_permissions_are_enough():
 def test_a_failing_chore_stops_no_other(idle):
     script = (
         "from paretoq_runtime.settings import Settings; from paretoq_worker.scheduler import run_scheduler\n"
-        "run_scheduler(Settings(key_prefix='chores', port='tcp://127.0.0.1:1'), [lambda ledger: 1 / 0])"
+        "run_scheduler(Settings(key_prefix='chores', port='tcp://127.0.0.1:1'), [lambda stores: 1 / 0])"
     )
     idle.spawn("scheduler", [sys.executable, "-c", script])
     eventually(lambda: idle.redis.zcard("chores:schedulers"))
@@ -208,7 +219,7 @@ def test_a_redis_that_has_stopped_for_a_full_disk_is_said_to_have(tmp_path, monk
         (f"unix://{tmp_path}/gone", "Its disk is full"),
         (f"redis://127.0.0.1:{dead_port}", "whether its disk"),
     ):
-        assert says in Ledger(Settings(redis_url=url)).start()[0]
+        assert says in start(Stores(Settings(redis_url=url)))[0]
 
 
 def test_composes_api_answers_under_its_service_name():

@@ -15,7 +15,8 @@ from paretoq import Client, InvalidInput, QueueFull
 from paretoq_api import uploads
 from paretoq_specs.errors import MalformedRequest
 from tests import workloads
-from tests.stack import Stack, alive, eventually
+from tests.stack import Stack
+from tests.waiting import alive, eventually
 from tests.workloads import TINY_ANSWER, minimised, tiny
 
 pytestmark = pytest.mark.real_redis

@@ -7,7 +7,8 @@ import redis
 
 from tests import workloads
 from tests.load import audit, mixed
-from tests.stack import REDIS, Stack, eventually, free_port
+from tests.stack import REDIS, Stack
+from tests.waiting import eventually, free_port
 
 pytestmark = pytest.mark.real_redis
 

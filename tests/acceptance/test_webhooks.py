@@ -7,7 +7,8 @@ from paretoq_specs.webhooks import checked_hook
 from tests import workloads
 from tests.announcing import CRITERIA, Announcing
 from tests.receiver import SECRET, Receiver
-from tests.stack import Stack, eventually
+from tests.stack import Stack
+from tests.waiting import eventually
 from tests.workloads import tiny
 
 pytestmark = pytest.mark.real_redis

@@ -2,16 +2,21 @@ import math
 from itertools import product
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from paretoq_api import frontier_views as views
-from paretoq_engine.solvers.effort import Effort
+from paretoq_api.frontier_views import members
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.times import stamp
-from paretoq_worker.execution import execute
-from tests.integration.by_hand import OWNER, add, claim, fields, put, recompute, viewed, work
+from tests.integration.frontiers_by_hand import (
+    add,
+    put,
+    recompute,
+    record_of,
+    remove,
+    viewed,
+)
 
 CRITERIA = [
     {"name": "a", "direction": "maximize"},
@@ -36,30 +41,31 @@ def ids(generation):
     return sorted(solution["id"] for solution in generation["solutions"])
 
 
-def test_any_history_agrees_with_brute_force(new_ledger):
+def test_any_history_agrees_with_brute_force(new_stores, database_kind):
+    @seed(database_kind)
     class History(RuleBasedStateMachine):
         @initialize(size=st.sampled_from([3, 4, 100]), trim_by=st.sampled_from(["crowding", "hypervolume"]))
         def create(self, size, trim_by):
-            self.ledger, self.size, self.points = new_ledger(), size, {}
+            self.stores, self.size, self.points = new_stores(), size, {}
             self.last, self.only_added, self.ever = None, True, {}
-            put(self.ledger, "f", criteria=CRITERIA, reference=REFERENCE, max_size=size, trim_by=trim_by)
+            put(self.stores, "f", criteria=CRITERIA, reference=REFERENCE, max_size=size, trim_by=trim_by)
 
         @rule(points=st.dictionaries(IDS, st.tuples(*[st.integers(0, SIDE)] * 2), min_size=1), bump=st.integers(0, 2))
         def add_or_replace(self, points, bump):
             points = {id: (a, b, max(0, min(SIDE, 6 - a - b + bump))) for id, (a, b) in points.items()}
             self.only_added &= not points.keys() & self.points.keys()
             self.points |= points
-            add(self.ledger, "f", [candidate(id, gains) for id, gains in points.items()])
+            add(self.stores, "f", [candidate(id, gains) for id, gains in points.items()])
 
         @rule(id=IDS)
         def remove(self, id):
-            removed = self.ledger.frontiers.remove(OWNER, "f", id)
+            removed = remove(self.stores, "f", id)
             assert removed == (self.points.pop(id, None) is not None)
             self.only_added &= not removed
 
         @rule()
         def compute(self):
-            new, last, points = recompute(self.ledger, "f"), self.last, self.points
+            new, last, points = recompute(self.stores, "f"), self.last, self.points
             Generation(**new)
             beaten = {
                 id for id, p in points.items() for q in points.values() if q != p and min(map(int.__sub__, q, p)) >= 0
@@ -82,106 +88,73 @@ def test_any_history_agrees_with_brute_force(new_ledger):
                 assert gain >= 0 or not self.only_added
                 assert new["improvement"] == (gain / last["hypervolume"] if last["hypervolume"] else None)
                 assert new["stalled_for"] == (0 if gain > 0 else last["stalled_for"] + 1)
-            archive = viewed(self.ledger, views.archive, "f")["candidates"]
+            archive = viewed(self.stores, members.archive, "f")["candidates"]
             assert {each["id"]: each["values"] for each in archive} == self.ever
             self.last, self.only_added = new, True
 
-    options = settings(max_examples=40, stateful_step_count=20, deadline=None, derandomize=True, database=None)
+    options = settings(max_examples=16, stateful_step_count=20, deadline=None, database=None)
     run_state_machine_as_test(History, settings=options)
 
 
-def test_an_older_snapshot_never_lands_after_a_newer_one(ledger):
-    put(ledger, "f", criteria=CRITERIA, reference=REFERENCE)
-    add(ledger, "f", [candidate("old", (1, 1, 1))])
-    slow = ledger.frontiers.recompute(OWNER, "f").id
-    token, [job] = claim(ledger, "long")
-    stale = execute(job, ledger, Effort())
-    add(ledger, "f", [candidate("new", (2, 2, 2))])
-    assert ids(recompute(ledger, "f")) == ["new"]
-    assert ledger.leases.finish(token, [(slow, stale)]) == 0
-    assert work(ledger, "long", 1) == [slow]
-    history = viewed(ledger, views.exported, "f")["generations"]
-    assert (len(history), ids(history[-1]), fields(ledger, slow)["attempts"]) == (2, ["new"], 1)
-
-
-def test_a_replayed_finish_makes_no_second_generation(ledger):
-    put(ledger, "f", criteria=CRITERIA)
-    ledger.frontiers.recompute(OWNER, "f")
-    token, [job] = claim(ledger, "long")
-    outcome = [(job.id, execute(job, ledger, Effort()))]
-    assert [ledger.leases.finish(token, outcome) for _ in range(2)] == [1, 0]
-    assert ledger.frontiers.read(OWNER, "f").generation == 1
-
-
-def test_a_job_for_a_deleted_frontier_leaves_its_namesake_alone(ledger):
-    put(ledger, "f", criteria=CRITERIA)
-    id = ledger.frontiers.recompute(OWNER, "f").id
-    ledger.frontiers.delete(OWNER, "f")
-    put(ledger, "f", criteria=CRITERIA)
-    work(ledger, "long", 1)
-    frontier = ledger.frontiers.read(OWNER, "f")
-    assert (fields(ledger, id)["status"], frontier.generation, frontier.last_run) == ("cancelled", 0, None)
-
-
-def test_the_first_generation_with_candidates_pins_the_reference(ledger):
-    put(ledger, "f", criteria=CRITERIA)
-    assert recompute(ledger, "f")["reference"] is None
-    add(ledger, "f", [candidate("p", (1, 3, 1)), candidate("q", (3, 1, 3))])
-    first = recompute(ledger, "f")
+def test_the_first_generation_with_candidates_pins_the_reference(stores):
+    put(stores, "f", criteria=CRITERIA)
+    assert recompute(stores, "f")["reference"] is None
+    add(stores, "f", [candidate("p", (1, 3, 1)), candidate("q", (3, 1, 3))])
+    first = recompute(stores, "f")
     assert (first["reference"], first["improvement"]) == ({"a": 0.8, "b": 4.2, "c": 0.8}, None)
-    add(ledger, "f", [candidate("far", (5, 0, 5))])
-    second = recompute(ledger, "f")
+    add(stores, "f", [candidate("far", (5, 0, 5))])
+    second = recompute(stores, "f")
     assert (second["reference"], second["outside_reference"]) == (first["reference"], ["far"])
     assert (second["improvement"], second["stalled_for"]) == (0, 1)
 
 
-def test_old_candidates_age_out_but_stay_stored(ledger):
-    put(ledger, "f", criteria=CRITERIA, max_age_days=7)
-    days_ago = {days: stamp(ledger.store.now_ms() - days * 86_400_000) for days in (6, 8)}
-    add(ledger, "f", [candidate(f"{days} days", (days,) * 3, measured_at=when) for days, when in days_ago.items()])
-    assert ids(recompute(ledger, "f")) == ["6 days"]
-    assert ledger.frontiers.read(OWNER, "f").candidate_count == 2
+def test_old_candidates_age_out_but_stay_stored(stores):
+    put(stores, "f", criteria=CRITERIA, max_age_days=7)
+    days_ago = {days: stamp(stores.ledger.store.now_ms() - days * 86_400_000) for days in (6, 8)}
+    add(stores, "f", [candidate(f"{days} days", (days,) * 3, measured_at=when) for days, when in days_ago.items()])
+    assert ids(recompute(stores, "f")) == ["6 days"]
+    assert record_of(stores, "f").candidate_count == 2
 
 
-def test_an_epsilon_cycle_leaves_a_front(ledger):
-    put(ledger, "f", criteria=CRITERIA, epsilon=1)
-    add(ledger, "f", [candidate("p", (3, 2, 1)), candidate("q", (1, 3, 2)), candidate("r", (2, 1, 3))])
-    generation = recompute(ledger, "f")
+def test_an_epsilon_cycle_leaves_a_front(stores):
+    put(stores, "f", criteria=CRITERIA, epsilon=1)
+    add(stores, "f", [candidate("p", (3, 2, 1)), candidate("q", (1, 3, 2)), candidate("r", (2, 1, 3))])
+    generation = recompute(stores, "f")
     assert generation["front_size"] == 3
     assert 0 < len(ids(generation)) < 3
 
 
-def test_a_full_archive_keeps_the_fittest(ledger):
-    put(ledger, "f", criteria=CRITERIA, archive_size=2)
+def test_a_full_archive_keeps_the_fittest(stores):
+    put(stores, "f", criteria=CRITERIA, archive_size=2)
     for level in (1, 2, 3):
-        add(ledger, "f", [candidate(f"level {level}", (level,) * 3)])
-        recompute(ledger, "f")
-    assert [each["id"] for each in viewed(ledger, views.archive, "f")["candidates"]] == [
+        add(stores, "f", [candidate(f"level {level}", (level,) * 3)])
+        recompute(stores, "f")
+    assert [each["id"] for each in viewed(stores, members.archive, "f")["candidates"]] == [
         "level 2",
         "level 3",
     ]
 
 
 @pytest.mark.parametrize(("trim_by", "gone"), [("crowding", "2"), ("hypervolume", "1")])
-def test_trimming_drops_the_least_by_its_measure(ledger, trim_by, gone):
+def test_trimming_drops_the_least_by_its_measure(stores, trim_by, gone):
     rows = [(1, 100), (40, 61), (50, 60), (60, 50), (100, 1)]
     criteria = [{"name": name, "direction": "maximize"} for name in "xy"]
-    put(ledger, "f", criteria=criteria, reference={"x": 0, "y": 0}, max_size=4, trim_by=trim_by)
-    add(ledger, "f", [{"id": str(at), "values": {"x": x, "y": y}} for at, (x, y) in enumerate(rows)])
-    generation = recompute(ledger, "f")
+    put(stores, "f", criteria=criteria, reference={"x": 0, "y": 0}, max_size=4, trim_by=trim_by)
+    add(stores, "f", [{"id": str(at), "values": {"x": x, "y": y}} for at, (x, y) in enumerate(rows)])
+    generation = recompute(stores, "f")
     assert generation["trimmed"] == [gone]
     assert math.isclose(generation["hypervolume"], 100 + 39 * 61 + 600 + 500 + 40)
 
 
-def test_a_far_reference_does_not_blur_which_solution_contributes_least(ledger):
+def test_a_far_reference_does_not_blur_which_solution_contributes_least(stores):
     points = {"a": (0, 10), "b": (1, 9.9), "knee": (2, 2), "d": (10, 0), "penalty": (1e18, 1e18)}
     criteria = [{"name": name, "direction": "minimize"} for name in "xy"]
-    put(ledger, "f", criteria=criteria, max_size=3, trim_by="hypervolume")
-    add(ledger, "f", [{"id": id, "values": {"x": x, "y": y}} for id, (x, y) in points.items()])
-    assert recompute(ledger, "f")["trimmed"] == ["b"]
+    put(stores, "f", criteria=criteria, max_size=3, trim_by="hypervolume")
+    add(stores, "f", [{"id": id, "values": {"x": x, "y": y}} for id, (x, y) in points.items()])
+    assert recompute(stores, "f")["trimmed"] == ["b"]
 
 
-def test_a_solution_may_go_if_another_ties_its_best(ledger):
-    put(ledger, "f", criteria=CRITERIA, max_size=2)
-    add(ledger, "f", [candidate("p", (5, 0, 0)), candidate("q", (4, 5, 1)), candidate("r", (0, 5, 5))])
-    assert recompute(ledger, "f")["trimmed"] == ["q"]
+def test_a_solution_may_go_if_another_ties_its_best(stores):
+    put(stores, "f", criteria=CRITERIA, max_size=2)
+    add(stores, "f", [candidate("p", (5, 0, 0)), candidate("q", (4, 5, 1)), candidate("r", (0, 5, 5))])
+    assert recompute(stores, "f")["trimmed"] == ["q"]

@@ -99,8 +99,8 @@ def test_an_evicted_job_does_not_block_its_queue(ledger):
 
 def test_the_format_is_recorded_and_a_newer_one_refused(ledger):
     ledger.jobs.submit(OWNER, new_job())
-    assert ledger.store.call("GET", "format") == b"2"
-    ledger.store.call("SET", "format", 3)
-    for step in (lambda: ledger.jobs.submit(OWNER, new_job()), lambda: claim(ledger), ledger.start):
-        with pytest.raises(NewerFormat, match="format version 3, and this paretoq reads up to 2"):
+    assert ledger.store.call("GET", "format") == b"3"
+    ledger.store.call("SET", "format", 4)
+    for step in (lambda: ledger.jobs.submit(OWNER, new_job()), lambda: claim(ledger)):
+        with pytest.raises(NewerFormat, match="format version 4, and this paretoq reads up to 3"):
             step()

@@ -4,16 +4,22 @@ import json
 from collections import Counter
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from paretoq._analysis.generations import diff_of
-from paretoq_api import frontier_views as views
+from paretoq_api.frontier_views import wholes
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.sentences import change_sentence, moves
-from tests.integration.by_hand import OWNER, add, put, recompute, viewed
+from tests.integration.frontiers_by_hand import (
+    add,
+    put,
+    recompute,
+    remove,
+    viewed,
+)
 from tests.nights import CRITERIA, Nights
 
 XY = [{"name": "x", "direction": "maximize"}, {"name": "y", "direction": "maximize"}]
@@ -45,30 +51,31 @@ def reason_by_brute_force(id, entered, old, new, aged):
     return "worsened" if worse and (had_they_stayed or not had_it_stayed) else "beaten", is_now
 
 
-def test_every_reason_agrees_with_brute_force(new_ledger):
+def test_every_reason_agrees_with_brute_force(new_stores, database_kind):
     seen = Counter()
 
+    @seed(database_kind)
     class History(RuleBasedStateMachine):
         @initialize(size=st.sampled_from([2, 100]))
         def create(self, size):
-            self.ledger, self.points, self.aged, self.before, self.history = new_ledger(), {}, set(), {}, []
-            put(self.ledger, "f", criteria=XY, max_size=size, max_age_days=7, shipped="p")
+            self.stores, self.points, self.aged, self.before, self.history = new_stores(), {}, set(), {}, []
+            put(self.stores, "f", criteria=XY, max_size=size, max_age_days=7, shipped="p")
 
         @rule(points=st.dictionaries(IDS, POINTS, max_size=4), gone=st.none() | IDS, old=st.none() | IDS)
         def night(self, points, gone, old):
             points = {id: (x, 4 - x + bump) for id, (x, bump) in points.items()}
             when = {old: {"measured_at": "2001-01-01"}}
             add(
-                self.ledger,
+                self.stores,
                 "f",
                 [{"id": id, "values": {"x": x, "y": y}, **when.get(id, {})} for id, (x, y) in points.items()],
             )
-            self.ledger.frontiers.remove(OWNER, "f", gone or "nobody")
+            remove(self.stores, "f", gone or "nobody")
             self.aged = (self.aged - points.keys() | {old} & points.keys()) - {gone}
             self.points = {
                 id: point for id, point in (self.points | points).items() if id != gone and id not in self.aged
             }
-            generation, now = recompute(self.ledger, "f"), self.points
+            generation, now = recompute(self.stores, "f"), self.points
             listed = [(each["id"], each["change"]) for each in generation["changes"]]
             assert listed == [(id, change) for change in ("entered", "left") for id in generation[change]]
             for change in generation["changes"]:
@@ -102,13 +109,13 @@ def test_every_reason_agrees_with_brute_force(new_ledger):
             for each in shipped["beaten_by"]:
                 assert list(each["differences"].values()) == list(map(int.__sub__, now[each["id"]], now["p"]))
 
-    options = settings(max_examples=25, stateful_step_count=12, deadline=None, derandomize=True, database=None)
+    options = settings(max_examples=14, stateful_step_count=12, deadline=None, database=None)
     run_state_machine_as_test(History, settings=options)
     assert len(seen) == 8, seen
 
 
-def test_noise_is_not_news_and_a_real_drop_is_told_once(ledger):
-    nights, steady = Nights(ledger, "f", confidence=0.95), {"shipped": (0.8, 2), "rival": (0.795, 1)}
+def test_noise_is_not_news_and_a_real_drop_is_told_once(stores):
+    nights, steady = Nights(stores, "f", confidence=0.95), {"shipped": (0.8, 2), "rival": (0.795, 1)}
     quiet = [nights.night(steady) for _ in range(30)]
     crossings = [change for generation, _ in quiet[1:] for change in generation["changes"]]
     assert len(crossings) > 8
@@ -119,29 +126,29 @@ def test_noise_is_not_news_and_a_real_drop_is_told_once(ledger):
         ("shipped", "beaten", "rival", 500),
         ("rival", "on_front", None, 500),
     ]
-    export = viewed(ledger, views.exported, "f")
+    export = viewed(stores, wholes.exported, "f")
     assert [
         "cases" in part[0] for part in (export["candidates"], export["standing"]["candidates"], export["archive"])
     ] == [True, False, False]
-    assert add(ledger, "f", export["candidates"])["replaced"] == 2
+    assert add(stores, "f", export["candidates"])["replaced"] == 2
 
 
-def test_a_candidate_that_names_no_clusters_takes_those_of_the_others(ledger):
+def test_a_candidate_that_names_no_clusters_takes_those_of_the_others(stores):
     ids, clusters = list(range(200)), [at // 10 for at in range(200)]
     good = {"ids": ids, "clusters": clusters, "results": {"x": [int(at % 10 < 8) for at in ids]}}
     poor = {"ids": ids, "results": {"x": [int(at % 10 < 4) for at in ids]}}
-    put(ledger, "f", criteria=XY[:1], confidence=0.95)
-    add(ledger, "f", [{"id": "good", "cases": good}, {"id": "poor", "cases": poor}])
-    generation = recompute(ledger, "f")
+    put(stores, "f", criteria=XY[:1], confidence=0.95)
+    add(stores, "f", [{"id": "good", "cases": good}, {"id": "poor", "cases": poor}])
+    generation = recompute(stores, "f")
     assert ([each["verdict"] for each in generation["verdicts"]], generation["warnings"]) == (
         ["on_front", "beaten"],
         [],
     )
 
 
-def test_a_candidate_without_cases_beats_nobody_surely(ledger):
-    nights = Nights(ledger, "f", confidence=0.95)
-    add(ledger, "f", [{"id": "claimed", "values": {"solved": 1, "cost": 0.1}}])
+def test_a_candidate_without_cases_beats_nobody_surely(stores):
+    nights = Nights(stores, "f", confidence=0.95)
+    add(stores, "f", [{"id": "claimed", "values": {"solved": 1, "cost": 0.1}}])
     generation, told = nights.night({"shipped": (0.8, 2)})
     assert "frontier.shipped_beaten" not in told
     assert (generation["shipped"]["status"], 'such as "claimed", have no verdict' in generation["warnings"][0]) == (
@@ -150,28 +157,28 @@ def test_a_candidate_without_cases_beats_nobody_surely(ledger):
     )
 
 
-def test_one_that_was_only_trimmed_is_no_news_even_with_other_values(ledger):
-    Nights(ledger, "f", criteria=XY, max_size=2)
+def test_one_that_was_only_trimmed_is_no_news_even_with_other_values(stores):
+    Nights(stores, "f", criteria=XY, max_size=2)
     for points in ({"a": (9, 1), "b": (5, 5), "c": (1, 9)}, {"b": (10, 0.9999999)}):
-        add(ledger, "f", [{"id": id, "values": {"x": x, "y": y}} for id, (x, y) in points.items()])
-        entered = Generation(**recompute(ledger, "f")).changes[0]
+        add(stores, "f", [{"id": id, "values": {"x": x, "y": y}} for id, (x, y) in points.items()])
+        entered = Generation(**recompute(stores, "f")).changes[0]
     assert change_sentence(entered, str) == "b is no longer trimmed (x 5 to 10, y 5 to 1)"
-    assert [json.loads(each.body)["data"]["generation"] for each in ledger.deliveries.claim(60, {})] == [1]
+    assert [json.loads(each.body)["data"]["generation"] for each in stores.ledger.deliveries.claim(60, {})] == [1]
     assert moves({"x": 0.9}, {"x": 0.90000011}, str) == "x 0.9 to 0.9000001"
 
 
-def test_gaps_in_results_and_a_shipped_candidate_that_is_too_old_are_warned_of(ledger):
-    put(ledger, "f", criteria=XY, confidence=0.95, max_age_days=5, shipped="old")
-    add(ledger, "f", [{"id": "old", "values": {"x": 1, "y": 1}, "measured_at": "2001-01-01"}])
+def test_gaps_in_results_and_a_shipped_candidate_that_is_too_old_are_warned_of(stores):
+    put(stores, "f", criteria=XY, confidence=0.95, max_age_days=5, shipped="old")
+    add(stores, "f", [{"id": "old", "values": {"x": 1, "y": 1}, "measured_at": "2001-01-01"}])
     too_old = " was measured longer ago than max_age_days (5), and so does not count"
-    assert recompute(ledger, "f")["warnings"] == [f"every candidate{too_old}"]
-    add(ledger, "f", [{"id": "a", "cases": {"results": {"x": [1, None, None], "y": [1, 2, None]}}}])
-    assert recompute(ledger, "f")["warnings"] == [
+    assert recompute(stores, "f")["warnings"] == [f"every candidate{too_old}"]
+    add(stores, "f", [{"id": "a", "cases": {"results": {"x": [1, None, None], "y": [1, 2, None]}}}])
+    assert recompute(stores, "f")["warnings"] == [
         f'the shipped "old"{too_old}',
         '"a" has no "x" in 2 of its 3 rows, and is measured on the rest',
     ]
-    add(ledger, "f", [{"id": "b", "cases": {"ids": ["q"], "results": {"x": [1], "y": [1]}}}])
-    assert '1 of 2 candidates, such as "a", have no ids' in recompute(ledger, "f")["warnings"][2]
+    add(stores, "f", [{"id": "b", "cases": {"ids": ["q"], "results": {"x": [1], "y": [1]}}}])
+    assert '1 of 2 candidates, such as "a", have no ids' in recompute(stores, "f")["warnings"][2]
 
 
 @pytest.mark.parametrize(
@@ -186,8 +193,8 @@ def test_gaps_in_results_and_a_shipped_candidate_that_is_too_old_are_warned_of(l
         ({"results": {"solved": [1], "cost": [1]}}, {"values": {"solved": 1, "cost": 2}}, "/values"),
     ],
 )
-def test_bad_cases_are_refused(ledger, cases, more, pointer):
-    put(ledger, "f", criteria=CRITERIA)
+def test_bad_cases_are_refused(stores, cases, more, pointer):
+    put(stores, "f", criteria=CRITERIA)
     with pytest.raises(InvalidInput) as refusal:
-        add(ledger, "f", [{"id": "a", "cases": cases, **more}])
+        add(stores, "f", [{"id": "a", "cases": cases, **more}])
     assert refusal.value.errors[0]["pointer"] == f"/candidates/0{pointer}"

@@ -1,18 +1,25 @@
 """Whatever is sent to a frontier is refused with a pointer, or leaves one that can be read and recomputed."""
 
 import json
+from itertools import islice
 
 import pytest
 
-from paretoq_api import frontier_views as views
-from paretoq_api.operations import Desk, frontiers
+from paretoq_api.frontier_views import members, wholes
+from paretoq_api.operations import frontier_settings, frontiers
 from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
 from paretoq_engine.frontiers.export import EXPORT_SCHEMA
 from paretoq_engine.frontiers.settings import SETTINGS_SCHEMA
-from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import CandidateDetail, Generation, RankedList
-from tests.integration.by_hand import OWNER, recompute, viewed, work
+from paretoq_stores import runs
+from tests.integration.by_hand import OWNER
+from tests.integration.frontiers_by_hand import (
+    desk_of,
+    recompute,
+    viewed,
+    work,
+)
 from tests.mutants import mutants
 from tests.refusals import RUN
 
@@ -38,43 +45,45 @@ def body(document):
 
 
 def built(desk, name, settings=SETTINGS, candidates=CANDIDATES):
-    frontiers.put(desk, OWNER, body(settings), name)
+    frontier_settings.put(desk, OWNER, body(settings), name)
     frontiers.add(desk, OWNER, body(candidates), name, False)
 
 
 def use(desk, name):
-    RankedList(**viewed(desk.ledger, views.standing, name, 9))
-    for stored in viewed(desk.ledger, views.candidates, name)["candidates"]:
-        CandidateDetail(**viewed(desk.ledger, views.candidate, name, stored["id"]))
-    job = desk.ledger.frontiers.recompute(OWNER, name)
-    work(desk.ledger, "long")
-    done = desk.ledger.jobs.get(OWNER, job.id)
+    RankedList(**viewed(desk.stores, members.standing, name, 9))
+    for stored in viewed(desk.stores, members.stored, name)["candidates"]:
+        CandidateDetail(**viewed(desk.stores, members.candidate, name, stored["id"]))
+    job = runs.start_now(desk.stores, OWNER, name)
+    work(desk.stores)
+    done = desk.stores.ledger.jobs.get(OWNER, job.id)
     if error := done.error:  # the one limit that no single request shows, since it is on the whole set
         assert "has a volume outside 1e-300 to 1e300" in error.message
     else:
         Generation.model_validate_json(done.result)
-    frontiers.import_whole(desk, OWNER, body(viewed(desk.ledger, views.exported, name)), f"copy of {name}")
+    frontiers.import_whole(desk, OWNER, body(viewed(desk.stores, wholes.exported, name)), f"copy of {name}")
 
 
-def test_an_export_of_no_known_version_is_refused(ledger):
-    built(desk := Desk(Settings(), ledger), "f")
-    export = viewed(ledger, views.exported, "f")
-    with pytest.raises(InvalidInput, match="/version: 0 is not allowed; choose from 1, 2"):
+def test_an_export_of_no_known_version_is_refused(stores):
+    built(desk := desk_of(stores), "f")
+    export = viewed(stores, wholes.exported, "f")
+    with pytest.raises(InvalidInput, match="/version: 0 is not allowed; choose from 1, 2, 3"):
         frontiers.import_whole(desk, OWNER, body(export | {"version": 0}), "copy")
 
 
 @pytest.mark.parametrize("part", ["settings", "candidates", "export"])
-def test_any_json_is_refused_or_works(ledger, part):
-    desk, accepted = Desk(Settings(), ledger), 0
+def test_any_json_is_refused_or_works(stores, database_kind, part):
+    desk, accepted = desk_of(stores), 0
     built(desk, "start")
-    recompute(ledger, "start")
-    export = viewed(ledger, views.exported, "start")
+    for _ in range(2):
+        recompute(stores, "start")
+    export = viewed(stores, wholes.exported, "start")
     document, schema, send = {
         "settings": (SETTINGS, SETTINGS_SCHEMA, lambda name, odd: built(desk, name, settings=odd)),
         "candidates": (CANDIDATES, CANDIDATES_SCHEMA, lambda name, odd: built(desk, name, candidates=odd)),
         "export": (export, EXPORT_SCHEMA, lambda name, odd: frontiers.import_whole(desk, OWNER, body(odd), name)),
     }[part]
-    for number, mutant in enumerate(mutants(document, schema, 500)):
+    first = {"sqlite": 0, "postgresql": 1}[database_kind]  # each takes half
+    for number, mutant in enumerate(islice(mutants(document, schema, 500), first, None, 2)):
         try:
             send(str(number), mutant)
         except InvalidInput as refusal:

@@ -17,7 +17,7 @@ from paretoq_specs.models import STATUSES
 from paretoq_worker.dividing import Divider
 from paretoq_worker.execution import execute
 from tests import workloads
-from tests.integration.by_hand import OWNER, claim, expire, fields, stored_bytes
+from tests.integration.by_hand import OWNER, claim, expire, fields, only_redis, stored_bytes
 from tests.integration.test_retention import clear
 
 VOLUME = workloads.volume(30, 9)
@@ -51,7 +51,7 @@ def submit(ledger, job=VOLUME, **more):
 
 def attempt(ledger, divider=None):
     token, [job] = claim(ledger, "long")
-    return token, [(job.id, execute(job, ledger, Effort(), divider or Divider(ledger.leases, SETTINGS)))]
+    return token, [(job.id, execute(job, only_redis(ledger), Effort(), divider or Divider(ledger.leases, SETTINGS)))]
 
 
 @pytest.mark.parametrize("name", JOBS)

@@ -8,7 +8,7 @@ from paretoq_specs.errors import NotFound, QueueFull
 from paretoq_specs.models import STATUSES
 from tests.integration.by_hand import OWNER, claim, fields, keys, new_job, stored_bytes, work
 
-LASTING = {"format", "sequence", "counts", "totals", "terms", "usage", "sweep"}
+LASTING = {"format", "database", "sequence", "counts", "totals", "terms", "usage", "sweep"}
 
 
 def clear(ledger):

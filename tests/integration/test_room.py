@@ -5,10 +5,13 @@ import random
 import numpy as np
 import pytest
 
+from paretoq_api.operations import frontiers
 from paretoq_engine.exact.columns import Column
 from paretoq_ledger.leases import Outcome
 from paretoq_specs.errors import QueueFull
-from tests.integration.by_hand import OWNER, add, claim, expire, fields, keys, new_job, put, stored_bytes, work
+from paretoq_stores import runs
+from tests.integration.by_hand import OWNER, claim, expire, fields, keys, new_job, stored_bytes
+from tests.integration.frontiers_by_hand import add, put, record_of, work
 from tests.integration.test_retention import clear
 
 MB = 10**6
@@ -74,25 +77,27 @@ def test_half_a_result_is_never_seen_and_is_freed(ledger, monkeypatch, end):
     assert (stored_bytes(ledger) <= before, ledger.store.call("HEXISTS", f"job:{id}", "out:0")) == (True, 0)
 
 
-def test_a_quota_stops_one_owner_and_a_refusal_keeps_nothing(new_ledger):
-    ledger, numbers = new_ledger(max_owner_bytes=MB, max_owner_jobs=2), np.random.default_rng(0).random(200_000)
-    put(ledger, "f", criteria=ONE)
+def test_a_quota_stops_one_owner_and_a_refusal_keeps_nothing(new_stores):
+    stores = new_stores(max_owner_bytes=MB, max_owner_jobs=2)
+    ledger, numbers = stores.ledger, np.random.default_rng(0).random(200_000)
+    put(stores, "f", criteria=ONE)
     for _ in range(2):
         ledger.jobs.submit(OWNER, new_job())
     before = keys(ledger), stored_bytes(ledger)
     many = [
-        {"id": f"{at}", "values": {"x": x}, "metadata": {"x": x * 3}} for at, x in enumerate(numbers[:60_000].tolist())
+        {"id": f"{at}", "values": {"x": x}, "metadata": {"x": x * 3}} for at, x in enumerate(numbers[:10_000].tolist())
     ]
     for refused, says in (
         (lambda: ledger.jobs.submit(OWNER, new_job()), "2 jobs waiting"),
         (lambda: ledger.batches.submit(OWNER, [new_job()]), "2 jobs waiting"),
-        (lambda: ledger.frontiers.recompute(OWNER, "f"), "2 jobs waiting"),
+        (lambda: runs.start_now(stores, OWNER, "f"), "2 jobs waiting"),
         (lambda: ledger.datasets.put(OWNER, [Column(numbers)]), "more than all of your quota of 1,000,000"),
-        (lambda: add(ledger, "f", many), "quota of 1,000,000"),
+        (lambda: add(stores, "f", many), "quota of 1,000,000"),
     ):
         with pytest.raises(QueueFull, match=says):
             refused()
     assert (keys(ledger), stored_bytes(ledger)) == before
+    assert record_of(stores, "f").candidate_count == 0
     ledger.jobs.submit("another", new_job())
     status = ledger.health.status(OWNER)
     assert (status.quota.waiting_jobs, status.quota.max_waiting_jobs, status.owners_at_quota) == (2, 2, 1)
@@ -105,18 +110,23 @@ def test_several_owners_get_half_each_by_default(new_ledger):
     assert shared.quota.max_stored_bytes == (shared.redis_max_bytes and pytest.approx(0.35 * shared.redis_max_bytes))
 
 
-def test_a_generation_without_room_waits_and_removing_still_works(new_ledger):
-    ledger = new_ledger(max_owner_bytes=250_000)
-    put(ledger, "f", criteria=ONE)
-    add(
-        ledger,
-        "f",
-        [{"id": f"{at}", "values": {"x": x}} for at, x in enumerate(np.random.default_rng(0).random(10_000))],
-    )
-    before, id = stored_bytes(ledger), ledger.frontiers.recompute(OWNER, "f").id
-    work(ledger, "long")
+def test_a_generation_without_room_waits_until_its_frontier_is_pruned(new_stores):
+    stores = new_stores(max_owner_bytes=MB // 4)
+    ledger = stores.ledger
+    put(stores, "f", criteria=ONE)
+    add(stores, "f", [{"id": f"{at}", "values": {"x": at}} for at in range(1000)])
+    for _ in range(20):
+        before = stored_bytes(ledger)
+        id = runs.start_now(stores, OWNER, "f", is_admitted=True).id  # as a schedule's runs are
+        work(stores)
+        if fields(ledger, id)["status"] != "succeeded":
+            break
     assert (fields(ledger, id)["waiting_for"], stored_bytes(ledger)) == ("storage", before + 1000)
-    tight = new_ledger(key_prefix=ledger.store.prefix[:-1], max_owner_bytes=1)
-    assert tight.frontiers.remove(OWNER, "f", "7")
-    ledger.frontiers.delete(OWNER, "f")
+    with pytest.raises(QueueFull, match="prune"):
+        ledger.jobs.submit(OWNER, new_job())
+    frontiers.remove(stores, OWNER, "f", "7")
+    latest = frontiers.prune(stores, OWNER, "f", 1000)["oldest_generation"]
+    assert (ledger.leases.resume_parked(), work(stores)) == (1, [id])
+    assert record_of(stores, "f").latest_generation == latest + 1
+    frontiers.delete(stores, OWNER, "f")
     assert (clear(ledger), stored_bytes(ledger)) == (set(), 0)

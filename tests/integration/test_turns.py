@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from paretoq_ledger.leases import Outcome
-from paretoq_worker.chores import schedules
-from tests.integration.by_hand import OWNER, claim, fields, keys, new_job, put
+from paretoq_ledger.recomputations import Recomputation
+from tests.integration.by_hand import OWNER, claim, fields, keys, new_job
 from tests.integration.test_retention import clear
 
 
@@ -22,13 +22,9 @@ def submit(ledger, owner=OWNER, **job):
     return ledger.jobs.submit(owner, new_job(**job)).id
 
 
-def due(ledger, owner=OWNER):
-    put(ledger, "f", criteria=[{"name": "x", "direction": "minimize"}], schedule={"cron": "* * * * *"})
-    at_ms = ledger.store.now_ms() - 90_000
-    ledger.store.call("HSET", "frontier:local:f", "next_run", at_ms)
-    ledger.store.call("ZADD", "schedules", at_ms, "local:f")
-    schedules.run(ledger)
-    return ledger.frontiers.read(OWNER, "f").last_run.job_id
+def due(ledger):
+    asked = Recomputation("f", "uid", "schedule")
+    return ledger.recomputations.submit(OWNER, "due", asked, due_ms=ledger.store.now_ms() - 90_000).id
 
 
 @pytest.mark.parametrize(("queues", "short"), [("short batch", True), ("long", False)])

@@ -1,6 +1,7 @@
 """Dumps of each released storage format, with what the API answered from them. The data is made up.
 
-`python -m tests.stored_formats` writes the file of a new format. A file that exists is never rewritten.
+From format 3 on, the frontiers are in a backup beside the dump, which is also a database of that release's schema.
+`python -m tests.stored_formats` writes the files of a new format. A file that exists is never rewritten.
 """
 
 from base64 import b64decode, b64encode

@@ -24,6 +24,8 @@ from paretoq_runtime.lifeline import PARENT_VARIABLE
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
+from paretoq_stores import Stores
+from paretoq_stores.starting import start
 from paretoq_worker import pool_process, precompile
 from paretoq_worker.handlers import preload
 
@@ -62,8 +64,8 @@ def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
     threads = (settings.threads or max(1, usable_cores() // slots)) if long else 1
     settings = settings.model_copy(update={"threads": threads})
     configure_logging("worker", settings)
-    ledger = Ledger(settings, timeout_s=2)
-    for warning in ledger.start():
+    stores = Stores(settings, timeout_s=2)
+    for warning in start(stores, runs_frontiers=long):
         log.warning("%s", warning)
     if not long:
         preload()  # before any fork, so that the slots share it
@@ -74,7 +76,7 @@ def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
     description = {"id": name, "queues": list(queues), "slots": slots, "threads": threads}
     app = Celery("paretoq")
     app.conf.update(_CELERY_SETTINGS, **broker_settings(settings))
-    app.steps["consumer"].add(_presence(ledger, description))
+    app.steps["consumer"].add(_presence(stores.ledger, description))
     role = pool_process.Role(name, os.getpid(), list(queues))
     os.environ.update(settings.as_environment() | {pool_process.ROLE_VARIABLE: json.dumps(asdict(role))})
     signals.worker_shutting_down.connect(_start_draining)

@@ -5,23 +5,25 @@ import time
 from functools import partial
 
 from paretoq_engine.solvers.effort import Effort
-from paretoq_ledger import Ledger
 from paretoq_ledger.leases import Claimed, Outcome
-from paretoq_specs.errors import JobFailed, LimitExceeded, ParetoqError, StoreUnavailable
+from paretoq_specs.errors import JobFailed, LimitExceeded, NoDatabase, ParetoqError, StoreUnavailable, WrongDatabase
 from paretoq_specs.models import RECOMPUTE_TOOL
+from paretoq_stores import Stores
 from paretoq_worker.dividing import Divider
 from paretoq_worker.handlers import handler_of
 
 log = logging.getLogger(__name__)
 
 
-def execute(job: Claimed, ledger: Ledger, effort: Effort, divider: Divider | None = None) -> Outcome:
+def execute(job: Claimed, stores: Stores, effort: Effort, divider: Divider | None = None) -> Outcome:
     """Raises `StoreUnavailable` if the job's data could not be read, which is no fault of the job's."""
     started = time.perf_counter()
     try:
-        run = partial(handler_of(job), job, ledger)
+        run = partial(handler_of(job), job, stores)
         # A recomputation reads a new snapshot whenever it starts, so its parts could be of different candidates.
         outcome = divider.outcome(job, effort, run) if divider and job.tool != RECOMPUTE_TOOL else run(effort)
+    except (NoDatabase, WrongDatabase) as error:  # which no waiting mends
+        outcome = Outcome("no_database", error.detail)
     except StoreUnavailable:
         raise
     except MemoryError as error:

@@ -1,40 +1,51 @@
-"""A short loop over the chores. It keeps no state, so any number of schedulers may run."""
+"""Short loops over the chores. They keep no state, so any number of schedulers may run."""
 
 import logging
 import signal
 import threading
 from collections.abc import Callable, Sequence
 
-from paretoq_ledger import Ledger
 from paretoq_ledger.health import process_id
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
-from paretoq_worker.chores import TICK_S, rescue, retention, room, schedules, tickets, upgrades
+from paretoq_stores import Stores
+from paretoq_stores.starting import start
+from paretoq_worker.chores import TICK_S, relay, rescue, retention, room, schedules, tickets, upgrades
 
 log = logging.getLogger(__name__)
 
-Chore = Callable[[Ledger], None]
-CHORES: tuple[Chore, ...] = (upgrades.run, rescue.run, tickets.run, schedules.run, retention.run, room.run)
+Chore = Callable[[Stores], None]
+CHORES: tuple[Chore, ...] = (upgrades.run, rescue.run, tickets.run, retention.run, room.run)
+# These have a thread of their own, so that a database that is slow or away keeps no job from being rescued.
+DATABASE_CHORES: tuple[Chore, ...] = (schedules.run, relay.run)
 
 
 def run_scheduler(settings: Settings, chores: Sequence[Chore] = CHORES) -> None:
     configure_logging("scheduler", settings)
-    ledger, stop, description = Ledger(settings, timeout_s=3), threading.Event(), {"id": process_id()}
+    stores = Stores(settings, timeout_s=3)
+    stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    for warning in ledger.start():
+    for warning in start(stores, runs_frontiers=True):
         log.warning("%s", warning)
+    description = {"id": process_id()}
 
-    def announce(ledger: Ledger) -> None:
-        ledger.health.announce("schedulers", description, 10 * TICK_S)
+    def announce(stores: Stores) -> None:
+        stores.ledger.health.announce("schedulers", description, 10 * TICK_S)
 
+    if stores.database:
+        threading.Thread(target=_repeat, args=(DATABASE_CHORES, stores, stop), daemon=True).start()
+    _repeat((*chores, announce), stores, stop)
+
+
+def _repeat(chores: Sequence[Chore], stores: Stores, stop: threading.Event) -> None:
     reported: set[str] = set()
     while not stop.is_set():
         troubles: dict[str, Exception | None] = {}
-        for chore in (*chores, announce):
+        for chore in chores:
             try:
-                chore(ledger)
+                chore(stores)
             except ParetoqError as error:
                 troubles[error.detail] = None
             except Exception as error:  # the other chores, such as rescuing jobs, must go on

@@ -52,7 +52,7 @@ class ShortSlot(Slot):
             for job in claimed:
                 try:
                     with _within_budget():
-                        outcome = execute(job, self.ledger, effort)
+                        outcome = execute(job, self.stores, effort)
                 except _NotShort:
                     log.info("moved to the long queue", extra={"job_id": job.id, "tool": job.tool})
                     self.persistently(partial(self.ledger.leases.promote, token, job.id))

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from paretoq_ledger import Ledger
 from paretoq_ledger.leases import DIVIDED, Claimed, Outcome
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import QueueFull, StoreUnavailable
+from paretoq_stores import Stores
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -18,7 +18,9 @@ Result = TypeVar("Result")
 class Slot:
     def __init__(self, settings: Settings, worker: str, queues: Sequence[str]) -> None:
         self.settings, self.worker, self.queues = settings, worker, queues
-        self.ledger, self._leave_at = Ledger(settings), math.inf
+        self.stores = Stores(settings)
+        self.ledger = self.stores.ledger
+        self._leave_at = math.inf
 
     def drain(self, within_s: float) -> None:
         """The worker is stopping. What has not finished by then is handed back."""

@@ -1,5 +1,7 @@
 """The child process of a long slot: takes jobs from a pipe, and answers with progress and an outcome."""
 
+import gc
+import logging
 import os
 import signal
 import sys
@@ -8,15 +10,17 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from paretoq_engine.solvers.effort import Effort
-from paretoq_ledger import Ledger
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_runtime.lifeline import follow_parent
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import StoreUnavailable
+from paretoq_stores import Stores
 from paretoq_worker.dividing import Divider
 from paretoq_worker.execution import execute
 from paretoq_worker.handlers import preload
+
+log = logging.getLogger(__name__)
 
 _REPORT_EVERY_S = 0.1
 _NICENESS = 5  # an express job beside it gets three quarters of a core that they share
@@ -36,7 +40,8 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
             reported = time.monotonic()
             pipe.send(round(min(float(done), 1.0), 6))
 
-    ledger, effort = Ledger(settings), Effort(settings.threads or 1, report, settings.memory_limit_bytes)
+    stores = Stores(settings)
+    effort = Effort(settings.threads or 1, report, settings.memory_limit_bytes)
     preload()
     if settings.precompile:
         from paretoq_engine.solvers.warmup import warm_up
@@ -44,21 +49,24 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
         warm_up()
     if not express:
         os.nice(_NICENESS)
-    divider = Divider(ledger.leases, settings, express)
+    divider = Divider(stores.ledger.leases, settings, express)
+    gc.freeze()
+    gc.set_threshold(100_000)  # by default, collecting would take a fifth of a large recomputation's time
     pipe.send(None)
     while True:
         job = pipe.recv()
         limit_s = job.time_limit_s or settings.time_limit_s
         # A little before the slot would end this process.
         deadline = time.monotonic() + limit_s - job.ran_s - min(limit_s / 20, 10)
-        pipe.send(_outcome(job, ledger, replace(effort, deadline=deadline, lasting=settings.precompile), divider))
+        pipe.send(_outcome(job, stores, replace(effort, deadline=deadline, lasting=settings.precompile), divider))
 
 
-def _outcome(job: Claimed, ledger: Ledger, effort: Effort, divider: Divider) -> Outcome:
+def _outcome(job: Claimed, stores: Stores, effort: Effort, divider: Divider) -> Outcome:
     while True:
         try:
-            return execute(job, ledger, effort, divider)
-        except StoreUnavailable:
+            return execute(job, stores, effort, divider)
+        except StoreUnavailable as error:
+            log.warning("%s", error, extra={"job_id": job.job_id})
             time.sleep(0.5)
 
 

@@ -9,6 +9,7 @@ from paretoq_ledger import Ledger
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import LimitExceeded
 from paretoq_specs.limits import MIB
+from paretoq_stores import Stores
 
 
 class TooHeavy(BaseException):
@@ -20,8 +21,12 @@ class Desk:
     """What an operation works with. It is `apart` in a process that does nothing else."""
 
     settings: Settings
-    ledger: Ledger
+    stores: Stores
     apart: bool = False
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.stores.ledger
 
     def require_process(self) -> None:
         """On a thread, give up: the operation starts again apart. Nothing may have been stored yet."""

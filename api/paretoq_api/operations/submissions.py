@@ -16,7 +16,7 @@ from paretoq_engine.tools.submission import Datasets
 from paretoq_ledger.admission import Idempotency
 from paretoq_ledger.batches import StoredBatch
 from paretoq_ledger.jobs import NewJob, StoredJob
-from paretoq_ledger.packing import pack
+from paretoq_runtime.packing import pack
 from paretoq_runtime.settings import Settings
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import MAX_FAULTS, BadInput, InvalidInput, LimitExceeded, MalformedRequest, NotFound, quote

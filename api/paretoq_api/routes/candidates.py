@@ -3,21 +3,37 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.routing import APIRoute
 from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.routing import Match
+from starlette.types import Scope
 
-from paretoq_api import frontier_views as views
 from paretoq_api.access import owner_of
-from paretoq_api.backend import backend_of
+from paretoq_api.backend import frontier_backend_of
 from paretoq_api.bodies import KEYED, answer, receipt_of, takes
+from paretoq_api.frontier_views import members
 from paretoq_api.operations import frontiers as operations
-from paretoq_api.routes import Limit
+from paretoq_api.routes import Cursor, Limit, place_of
 from paretoq_api.routes.frontiers import view
 from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
-from paretoq_specs.frontier_models import CandidateDetail, CandidateList, CandidatesAdded, RankedList, StandingCandidate
+from paretoq_specs.frontier_models import (
+    CandidateDetail,
+    CandidateList,
+    CandidatesAdded,
+    HistoryPage,
+    RankedList,
+    StandingCandidate,
+)
 
 
 class _AnyText(PathConvertor):
     regex = r"[\s\S]+"  # unlike `path`, this also matches line breaks
+
+
+class _HistoryRoute(APIRoute):
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        """Paths are decoded before they are routed, and `a%2Fhistory` is the id of a candidate."""
+        return super().matches(scope) if scope["raw_path"].endswith(b"/history") else (Match.NONE, {})
 
 
 register_url_convertor("text", _AnyText())
@@ -29,7 +45,7 @@ _Offset = Annotated[int, Query(ge=0, description="How many ids of each list to p
 @router.post("/candidates", response_model=CandidatesAdded, openapi_extra=takes(CANDIDATES_SCHEMA, idempotent=True))
 async def add_candidates(request: Request, name: str, recompute: bool = False) -> Response:
     """Add or replace by id, all or none."""
-    backend = backend_of(request)
+    backend = frontier_backend_of(request)
     async with backend.body() as body:
         return answer(
             await backend.operate(operations.add, body, name, recompute, receipt_of(request, body.digest.digest()))
@@ -38,7 +54,22 @@ async def add_candidates(request: Request, name: str, recompute: bool = False) -
 
 @router.get("/candidates", response_model=CandidateList)
 async def list_candidates(request: Request, name: str) -> Response:
-    return await view(request, views.candidates, name)
+    return await view(request, name, members.stored)
+
+
+async def get_candidate_history(
+    request: Request, name: str, id: str, limit: Limit = 1000, cursor: Cursor = ""
+) -> Response:
+    """Its values and rank in every generation that ranked it, oldest first."""
+    return await view(request, name, members.candidate_history, id, place_of(cursor) or 0, limit)
+
+
+router.add_api_route(
+    "/candidates/{id:text}/history",
+    get_candidate_history,
+    response_model=HistoryPage,
+    route_class_override=_HistoryRoute,
+)
 
 
 @router.get("/candidates/{id:text}", response_model=CandidateDetail)
@@ -49,21 +80,20 @@ async def get_candidate(
     limit: Annotated[int | None, Query(ge=0, description="The most ids in each list; all by default.")] = None,
     offset: _Offset = 0,
 ) -> Response:
-    return await view(request, views.candidate, name, id, slice(offset, None if limit is None else offset + limit))
+    return await view(request, name, members.candidate, id, slice(offset, None if limit is None else offset + limit))
 
 
 @router.delete("/candidates/{id:text}", status_code=204, openapi_extra=KEYED)
 async def remove_candidate(request: Request, name: str, id: str) -> Response:
-    backend = backend_of(request)
-    if not await backend.call(backend.ledger.frontiers.remove, owner_of(request), name, id, receipt_of(request)):
-        raise views.no_candidate(name, id)
+    backend = frontier_backend_of(request)
+    await backend.call(operations.remove, backend.stores, owner_of(request), name, id, receipt_of(request))
     return Response(status_code=204)
 
 
 @router.get("/fronts/{rank}", response_model=RankedList)
 async def get_front(request: Request, name: str, rank: Annotated[int, Path(ge=1)]) -> Response:
     """One front of the latest generation, untrimmed."""
-    return await view(request, views.front, name, rank)
+    return await view(request, name, members.front, rank)
 
 
 @router.get("/standing", response_model=RankedList)
@@ -74,7 +104,7 @@ async def get_standing(
     find: Annotated[str, Query(max_length=1000, description="Only those with this text in their id.")] = "",
 ) -> Response:
     """The latest generation's candidates with their ranks: the first front, then an even sample of the rest."""
-    return await view(request, views.standing, name, limit, find)
+    return await view(request, name, members.standing, limit, find)
 
 
 # The id is no part of the path, where a browser would read "." and ".." as folders.
@@ -83,10 +113,10 @@ async def get_ranked_candidate(
     request: Request, name: str, id: str, limit: Limit = 100, offset: _Offset = 0
 ) -> Response:
     """One candidate of the latest generation, with those that beat it and those that it beats, best ranked first."""
-    return await view(request, views.ranked_candidate, name, id, slice(offset, offset + limit))
+    return await view(request, name, members.ranked_candidate, id, slice(offset, offset + limit))
 
 
 @router.get("/archive", response_model=CandidateList)
 async def get_archive(request: Request, name: str) -> Response:
     """Past solutions, in the form that adding candidates takes."""
-    return await view(request, views.archive, name)
+    return await view(request, name, members.archive)

@@ -10,7 +10,7 @@ from paretoq_api.operations import Desk
 from paretoq_api.routes.jobs import accepted
 from paretoq_engine.frontiers.settings import CRITERIA_SCHEMA, PRICE, READING_FIELDS, checked_settings
 from paretoq_ledger.jobs import NewJob, StoredJob
-from paretoq_ledger.packing import pack
+from paretoq_runtime.packing import pack
 from paretoq_specs import jsontext
 from paretoq_specs.errors import BadInput
 from paretoq_specs.limits import Limits

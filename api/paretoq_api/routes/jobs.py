@@ -16,6 +16,7 @@ from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import Conflict, ResultNotReady
 from paretoq_specs.limits import MIB
 from paretoq_specs.models import READ_TOOL, RECOMPUTE_TOOL, STATUSES, Job, JobPage, Status
+from paretoq_stores import runs
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -66,6 +67,8 @@ async def list_jobs(
 async def delete_job(request: Request, id: str) -> Response:
     """A final job, with its result and its idempotency key."""
     backend = backend_of(request)
+    if backend.stores.database:  # or a scheduler would take its run for one that has lost its job
+        await backend.call(runs.record_end, backend.stores, owner_of(request), id)
     await backend.call(backend.ledger.retention.delete, "job", owner_of(request), id, receipt_of(request))
     return Response(status_code=204)
 

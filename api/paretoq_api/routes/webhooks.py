@@ -5,15 +5,17 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response
 
 from paretoq_api.access import owner_of
-from paretoq_api.backend import backend_of
+from paretoq_api.backend import backend_of, frontier_backend_of
 from paretoq_api.bodies import answer, takes
 from paretoq_api.operations import Desk
 from paretoq_api.routes import Cursor, Limit, cursor_of, place_of
+from paretoq_frontiers import records
 from paretoq_specs.errors import Conflict, InvalidInput, quote
 from paretoq_specs.models import Delivery, DeliveryPage
 from paretoq_specs.nesting import Text
 from paretoq_specs.outlines import outline
 from paretoq_specs.webhooks import HOOK_SCHEMA, checked_hook
+from paretoq_stores import Stores
 
 router = APIRouter(prefix="/v1", tags=["webhooks"])
 
@@ -64,17 +66,21 @@ async def test_webhook(request: Request) -> Response:
 
 
 def _test(desk: Desk, owner: str, body: Text) -> list[dict[str, Any]]:
-    return desk.ledger.deliveries.test(
-        owner, checked_hook(outline(body, desk.settings), desk.settings.webhook_hosts, "")
-    )
+    hook = checked_hook(outline(body, desk.settings), desk.settings.webhook_hosts, "")
+    return desk.ledger.deliveries.test(owner, [hook])
 
 
 @router.post("/frontiers/{name}/webhooks/test", response_model=DeliveryPage)
 async def test_frontier_webhooks(request: Request, name: str) -> Response:
     """Queue a `webhook.test` event for each of a frontier's hooks."""
-    backend, owner = backend_of(request), owner_of(request)
-    if not (await backend.call(backend.ledger.frontiers.read, owner, name)).hooks:
+    backend = frontier_backend_of(request)
+    deliveries = await backend.call(_test_frontier, backend.stores, owner_of(request), name)
+    return answer({"deliveries": deliveries, "next_cursor": None})
+
+
+def _test_frontier(stores: Stores, owner: str, name: str) -> list[dict[str, Any]]:
+    with stores.reading() as connection:
+        hooks = [each.hook for each in records.read(connection, owner, name).webhooks]
+    if not hooks:
         raise Conflict(f"frontier {quote(name)} has no webhooks; give it some in its settings")
-    return answer(
-        {"deliveries": await backend.call(backend.ledger.deliveries.test, owner, None, name), "next_cursor": None}
-    )
+    return stores.ledger.deliveries.test(owner, hooks, name)

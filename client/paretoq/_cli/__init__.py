@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from paretoq._cli import analysis, batches, frontiers, jobs, roles, webhooks
+from paretoq._cli import analysis, backups, batches, frontiers, jobs, roles, webhooks
 from paretoq._cli.terminal import note, say
 from paretoq._cli.watching import is_abandoned
-from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError
+from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError, WrongDatabase
 from paretoq_specs.options import spelled_as_flags
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -27,7 +27,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
         raise typer.Exit
 
 
-for _commands in (analysis, jobs, batches, frontiers, webhooks, roles):
+for _commands in (analysis, jobs, batches, frontiers, webhooks, roles, backups):
     _commands.register(app)
 
 
@@ -58,4 +58,4 @@ def _run() -> None:
         note(f"error: {error.detail}")
         for fault in error.errors[1:]:
             note(f"error: {type(error).of([fault]).detail}")
-        sys.exit(2 if isinstance(error, BadInput | NewerFormat) else 1)
+        sys.exit(2 if isinstance(error, BadInput | NewerFormat | WrongDatabase) else 1)

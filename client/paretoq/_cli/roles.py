@@ -20,7 +20,7 @@ Host = Annotated[str | None, typer.Option(help="The address to listen on. By def
 Port = Annotated[int | None, typer.Option(help="By default, 8750.")]
 NoAuth = Annotated[bool, typer.Option("--no-auth", help="Listen beyond this machine without keys.")]
 RedisUrl = Annotated[str | None, typer.Option("--redis-url", metavar="URL", help="By default, PARETOQ_REDIS_URL.")]
-DataDir = Annotated[Path | None, typer.Option(help="Where the service's own Redis keeps its files.")]
+DataDir = Annotated[Path | None, typer.Option(help="Where `serve` keeps its Redis's files and its database.")]
 
 _QUEUES = ("short", "batch", "long")
 _STOPPING_S = 10

@@ -91,5 +91,6 @@ def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
     key = secrets.token_hex(16)
     private = {"host": "127.0.0.1", "port": 0, "redis_url": None, "api_keys": SecretStr(f"local:{key}")}
     settings = settings.model_copy(update={**private, "precompile": False, "long_slots": 1, "log_level": "error"})
-    supervisor, settings = cleanup.enter_context(whole_service(settings, durable=False, patience_s=0, quiet=True))
+    service = whole_service(settings, durable=False, patience_s=0, quiet=True, with_frontiers=False)
+    supervisor, settings = cleanup.enter_context(service)
     return Service(cleanup.enter_context(Client(settings.local_url, key)), supervisor.tend)

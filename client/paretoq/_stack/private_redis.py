@@ -1,6 +1,5 @@
 """A Redis of the service's own: a real one on a private socket, or fakeredis where there is none."""
 
-import fcntl
 import socket
 import sys
 import tempfile
@@ -9,65 +8,92 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from paretoq._stack import INSTALL_REDIS, redis_program
+from paretoq._stack import INSTALL_REDIS, data_folder, redis_log, redis_program
 from paretoq._stack.supervisor import Child, Supervisor
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import SetupError
 
 _LONGEST_SOCKET_PATH = 100
+_WHOLE_LOG_ONLY = ("--aof-load-truncated", "no")
 
 
 def start_redis(settings: Settings, durable: bool, supervisor: Supervisor, cleanup: ExitStack) -> str:
-    """Its URL, once it accepts connections."""
+    """Its URL, once it has loaded its data."""
     program = redis_program()
+    if program is None and durable:
+        raise SetupError(
+            f"there is no redis-server or valkey-server on PATH; install one with {INSTALL_REDIS}, "
+            "name a Redis with --redis-url, or pass --ephemeral to keep nothing"
+        )
     if program is None:
-        if durable:
-            raise SetupError(
-                f"there is no redis-server or valkey-server on PATH; install one with {INSTALL_REDIS}, "
-                "name a Redis with --redis-url, or pass --ephemeral to keep nothing"
-            )
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        command = [sys.executable, "-P", "-m", "paretoq._stack.fake_redis", str(port)]
-        _await(supervisor, Child("fakeredis", command, settings, apart=True), socket.AF_INET, ("127.0.0.1", port))
-        return f"redis://127.0.0.1:{port}/0"
-
-    folder = settings.data_dir.absolute() / "redis" if durable else _scratch(cleanup)
-    fds = [_lock(folder, cleanup)]
+        return _start_fake(settings, supervisor)
+    folder = data_folder.redis_folder(settings) if durable else scratch(cleanup)
     path = folder / "redis.sock"
     if len(bytes(path)) > _LONGEST_SOCKET_PATH:
-        path = _scratch(cleanup, "/tmp") / path.name
+        path = scratch(cleanup, "/tmp") / path.name
     options = {"port": 0, "unixsocket": path, "unixsocketperm": 700, "dir": folder, "save": "", "loglevel": "warning"}
     options |= {"appendonly": "yes" if durable else "no", "appendfsync": "always", "maxmemory-policy": "noeviction"}
     command = [program, *(part for name, value in options.items() for part in (f"--{name}", str(value)))]
-    _await(supervisor, Child("Redis", command, settings, fds, apart=True), socket.AF_UNIX, str(path))
+    child = Child("Redis", command, settings, apart=True)
+    if durable:
+        _start_durable(supervisor, child, folder, path, cleanup)
+    elif not _comes_up(supervisor, child, socket.AF_UNIX, str(path)):
+        raise _did_not_start(supervisor, child)
     return f"unix://{quote(str(path))}"
 
 
-def _scratch(cleanup: ExitStack, inside: str | None = None) -> Path:
+def _start_durable(supervisor: Supervisor, child: Child, folder: Path, path: Path, cleanup: ExitStack) -> None:
+    command = child.command
+    program = command[0]
+    data_folder.make_private(folder)
+    # Two servers on one log would corrupt it. Redis inherits the lock, so that lasts as long as Redis.
+    child.fds = [data_folder.lock(folder / "lock", cleanup)]
+    redis_log.require_nothing_overlooked(folder, program)
+    log = redis_log.log_in(folder)
+    # A crash can cut the log's last write short, which was never answered. After a clean stop, a cut is damage.
+    stopped_cleanly = folder / "stopped-cleanly"
+    if stopped_cleanly.exists():
+        child.command = [*command, *_WHOLE_LOG_ONLY]
+    if not _comes_up(supervisor, child, socket.AF_UNIX, str(path)):
+        cause = supervisor.last_words(child)
+        raise redis_log.unreadable(log, program, cause) if log else _did_not_start(supervisor, child)
+    child.command = command
+    stopped_cleanly.unlink(missing_ok=True)
+
+    def note_a_clean_stop() -> None:
+        if child.process and child.process.returncode == 0:
+            stopped_cleanly.touch()
+
+    cleanup.callback(note_a_clean_stop)
+
+
+def _start_fake(settings: Settings, supervisor: Supervisor) -> str:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-P", "-m", "paretoq._stack.fake_redis", str(port)]
+    child = Child("fakeredis", command, settings, apart=True)
+    if not _comes_up(supervisor, child, socket.AF_INET, ("127.0.0.1", port)):
+        raise _did_not_start(supervisor, child)
+    return f"redis://127.0.0.1:{port}/0"
+
+
+def scratch(cleanup: ExitStack, inside: str | None = None) -> Path:
     return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="paretoq-", dir=inside)))
 
 
-def _lock(folder: Path, cleanup: ExitStack) -> int:
-    """Two servers on one append-only file would corrupt it. Redis inherits the lock, so it lasts as long as Redis."""
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = cleanup.enter_context((folder / "lock").open("w"))
-    except OSError as error:
-        raise SetupError(f"cannot write to {folder}: {error.strerror}; choose another --data-dir") from None
-    for _ in range(20):  # a service that was just killed takes a moment to let go
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return lock.fileno()
-        time.sleep(0.1)
-    raise SetupError(f"another service is using {folder.parent}; stop it, or choose another --data-dir")
-
-
-def _await(supervisor: Supervisor, child: Child, family: int, address: str | tuple[str, int]) -> None:
+def _comes_up(supervisor: Supervisor, child: Child, family: int, address: str | tuple[str, int]) -> bool:
+    """Redis takes connections while it is still loading, so only its answer shows that its data could be read."""
     supervisor.start(child)
     while child.process and child.process.poll() is None:
-        with socket.socket(family) as probe:
-            if probe.connect_ex(address) == 0:
-                return
+        with suppress(OSError), socket.socket(family) as probe:
+            probe.settimeout(1)
+            probe.connect(address)
+            probe.sendall(b"*1\r\n$4\r\nPING\r\n")
+            if probe.recv(5) == b"+PONG":
+                return True
         time.sleep(0.01)
-    raise SetupError(f"{child.name} did not start: {supervisor.last_words(child)}")
+    return False
+
+
+def _did_not_start(supervisor: Supervisor, child: Child) -> SetupError:
+    return SetupError(f"{child.name} did not start: {supervisor.last_words(child)}")

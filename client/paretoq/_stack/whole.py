@@ -5,21 +5,26 @@ from contextlib import ExitStack, contextmanager
 
 from pydantic import SecretStr
 
+from paretoq._stack import data_folder
 from paretoq._stack.listener import listen
-from paretoq._stack.private_redis import start_redis
+from paretoq._stack.private_redis import scratch, start_redis
 from paretoq._stack.supervisor import Supervisor, role, worker_roles
 from paretoq_runtime.settings import Settings
 
 
 @contextmanager
 def whole_service(
-    settings: Settings, *, durable: bool, patience_s: float, quiet: bool = False
+    settings: Settings, *, durable: bool, patience_s: float, quiet: bool = False, with_frontiers: bool = True
 ) -> Iterator[tuple[Supervisor, Settings]]:
     """The supervisor holds the API's socket, so requests wait out the API's start instead of being refused."""
     with ExitStack() as cleanup, Supervisor(patience_s, quiet) as supervisor:
         listener = cleanup.enter_context(listen(settings))
-        url = settings.redis_url or SecretStr(start_redis(settings, durable, supervisor, cleanup))
-        settings = settings.model_copy(update={"redis_url": url, "port": listener.getsockname()[1]})
+        own = {
+            "port": listener.getsockname()[1],
+            "redis_url": settings.redis_url or SecretStr(start_redis(settings, durable, supervisor, cleanup)),
+            "database_url": _database_url(settings, durable, cleanup) if with_frontiers else None,
+        }
+        settings = settings.model_copy(update=own)
         api = role("API", settings, "api", "--fd", str(listener.fileno()), fds=[listener.fileno()])
         for child in (
             api,
@@ -28,3 +33,16 @@ def whole_service(
         ):
             supervisor.start(child)
         yield supervisor, settings
+
+
+def _database_url(settings: Settings, durable: bool, cleanup: ExitStack) -> SecretStr:
+    """A Redis that was named outlasts this service, so the frontiers that go with it must too."""
+    if settings.database_url:
+        return settings.database_url
+    if durable or settings.redis_url:
+        file = data_folder.database_file(settings)
+        data_folder.make_private(file.parent)
+        data_folder.lock(file.with_suffix(".lock"), cleanup)
+    else:
+        file = scratch(cleanup) / "frontiers.sqlite3"
+    return SecretStr(data_folder.sqlite_url(file))

@@ -1,11 +1,13 @@
 """Candidates as they are sent, checked and brought into their stored form."""
 
 import math
+import operator
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
+from itertools import repeat
 from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
@@ -26,10 +28,11 @@ from paretoq_specs.schemas import Schema, record
 from paretoq_specs.slices import counted_from, holds_long, slices, whole
 from paretoq_specs.times import milliseconds_of, stamp
 
-_ID, _REASON = {"type": "string", "minLength": 1, "maxLength": 1000}, {"type": "string", "maxLength": 1000}
+ID_SCHEMA = {"type": "string", "minLength": 1, "maxLength": 1000}
+_REASON = {"type": "string", "maxLength": 1000}
 _CANDIDATE = record(
     ["id"],
-    id=_ID,
+    id=ID_SCHEMA,
     values=BY_NAME,
     runs=RUNS,
     cases=CASES_SCHEMA,
@@ -42,9 +45,13 @@ CANDIDATES_SCHEMA = record(
     ["candidates"],
     candidates={"type": "array", "items": _CANDIDATE},
     cost_per_1k_tokens=PRICE,
-    failed={"type": "array", "items": record(["id", "reason"], id=_ID, reason=_REASON)},
+    failed={"type": "array", "items": record(["id", "reason"], id=ID_SCHEMA, reason=_REASON)},
 )
 _SCHEMA = Schema(CANDIDATES_SCHEMA, [1000])
+
+# No text can hold either, since a quote inside it is escaped.
+_BEFORE_VALUES = b',"values":'
+_END_OF_VALUES = b'},"metadata":'
 
 
 class StoredCandidate(TypedDict):
@@ -69,6 +76,11 @@ class Candidates:
         return cls([each["id"] for each in stored], jsontext.lines(stored), table_of(stored, settings, limits))
 
     @classmethod
+    def of_lines(cls, lines: list[bytes], settings: FrontierSettings) -> Self:
+        stored = jsontext.loads(b"[%b]" % b",".join(lines))
+        return cls([each["id"] for each in stored], lines, table_of(stored, settings))
+
+    @classmethod
     def joined(cls, parts: Iterable["Candidates"], settings: FrontierSettings) -> Self:
         ids, lines, tables = list[str](), list[bytes](), [table_of([], settings).columns]
         for part in parts:
@@ -87,7 +99,8 @@ class Candidates:
     def having(self, field: str) -> Iterator[tuple[int, StoredCandidate]]:
         """The rows with an optional field. Only lines that spell it are parsed."""
         spelled = f'"{field}":'.encode()
-        found = ((row, self[row]) for row, line in enumerate(self.lines) if spelled in line)
+        places = np.fromiter(map(bytes.find, self.lines, repeat(spelled)), np.int64, len(self.lines))
+        found = ((row, self[row]) for row in np.flatnonzero(places >= 0).tolist())
         return (each for each in found if field in each[1])
 
     def without_cases(self) -> "Candidates":
@@ -101,14 +114,24 @@ class Candidates:
         row = bisect_left(self.ids, id)
         return row if self.ids[row : row + 1] == [id] else None
 
+    def is_in_order(self) -> bool:
+        """Whether the ids ascend, with none twice."""
+        return all(map(operator.lt, self.ids, self.ids[1:]))
+
     def rows_by_id(self) -> list[int]:
         """In order of id, and the last of any that share one."""
-        last = {id: row for row, id in enumerate(self.ids)}
-        return [last[id] for id in sorted(last)]
+        last = dict(zip(self.ids, range(len(self)), strict=True))
+        return sorted(last.values(), key=self.ids.__getitem__)
 
     def take(self, rows: list[int]) -> "Candidates":
         table = self.table.take(np.array(rows, np.int64))
         return Candidates([self.ids[row] for row in rows], [self.lines[row] for row in rows], table)
+
+
+def values_text(line: bytes) -> bytes:
+    """The JSON of a stored candidate's `values`. Only its id comes before them, so the line need not be parsed."""
+    start = line.index(_BEFORE_VALUES) + len(_BEFORE_VALUES)
+    return line[start : line.index(_END_OF_VALUES, start) + 1]
 
 
 def checked_candidates(document: Any, settings: FrontierSettings, limits: Limits, now_ms: int) -> Candidates:

@@ -1,6 +1,6 @@
 """A whole frontier as one versioned JSON document."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from paretoq_engine.frontiers.candidates import Candidates, checked_candidates
+from paretoq_engine.frontiers import earlier_generations
+from paretoq_engine.frontiers.candidates import ID_SCHEMA, Candidates, checked_candidates
 from paretoq_engine.frontiers.settings import BY_NAME, FrontierSettings, checked_settings
 from paretoq_engine.frontiers.standing import Standing
 from paretoq_specs import jsontext
@@ -19,57 +20,69 @@ from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema, record
 from paretoq_specs.slices import Long, counted_from, elements, slices, whole
 
-FORMAT, VERSION = "paretoq-frontier", 2
-
+FORMAT = "paretoq-frontier"
+VERSION = 3
+_HIGHEST_NUMBER = 10**9
 
 _LIST = {"type": "array", "items": {"type": "object"}}
+_NUMBER = {"type": "integer", "minimum": 1, "maximum": _HIGHEST_NUMBER}
 _STANDING = record(
     ["candidates", "ranks", "crowding"],
     candidates=_LIST,
-    ranks={"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 2**31}},
+    ranks={"type": "array", "items": _NUMBER},
     crowding={"type": "array", "items": {"type": ["number", "string"], "pattern": "^Infinity$"}},
 )
 _CARRY = record([], reference=BY_NAME, files={"type": "array", "items": {"type": "string"}})
+_HISTORY_ENTRY = record(
+    ["id", "values", "generation", "rank"], id=ID_SCHEMA, values=BY_NAME, generation=_NUMBER, rank=_NUMBER
+)
 EXPORT_SCHEMA = record(
     ["format", "version", "settings", "candidates", "generations", "carry", "archive", "standing"],
     format={"type": "string", "enum": [FORMAT]},
-    version={"type": "integer", "enum": [1, VERSION]},
+    version={"type": "integer", "enum": [1, 2, VERSION]},
     name={"type": "string"},
     settings={"type": "object"},
     candidates=_LIST,
     generations=_LIST,
+    history={"type": "array", "items": _HISTORY_ENTRY},
     carry=_CARRY,
     archive=_LIST,
     standing={**_STANDING, "type": ["object", "null"]},
 )
-_SCHEMA = Schema(EXPORT_SCHEMA)
+_SCHEMA = Schema(EXPORT_SCHEMA, [1000])
+
+# Goes through a list that may be too long to hold, each time that it is called.
+Documents = Callable[[], Iterator[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that a frontier holds. `history` has `id`, `values`, `generation` and `rank`, and `archive` is JSON."""
+
+    settings: FrontierSettings
+    candidates: Candidates
+    generations: Documents
+    history: Documents
+    latest_generation: int
+    carry: dict[str, Any]
+    archive: bytes
+    standing: Standing
 
 
 @dataclass(frozen=True)
 class Export:
-    """`generations` is the list as it was written, with any field that this release does not know. It may be `Long`."""
-
-    settings: FrontierSettings
-    candidates: Candidates
-    generations: Any
-    carry: dict[str, Any]
-    archive: Candidates
-    standing: Standing
+    contents: Contents
     had_webhooks: bool
-
-    def each_generation(self) -> Iterator[dict[str, Any]]:
-        return (
-            dict(chain.from_iterable(part.items() for _, part in slices(each))) for each in elements(self.generations)
-        )
 
 
 def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
+    """An export of an earlier version comes out in today's shape."""
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > VERSION:
         message = f"the export is of version {quote(version)}, and this paretoq reads up to {VERSION}; upgrade paretoq"
         raise InvalidInput.at("/version", message)
     _SCHEMA.check(document)
-    document = whole(document, but=["candidates", "generations", "archive", "ranks", "crowding"])
+    document = whole(document, but=["candidates", "generations", "history", "archive", "ranks", "crowding"])
     with _at("/settings"):  # an export has no hook's URL or secret
         settings = checked_settings(document["settings"] | {"webhooks": None}, limits)
 
@@ -79,27 +92,94 @@ def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
     stored = candidates(document["candidates"])
     with _at("/archive", "/candidates"):
         archive = candidates(document["archive"])
-    with _at("/standing"):
-        ranked = document["standing"] or {"candidates": [], "ranks": [], "crowding": []}
-        if len(set(map(len, ranked.values()))) > 1:
-            raise InvalidInput.at("", "there must be a rank and a crowding distance for each candidate")
-        members, ranks, crowding = candidates(ranked["candidates"]), whole(ranked["ranks"]), whole(ranked["crowding"])
-        rows = members.rows_by_id()
-        standing = Standing(
-            members.take(rows).without_cases(), np.array(ranks, np.int64)[rows], [crowding[row] for row in rows]
-        )
     if "reference" in document["carry"]:
         # A pinned reference is computed exactly, and may have more digits than any value that it came from.
         settings.criteria.values(document["carry"]["reference"], ACCEPTED, "/carry/reference")
-    stored, hooked = stored.take(stored.rows_by_id()), bool(document["settings"].get("webhooks"))
-    export = Export(settings, stored, document["generations"], document["carry"], archive, standing, hooked)
-    for at, generation in enumerate(export.each_generation()):
+    generations, history, numbers = _checked_past(document)
+    with _at("/standing"):
+        standing = _checked_standing(document["standing"], candidates)
+        if standing.candidates and not numbers:
+            raise InvalidInput.at("", "it is the latest generation's, and there is no generation")
+    contents = Contents(
+        settings=settings,
+        candidates=stored.take(stored.rows_by_id()),
+        generations=generations,
+        history=history,
+        latest_generation=numbers[-1] if numbers else 0,
+        carry=document["carry"],
+        archive=b"[%b]" % b",".join(archive.lines),
+        standing=standing,
+    )
+    return Export(contents, had_webhooks=bool(document["settings"].get("webhooks")))
+
+
+def _checked_standing(given: Any, candidates: Callable[[Any], Candidates]) -> Standing:
+    ranked = given or {"candidates": [], "ranks": [], "crowding": []}
+    if len(set(map(len, ranked.values()))) > 1:
+        raise InvalidInput.at("", "there must be a rank and a crowding distance for each candidate")
+    members = candidates(ranked["candidates"]).without_cases()
+    return Standing.in_order(members, np.array(whole(ranked["ranks"]), np.int64), whole(ranked["crowding"]))
+
+
+def _checked_past(document: dict[str, Any]) -> tuple[Documents, Documents, range]:
+    """The generations, the history, and the generations' numbers."""
+
+    def written() -> Iterator[dict[str, Any]]:
+        """A generation keeps any field that this release does not know. Its lists may be `Long`."""
+        for generation in elements(document["generations"]):
+            yield dict(chain.from_iterable(part.items() for _, part in slices(generation)))
+
+    if document["version"] < VERSION:
+        numbers = _checked_generations(map(earlier_generations.with_all_fields, written()))
+        return (
+            lambda: earlier_generations.converted(written()),
+            lambda: earlier_generations.history_of(written()),
+            numbers,
+        )
+
+    def history() -> Iterator[dict[str, Any]]:
+        return map(whole, elements(document["history"]))
+
+    if "history" not in document:
+        raise InvalidInput.at("", f'an export of version {VERSION} needs "history"')
+    numbers = _checked_generations(written())
+    _check_history(history(), numbers)
+    return written, history, numbers
+
+
+def _checked_generations(generations: Iterator[dict[str, Any]]) -> range:
+    """Their numbers, which begin above 1 if the frontier was pruned."""
+    numbers = range(0)
+    for at, generation in enumerate(generations):
         with _at(f"/generations/{at}"):
-            _check_generation(generation, at + 1)
-    return export
+            _check_generation(generation)
+            number = generation["generation"]
+            if not 1 <= number <= _HIGHEST_NUMBER:
+                raise InvalidInput.at("/generation", f"it must be from 1 to {_HIGHEST_NUMBER:,}")
+            if numbers and number != numbers.stop:
+                raise InvalidInput.at("/generation", f"this should be {numbers.stop}: generations run in order")
+        numbers = range(number - at, number + 1)
+    return numbers
 
 
-def _check_generation(generation: dict[str, Any], number: int) -> None:
+def _check_history(entries: Iterator[dict[str, Any]], numbers: range) -> None:
+    current = numbers.start
+    seen: set[str] = set()
+    for at, entry in enumerate(entries):
+        number = entry["generation"]
+        if not current <= number < numbers.stop:
+            raise InvalidInput.at(
+                f"/history/{at}/generation", "it must be one of the export's generations, and they come in order"
+            )
+        if number > current:
+            current = number
+            seen = set()
+        if entry["id"] in seen:
+            raise InvalidInput.at(f"/history/{at}/id", f"generation {number} has {quote(entry['id'])} twice")
+        seen.add(entry["id"])
+
+
+def _check_generation(generation: dict[str, Any]) -> None:
     """Its long lists are checked a slice at a time, because pydantic's report takes 500 bytes a fault."""
     long = {name: value for name, value in generation.items() if isinstance(value, Long) and value.is_list}
     rest: dict[str, Any] = generation | {name: [] for name in long}
@@ -108,8 +188,6 @@ def _check_generation(generation: dict[str, Any], number: int) -> None:
         for first, part in slices(listed):
             with counted_from(first, pointer_to(name)):
                 _validate(rest | {name: part})
-    if generation["generation"] != number:
-        raise InvalidInput.at("/generation", f"this should be {number}: generations run from 1 in order")
 
 
 def _validate(generation: dict[str, Any]) -> None:

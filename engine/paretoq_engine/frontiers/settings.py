@@ -105,6 +105,9 @@ class FrontierSettings:
         self.source = SourceSettings.of(document["source"]) if "source" in document else None
         self.schedule = Schedule(**document["schedule"]) if "schedule" in document else None
 
+    def first_due_ms(self, now_ms: int) -> int | None:
+        return self.schedule.next_due_ms(now_ms) if self.schedule else None
+
     def reference_with(self, pinned: Mapping[str, Cell] | None) -> Reference:
         """The one given, or else the one that an earlier generation pinned, or else one that follows the values."""
         if self.reference.given or not pinned:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from paretoq_engine.exact.columns import Doubles, Ints
-from paretoq_engine.exact.tables import Table
 from paretoq_engine.frontiers.candidates import Candidates
 from paretoq_engine.measures.dominance import above_and_below
 
@@ -19,13 +18,16 @@ class Standing:
     ranks: Ints
     crowding: Sequence[float | str]
 
+    @classmethod
+    def in_order(cls, candidates: Candidates, ranks: Ints, crowding: Sequence[float | str]) -> "Standing":
+        """From candidates in any order."""
+        rows = candidates.rows_by_id()
+        return cls(candidates.take(rows), ranks[rows], [crowding[row] for row in rows])
+
     def leaders_of(self, row: int) -> list[int]:
         """The rows that dominate this one, by front."""
         above = above_and_below(self.candidates.table.costs(), row)[0]
         return list(above[np.argsort(self.ranks[above], kind="stable")].tolist())
-
-    def to_store(self) -> tuple[list[str], list[bytes], Table, Ints, Sequence[float | str]]:
-        return self.candidates.ids, self.candidates.lines, self.candidates.table, self.ranks, self.crowding
 
 
 def sample(ranks: Ints, most: int) -> list[Ints]:

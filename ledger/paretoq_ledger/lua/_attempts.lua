@@ -86,5 +86,5 @@ local function hand_back(job)
 end
 
 local function fail_for_room(job, needs, why)
-  conclude(job, 'failed', 'out_of_storage', string.format('its result needs %.0f bytes or more in Redis, %s', needs, why))
+  conclude(job, 'failed', 'out_of_storage', string.format('its result needs %.0f bytes or more, %s', needs, why))
 end

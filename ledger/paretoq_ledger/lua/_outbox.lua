@@ -9,9 +9,11 @@ local function schedule_delivery(owner, receiver, id, at)
   end
 end
 
-local function emit(owner, hook, event, subject, facts)
+-- An event that comes from the database has its id already.
+local function emit(owner, hook, event, subject, facts, id)
   local place = call('INCR', P .. 'sequence')
-  local id, bytes, receiver = string.format('msg_%.0f_%.0f', NOW, place), JOB_BYTES + #hook, string.match(hook, '^%S+')
+  id = id or string.format('msg_%.0f_%.0f', NOW, place)
+  local bytes, receiver = JOB_BYTES + #hook, string.match(hook, '^%S+')
   for _, value in pairs(facts) do bytes = bytes + #tostring(value) end
   call('HSET', P .. 'delivery:' .. id, 'owner', owner, 'hook', hook, 'type', event, 'subject', subject, 'state', 'pending',
     'created', NOW, 'since', NOW, 'due', NOW, 'bytes', bytes, unpack(named(facts)))
@@ -20,17 +22,6 @@ local function emit(owner, hook, event, subject, facts)
   call('HINCRBY', P .. 'usage', owner, bytes)
   schedule_delivery(owner, receiver, id, NOW)
   return id
-end
-
--- A frontier's `hooks` has a line for each: its events with commas, a space, and the hook.
-local function emit_for_frontier(name, event, facts, to_all)
-  local ids = {}
-  for events, hook in string.gmatch(call('HGET', P .. 'frontier:' .. name, 'hooks') or '', '(%S+) ([^\n]+)') do
-    if to_all or string.find(events, event, 1, true) then
-      ids[#ids + 1] = emit(string.match(name, '^[^:]*'), hook, event, 'frontier:' .. string.match(name, ':(.*)'), facts)
-    end
-  end
-  return ids
 end
 
 local function show_delivery(id)

@@ -49,12 +49,16 @@ local function depth()
   return total
 end
 
--- Why new work may not come in, as a verdict and its figures, or nil. `copies` is how often Redis holds it on the way.
-local function refusal(terms, owner, bytes, jobs, copies)
+local function publish_terms(terms)
   if call('GET', P .. 'terms') ~= terms then
     even_when_full()
     call('SET', P .. 'terms', terms)
   end
+end
+
+-- Why new work may not come in, as a verdict and its figures, or nil. `copies` is how often Redis holds it on the way.
+local function refusal(terms, owner, bytes, jobs, copies)
+  publish_terms(terms)
   local most = limits(terms)
   if jobs > 0 and depth() + jobs > most.depth then return string.format('full %.0f', most.depth) end
   if jobs > 0 and most.owner_jobs < math.huge and waiting_of(owner) + jobs > most.owner_jobs then

@@ -6,12 +6,6 @@ local LOADED = {'owner', 'tool', 'status', 'queue', 'place', 'created', 'priorit
   'pardons', 'bytes', 'custom_id', 'needs', 'staged', 'due', 'tries', 'stages', 'parent', 'webhook', 'idle'}
 local became_final, batches_touched = {}, {}
 
--- A kind of job is named by its tool. It may set any of these; a job of no kind just has an input and a result.
---   input(job)           its input, if that is not the stored one
---   commit(job, writes)  stores what it made beside its result. False sends it back to its queue, to start again
---   concluded(job, code, message)  runs once it is final
-local KINDS = setmetatable({}, {__index = function() return {} end})
-
 -- A part of a job has the id "<job>.<number>". It is queued and leased as a job is, but has no status, and no route
 -- can name it.
 local function key_of(id)
@@ -169,8 +163,6 @@ local function conclude(job, status, code, message, kept)
     emit(job.owner, job.webhook, 'job.finished', 'job:' .. job.id, {tool = job.tool, version = call('HGET', job.key, 'version'),
       status = status, error = code, message = message, batch = job.batch, custom_id = job.custom_id})
   end
-  local concluded = KINDS[job.tool].concluded
-  if concluded then concluded(job, code, message) end
 end
 
 local function cancel(job)

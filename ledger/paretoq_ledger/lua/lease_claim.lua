@@ -101,10 +101,11 @@ if #ids == 0 then
 end
 local claimed = {}
 for _, id in ipairs(ids) do
-  local job = read(key_of(id), {'token', 'owner', 'tool', 'version', 'queue', 'limit', 'input', 'parent', 'tasks', 'stages', 'ran'})
+  local job = read(key_of(id), {'token', 'owner', 'tool', 'version', 'queue', 'limit', 'input', 'parent', 'tasks', 'stages', 'ran',
+    'frontier', 'trigger'})
   if job.token == token then
-    local input = KINDS[job.tool].input
-    job.id, job.token, job.input = id, nil, input and input({key = key_of(id)}) or job.input
+    job.id, job.token = id, nil
+    if job.frontier then job.input = job.frontier .. ' ' .. job.trigger end
     if job.parent then job.version, job.stages = unpack(call('HMGET', key_of(job.parent), 'version', 'stages')) end
     job.room = pool == 'long' and parts_wanted() - (job.parent and call('SCARD', P .. 'parts:' .. job.parent) - 1 or 0)
     claimed[#claimed + 1] = named(job)

@@ -84,7 +84,6 @@ local function record(job)
     hand_back(job)
     return true
   end
-  if #writes > 0 and not KINDS[job.tool].commit(job, writes) then return false end
   count('totals', 'solve_bucket ' .. bucket .. ' ' .. job.tool, 1)
   count('totals', 'solve_micros all ' .. job.tool, micros)
   if code ~= '' then

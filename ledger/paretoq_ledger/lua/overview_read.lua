@@ -8,7 +8,6 @@ for _, queue in ipairs(QUEUES) do
     oldest_ms = NOW - (id and call('HGET', P .. 'job:' .. id, 'created') or NOW),
   }
 end
-local unfired = call('ZRANGEBYSCORE', P .. 'schedules', '-inf', NOW, 'WITHSCORES', 'LIMIT', 0, 1)[2]
 local unstarted = call('ZRANGE', P .. 'due', 0, 0, 'WITHSCORES')[2]
 return named{
   queues = queues,
@@ -17,5 +16,5 @@ return named{
   counts = call('HGETALL', P .. 'counts'),
   totals = call('HGETALL', P .. 'totals'),
   delivery_lag_ms = NOW - math.min(NOW, call('ZRANGE', P .. 'outbox', 0, 0, 'WITHSCORES')[2] or NOW),
-  schedule_lag_ms = NOW - math.min(NOW, unfired or NOW, unstarted or NOW),
+  schedule_lag_ms = NOW - math.min(NOW, unstarted or NOW),
 }

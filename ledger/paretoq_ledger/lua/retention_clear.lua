@@ -68,7 +68,4 @@ end
 for _, name in ipairs(call('ZRANGEBYSCORE', P .. 'uploads', '-inf', NOW - staging_ms, 'LIMIT', 0, 100)) do
   delete_dataset(name)
 end
-for _, uid in ipairs(call('ZRANGEBYSCORE', P .. 'untidy', '-inf', NOW, 'LIMIT', 0, 10)) do
-  if budget > 0 and tidy(uid) then budget = 0 end
-end
 return budget <= 0 and 1 or 0

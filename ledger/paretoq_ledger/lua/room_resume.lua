@@ -14,7 +14,7 @@ for _, owner in ipairs(call('ZRANGE', P .. 'parked', 0, -1)) do
       enqueue(load(id))
     elseif NOW - since >= patience_ms then
       moved = moved + 1
-      fail_for_room(load(id), needs, 'and there was no room for an hour; delete finished work, then send it again')
+      fail_for_room(load(id), needs, 'and there was no room for an hour; delete finished work or prune a frontier, then send it again')
     end
   end
   if call('EXISTS', key) == 0 then call('ZREM', P .. 'parked', owner) end

@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.browser import FRONT, FRONT_BARS, MARKUP, names, points, region, row_of
-from tests.stack import ROOT, eventually
+from tests.stack import ROOT
+from tests.waiting import eventually
 
 DROP = """([name, bytes]) => {
     const dataTransfer = new DataTransfer()

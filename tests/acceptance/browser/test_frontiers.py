@@ -23,7 +23,8 @@ from tests.browser import (
     row_of,
 )
 from tests.receiver import Receiver
-from tests.stack import ROOT, eventually
+from tests.stack import ROOT
+from tests.waiting import eventually
 
 
 def test_each_generation_is_shown_with_the_one_before_and_its_reasons(page, site):

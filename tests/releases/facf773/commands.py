@@ -3,13 +3,12 @@
 import json
 import shlex
 import shutil
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 from string import Template
 
+from tests import command_line
 from tests.releases import steady
-from tests.stack import PARETOQ, environment
 
 FOLDER = Path(__file__).parent
 WAYS = ["awkward.txt --format csv --encoding cp1251 --decimal comma --strict", "book.xlsx --sheet second"]
@@ -30,9 +29,7 @@ def answers(stack, folder, nowhere):
     for line in lines():
         words, before = shlex.split(Template(line).substitute(names)), set(folder.iterdir())
         name = words.pop(0)[:-1] if words[0].endswith("=") else None
-        done = subprocess.run(
-            [*PARETOQ, *words], cwd=folder, env=environment(url=stack.url), input="", capture_output=True, text=True
-        )
+        done = command_line.run(*words, cwd=folder)
         answer = found[line] = {"status": done.returncode}
         if name:
             names[name] = answer["printed"] = done.stdout.strip()

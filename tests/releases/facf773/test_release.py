@@ -18,7 +18,8 @@ def stack(tmp_path_factory):
         yield stack.start()
 
 
-def test_commands(stack, tmp_path, dead_port):
+def test_commands(stack, tmp_path, dead_port, monkeypatch):
+    monkeypatch.setenv("PARETOQ_URL", stack.url)
     found = commands.answers(stack, tmp_path, f"http://127.0.0.1:{dead_port}")
     assert list(departures(found, recorded("commands"))) == []
 
@@ -42,8 +43,7 @@ def test_its_store_and_its_export_open_whole():
         client = stack.start("api").client
         for path, expected in fixture["answers"].items():
             found = [json.loads(line) for line in stack.http.get(path).text.splitlines()]
-            kept = [{name: each[name] for name in each if (name, each[name]) != ("version", 1)} for each in expected]
-            assert list(departures(found, kept, path)) == []  # a later export may be of a later version
+            assert list(departures(found, expected, path)) == []
         [export] = fixture["answers"]["/v1/frontiers/prompts/export"]
         client.frontiers.restore("imported", json.dumps(export).encode())
         parts = {name: export[name] for name in ("settings", "candidates", "generations", "archive")}

@@ -35,7 +35,7 @@ export function ServicePage({ status }) {
         size(status.redis_used_bytes),
         `${limit(status.redis_max_bytes)}, ${DURABILITY[status.durability]}`,
       ),
-      tile("Yours in Redis", size(quota.stored_bytes), limit(quota.max_stored_bytes)),
+      tile("Stored for you", size(quota.stored_bytes), limit(quota.max_stored_bytes)),
     ),
     card(
       "Queues",

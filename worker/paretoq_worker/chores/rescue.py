@@ -2,12 +2,12 @@
 
 import logging
 
-from paretoq_ledger import Ledger
+from paretoq_stores import Stores
 from paretoq_worker.chores import TICK_S
 
 log = logging.getLogger(__name__)
 
 
-def run(ledger: Ledger) -> None:
-    for job_id in ledger.leases.sweep(outage_s=4 * TICK_S):
+def run(stores: Stores) -> None:
+    for job_id in stores.ledger.leases.sweep(outage_s=4 * TICK_S):
         log.warning("lease expired", extra={"job_id": job_id})

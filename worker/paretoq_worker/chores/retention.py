@@ -2,11 +2,11 @@
 
 import time
 
-from paretoq_ledger import Ledger
+from paretoq_stores import Stores
 from paretoq_worker.chores import TICK_S
 
 
-def run(ledger: Ledger) -> None:
+def run(stores: Stores) -> None:
     deadline = time.monotonic() + TICK_S
-    while ledger.retention.clear_some() and time.monotonic() < deadline:
+    while stores.ledger.retention.clear_some() and time.monotonic() < deadline:
         pass

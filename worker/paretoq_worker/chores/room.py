@@ -2,11 +2,11 @@
 
 import logging
 
-from paretoq_ledger import Ledger
+from paretoq_stores import Stores
 
 log = logging.getLogger(__name__)
 
 
-def run(ledger: Ledger) -> None:
-    if moved := ledger.leases.resume_parked():
+def run(stores: Stores) -> None:
+    if moved := stores.ledger.leases.resume_parked():
         log.info("%d jobs no longer wait for storage", moved)

@@ -1,19 +1,9 @@
-"""Queues the recomputation of each frontier that is due."""
+"""Starts a run of each frontier that is due, and keeps every unfinished run in step with its job."""
 
-import logging
-
-from paretoq_engine.frontiers.schedule import Schedule
-from paretoq_ledger import Ledger
-
-log = logging.getLogger(__name__)
+from paretoq_stores import Stores, runs
 
 
-def run(ledger: Ledger, now_ms: int | None = None) -> None:
-    """The next due time is counted from now, so any number of missed ones make one run."""
-    now_ms = now_ms or ledger.store.now_ms()
-    for due in ledger.schedules.due(now_ms):
-        verdict, job_id = ledger.schedules.fire(due, Schedule(due.cron, due.timezone).next_due_ms(now_ms))
-        if verdict == "fired":
-            log.info("schedule fired", extra={"job_id": job_id, "frontier": due.name})
-        elif verdict == "overlap":
-            log.warning("schedule skipped: the last run is unfinished", extra={"frontier": due.name})
+def run(stores: Stores, now_ms: int | None = None) -> None:
+    runs.reconcile(stores)  # first, so that a run that has just failed does not count as unfinished
+    if runs.start_due(stores, now_ms or stores.ledger.store.now_ms()):
+        runs.reconcile(stores)

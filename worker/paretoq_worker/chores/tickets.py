@@ -2,11 +2,11 @@
 
 import logging
 
-from paretoq_ledger import Ledger
+from paretoq_stores import Stores
 
 log = logging.getLogger(__name__)
 
 
-def run(ledger: Ledger) -> None:
-    if issued := ledger.leases.reissue_tickets():
+def run(stores: Stores) -> None:
+    if issued := stores.ledger.leases.reissue_tickets():
         log.debug("reissued %d tickets", issued)

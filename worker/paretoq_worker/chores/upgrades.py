@@ -1,8 +1,8 @@
-"""Upgrades a store that no role could upgrade as it started: Redis was away, or an old backup came back."""
+"""Upgrades a store that no role could upgrade as it started: Redis or the database was away, or the role was killed."""
 
-from paretoq_ledger import Ledger
-from paretoq_ledger.upgrade import upgrade
+from paretoq_stores import Stores
+from paretoq_stores.migration import upgrade
 
 
-def run(ledger: Ledger) -> None:
-    upgrade(ledger.store)
+def run(stores: Stores) -> None:
+    upgrade(stores)

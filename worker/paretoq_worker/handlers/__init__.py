@@ -4,14 +4,14 @@ from collections.abc import Callable
 from importlib import import_module
 
 from paretoq_engine.solvers.effort import Effort
-from paretoq_ledger import Ledger
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_specs.models import READ_TOOL, RECOMPUTE_TOOL
+from paretoq_stores import Stores
 from paretoq_worker.handlers.reading import read_file
 from paretoq_worker.handlers.recomputation import recompute
 from paretoq_worker.handlers.tool import run_tool
 
-Handler = Callable[[Claimed, Ledger, Effort], Outcome]
+Handler = Callable[[Claimed, Stores, Effort], Outcome]
 
 _BY_TOOL: dict[str, Handler] = {RECOMPUTE_TOOL: recompute, READ_TOOL: read_file}
 

@@ -7,15 +7,16 @@ from paretoq_engine.frontiers.readings import front_of
 from paretoq_engine.frontiers.settings import SourceSettings
 from paretoq_engine.measures.criteria import Criteria
 from paretoq_engine.solvers.effort import Effort
-from paretoq_ledger import Ledger
+from paretoq_frontiers import generations, records
 from paretoq_ledger.leases import Claimed, Outcome
-from paretoq_ledger.packing import unpack
+from paretoq_runtime.packing import unpack
 from paretoq_runtime.settings import load_settings
 from paretoq_specs import jsontext
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import BadInput, JobFailed
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.options import spelled_as_flags
+from paretoq_stores import Stores
 from paretoq_tables.candidates import frontier_decision, read_candidates
 from paretoq_tables.doubts import settled
 from paretoq_tables.glance import glance
@@ -25,7 +26,7 @@ from paretoq_tables.sources import HeldFile
 from paretoq_worker.handlers.source import criteria_in, options_of
 
 
-def read_file(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
+def read_file(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
     head, _, content = unpack(job.input).partition(b"\n")
     asked = jsontext.loads(head)
     file = HeldFile(asked["name"], content)
@@ -37,7 +38,7 @@ def read_file(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
             if "criteria" not in given:
                 return Outcome.of(jsontext.dumps(glance(file, options)))
             criteria = Criteria.parse(given["criteria"], ACCEPTED)
-            rivals = _rivals(ledger, job.owner, given["frontier"], criteria) if "frontier" in given else {}
+            rivals = _rivals(stores, job.owner, given["frontier"], criteria) if "frontier" in given else {}
             found = _candidates(file, criteria, source, options, rivals)
             columns = [column for column, _ in criteria_in(source, criteria).values()]
             return Outcome.of(jsontext.dumps(glance(file, asking_for(columns, options)) | found))
@@ -45,10 +46,10 @@ def read_file(job: Claimed, ledger: Ledger, effort: Effort) -> Outcome:
         raise JobFailed(error.detail, "source_error") from None
 
 
-def _rivals(ledger: Ledger, owner: str, name: str, criteria: Criteria) -> dict[str, list[Cell]]:
+def _rivals(stores: Stores, owner: str, name: str, criteria: Criteria) -> dict[str, list[Cell]]:
     """The solutions of the frontier that the file is meant for."""
-    with ledger.frontiers.opened(owner, name, "generations") as frontier:
-        latest = jsontext.loads(b"".join(ledger.frontiers.latest(frontier.snapshot, "generations")))
+    with stores.reading() as connection:
+        latest = jsontext.loads(generations.latest(connection, records.read(connection, owner, name)))
     names = list(map(str, criteria.names))
     solutions = [each for each in (latest["solutions"] if latest else ()) if each["values"].keys() >= set(names)]
     return {each["id"]: [each["values"][name] for name in names] for each in solutions}

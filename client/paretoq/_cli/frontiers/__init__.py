@@ -4,13 +4,14 @@ import typer
 
 from paretoq._cli.command import Command
 from paretoq._cli.flags import with_groups
-from paretoq._cli.frontiers import changing, creating, showing
+from paretoq._cli.frontiers import changing, settings, showing
 
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, help="Keep candidates, and follow their front from night to night.")
+    group.command(cls=Command)(with_groups(settings.create))
+    group.command("set", cls=Command)(with_groups(settings.set_settings))
     for command in (
-        with_groups(creating.create),
         with_groups(changing.add),
         changing.remove,
         changing.ship,
@@ -18,6 +19,7 @@ def register(app: typer.Typer) -> None:
         showing.show,
         showing.diff,
         showing.history,
+        changing.prune,
     ):
         group.command(cls=Command)(command)
     group.command("list", cls=Command)(showing.list_frontiers)

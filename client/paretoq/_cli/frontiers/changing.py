@@ -1,4 +1,4 @@
-"""The frontier commands that add, remove, recompute, delete, export and import."""
+"""The frontier commands that add, remove, recompute, prune, delete, export and import."""
 
 import sys
 from pathlib import Path
@@ -13,6 +13,8 @@ from paretoq._cli.service import Service, connect
 from paretoq._cli.terminal import Json, Url, note, print_json, read_bytes, say, stages, write_bytes
 from paretoq._cli.watching import reading_watched
 from paretoq_specs.errors import InvalidInput, quote
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 
 def add(
@@ -103,15 +105,32 @@ def _recompute(service: Service, name: str, json: bool) -> None:
     print_json(generation) if json else print_generation(Generation(**generation))
 
 
-def delete(
+def prune(
     name: Name,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    before: Annotated[int, typer.Option(min=1, metavar="N", help="The oldest generation to keep.")],
+    yes: Yes = False,
     url: Url = None,
     json: Json = False,
 ) -> None:
-    """Delete a frontier with its candidates and its history."""
+    """Delete the older generations. The latest always stays."""
+    _confirm(f"Delete the generations of {quote(name)} before {before}?", yes)
+    with connect(url, stored=True) as service:
+        pruned = service.client.frontiers.prune(name, before)
+    if json:
+        print_json(pruned)
+    else:
+        oldest = f" The oldest is now generation {pruned.oldest_generation}." if pruned.oldest_generation else ""
+        say(f"Generations deleted: {pruned.deleted:,}.{oldest}")
+
+
+def _confirm(question: str, yes: bool) -> None:
     if not yes and sys.stdin.isatty():
-        typer.confirm(f"Delete {quote(name)} and all of its history?", abort=True, err=True)
+        typer.confirm(question, abort=True, err=True)
+
+
+def delete(name: Name, yes: Yes = False, url: Url = None, json: Json = False) -> None:
+    """Delete a frontier with its candidates and its history."""
+    _confirm(f"Delete {quote(name)} and all of its history?", yes)
     with connect(url, stored=True) as service:
         service.client.frontiers.delete(name)
     print_json({"deleted": name}) if json else say(f"Deleted {quote(name)}.")

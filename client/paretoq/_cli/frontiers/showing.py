@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from collections import deque
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
@@ -15,9 +16,10 @@ from paretoq._cli.terminal import Json, Url, print_json, print_table, say
 from paretoq_specs.errors import quote
 
 if TYPE_CHECKING:
-    from paretoq_specs.frontier_models import Change, Generation
+    from paretoq_specs.frontier_models import Change, Generation, GenerationSummary, HistoryEntry
 
 _IDS_SHOWN = 10
+_GENERATIONS_SHOWN = 30
 _LONGEST_BAR, _BESIDE_BAR = 24, 72
 
 
@@ -142,10 +144,40 @@ def diff(
     return None
 
 
-def history(name: Name, limit: Annotated[int, typer.Option(min=1)] = 30, url: Url = None, json: Json = False) -> None:
-    """Print the hypervolume over time."""
+def history(
+    name: Name,
+    id: Annotated[str | None, typer.Argument(metavar="ID", help="A candidate.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Only the latest generations. By default 30, or all of a candidate's.")
+    ] = None,
+    url: Url = None,
+    json: Json = False,
+) -> None:
+    """Print the hypervolume over time, or one candidate's values and rank."""
     with connect(url, stored=True) as service:
-        found = list(islice(service.client.frontiers.history(name), limit))
+        frontiers = service.client.frontiers
+        if id is None:
+            _print_hypervolumes(list(islice(frontiers.history(name), limit or _GENERATIONS_SHOWN)), json)
+        else:
+            _print_candidate_history(list(deque(frontiers.history(name, id), limit)), json)
+
+
+def _print_candidate_history(entries: list[HistoryEntry], json: bool) -> None:
+    if json:
+        print_json({"history": [each.model_dump(mode="json") for each in entries]})
+        return
+    if not entries:
+        say("No generation has ranked it yet.")
+        return
+    criteria = list(dict.fromkeys(name for each in entries for name in each.values))
+    rows = []
+    for each in entries:
+        values = [str(each.values.get(name, "")) for name in criteria]
+        rows.append([str(each.generation), local_time(each.created_at), *values, str(each.rank)])
+    print_table(["no.", "time", *criteria, "rank"], rows)
+
+
+def _print_hypervolumes(found: list[GenerationSummary], json: bool) -> None:
     if json:
         print_json({"generations": [each.model_dump(mode="json") for each in found]})
         return
@@ -186,7 +218,7 @@ def list_frontiers(url: Url = None, json: Json = False) -> None:
         for each in found
     ]
     if rows:
-        print_table(["name", "generations", "hypervolume", "last run", "next run"], rows)
+        print_table(["name", "generation", "hypervolume", "last run", "next run"], rows)
     else:
         say("No frontiers. Make one with `paretoq frontier create`.")
 

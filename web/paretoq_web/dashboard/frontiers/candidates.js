@@ -40,9 +40,9 @@ function annotator(criteria, { shown, news, before }) {
     shipped: new Set([shown.shipped?.id]),
     new: new Set(before ? news.entered : []),
     left: new Set(news.left.filter((id) => !news.trimmed.includes(id))),
-    stale: new Set(shown.stale?.map(({ id }) => id)),
+    stale: new Set(shown.stale.map(({ id }) => id)),
   };
-  const verdicts = new Map(shown.verdicts?.map((each) => [each.id, each]));
+  const verdicts = new Map(shown.verdicts.map((each) => [each.id, each]));
   const tagged = (candidate) => ({
     ...candidate,
     tags: Object.keys(marks).filter((mark) => marks[mark].has(candidate.id)),

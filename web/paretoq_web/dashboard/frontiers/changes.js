@@ -43,8 +43,7 @@ const listed = (kind, label, changes, { generation }) =>
   );
 
 export function changesCard({ shown, news, before }) {
-  // A generation of an earlier release has no reasons.
-  const side = (kind) => news.changes?.filter(({ change }) => change === kind) ?? news[kind].map((id) => ({ id }));
+  const side = (kind) => news.changes.filter(({ change }) => change === kind);
   const last = link(viewWith({ generation: news.generation, page: "" }), `generation ${news.generation}`);
   const partial = [news, before].some((each) => each && each.solutions.length < each.front_size);
   const followed = partial ? "the solutions" : "the front";

@@ -24,14 +24,17 @@ export function movedBetween(earlier, later) {
 // `shown` is the generation to show, and `news` the one whose changes to tell. They differ only when none was chosen
 // and the latest changed nothing, so that recomputing for nothing does not hide what last happened.
 // `before` is what `news` is compared with, and `history` a page of summaries. Until all are loaded the last view stays.
-export function useGenerations({ name, created_at, latest }) {
+export function useGenerations({ name, created_at, latest, oldest_generation }) {
   const asked = Number(useAddress().query.get("generation"));
-  const chosen = Number.isInteger(asked) && asked >= 1 && asked <= latest.generation ? asked : null;
+  const chosen = Number.isInteger(asked) && asked >= oldest_generation && asked <= latest.generation ? asked : null;
   const path = ["frontiers", name, "generations"];
   async function load() {
     const history = await get(path, { summary: true, limit: MOST_GENERATIONS, cursor: latest.generation + 1 });
     const told = chosen ?? history.generations.find(isEventful)?.generation ?? latest.generation;
-    const read = (number) => (number === latest.generation ? latest : number > 0 ? get([...path, number]) : null);
+    const read = (number) => {
+      if (number === latest.generation) return latest;
+      return number >= oldest_generation ? get([...path, number]) : null;
+    };
     const pair = await Promise.all([told, told - 1].map(read));
     // A summary does not show a change of values that left the hypervolume as it was.
     const [news, before] = !chosen && movedBetween(pair[0], latest).length ? [latest, pair[0]] : pair;
@@ -46,5 +49,5 @@ export function useGenerations({ name, created_at, latest }) {
       isLatest: shown === latest,
     };
   }
-  return useFetched(load, [created_at, latest.generation, asked]).last;
+  return useFetched(load, [created_at, latest.generation, oldest_generation, asked]).last;
 }

@@ -54,7 +54,7 @@ export const listedNotice = (title, items, count = items?.length) =>
     bullets(items, 3),
   );
 
-export function generationNotices({ shipped, stale = [], warnings, skipped, outside_reference }) {
+export function generationNotices({ shipped, stale, warnings, skipped, outside_reference }) {
   const staleness = ({ id, measured_at, reason }) => [
     candidateLink(id),
     " keeps its values of ",

@@ -79,10 +79,11 @@ function Generations({ frontier }) {
   );
 }
 
-function buttons({ name, last_run, latest }) {
+function buttons({ name, last_run, latest, oldest_generation }) {
   const busy = unfinished(last_run?.status);
   const run = () => post(["frontiers", name, "recompute"]).then(() => changeView({ generation: "" }));
-  const history = `Its candidates and its ${counted(latest?.generation ?? 0, "generation")} go with it.`;
+  const kept = latest ? latest.generation - oldest_generation + 1 : 0;
+  const history = `Its candidates and its ${counted(kept, "generation")} go with it.`;
   return actions(
     el(Action, {
       verb: "Recompute",

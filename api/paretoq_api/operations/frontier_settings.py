@@ -1,0 +1,200 @@
+"""From a request's bytes to a frontier's settings: all of them, those that are named, or the shipped id alone."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+
+from paretoq_api.frontier_views import Snapshot, wholes
+from paretoq_api.operations import Desk
+from paretoq_engine.frontiers.settings import SETTINGS_SCHEMA, FrontierSettings, checked_settings
+from paretoq_frontiers import candidates, rankings, records
+from paretoq_frontiers.rankings import Ranking
+from paretoq_frontiers.records import Frontier
+from paretoq_specs.errors import Conflict, InvalidInput, pointer_to, quote, suggestion
+from paretoq_specs.frontier_names import check_name
+from paretoq_specs.limits import ACCEPTED, MIB, Limits
+from paretoq_specs.nesting import Text
+from paretoq_specs.options import spelled_as_flags
+from paretoq_specs.outlines import outline
+from paretoq_specs.schemas import Schema, record
+from paretoq_specs.slices import whole
+from paretoq_specs.webhooks import FRONTIER_EVENTS, Subscription, checked_hook
+from paretoq_tables.shaping.conditions import comparisons
+from paretoq_tables.shaping.formulas import Formula
+
+SHIP_SCHEMA = record(["id"], id={"type": ["string", "null"], "minLength": 1, "maxLength": 1000})
+_SHIP = Schema(SHIP_SCHEMA)
+
+PATCH_SCHEMA = {"type": "object", "propertyNames": {"enum": list(SETTINGS_SCHEMA["properties"])}}
+# A patch is parsed whole. The settings that it leads to may have no more than this anyway.
+LONGEST_PATCH = MIB
+
+
+def put(desk: Desk, owner: str, body: Text, name: str) -> tuple[bool, bytes]:
+    """Whether the frontier is new, and its JSON as this change left it. The other changes give the same JSON."""
+    check_name(name)
+    with desk.stores.reading() as connection:
+        before = records.find(connection, owner, name)
+    with desk.checking(len(body)):
+        document = outline(body, desk.settings)
+        webhooks = _webhooks(desk, document, before.webhooks if before else ()) or []
+        settings = checked_settings(document, desk.settings)
+        check_source(settings, desk.settings)
+    now_ms = desk.ledger.store.now_ms()
+    with desk.stores.changing(owner) as connection:
+        frontier = None
+        while frontier is None:  # another request may delete it between these two steps
+            created = records.create(connection, owner, name, settings.document, now_ms)
+            frontier = created or records.find(connection, owner, name, locked=True)
+        frontier = _replace(connection, frontier, settings, webhooks, now_ms)
+        return created is not None, _shown(desk, connection, frontier)
+
+
+def patch(desk: Desk, owner: str, body: Text, name: str) -> bytes:
+    now_ms = desk.ledger.store.now_ms()
+    changes = whole(outline(body, desk.settings))
+    if not isinstance(changes, dict):
+        raise InvalidInput.at("", "give an object with the settings to change")
+    _check_removals(changes, SETTINGS_SCHEMA, "")
+    with desk.stores.changing(owner) as connection:
+        frontier = records.lock(connection, owner, name)
+        with desk.checking(len(body)):
+            webhooks = _webhooks(desk, changes, frontier.webhooks)
+            settings = checked_settings(_merged(frontier.settings, changes), desk.settings)
+            check_source(settings, desk.settings)
+        is_another_shipped = settings.shipped != frontier.settings.get("shipped")
+        if is_another_shipped and (frontier.candidate_count or frontier.latest_generation):
+            _require_candidate(connection, frontier, settings, "/shipped")
+        frontier = _replace(connection, frontier, settings, frontier.webhooks if webhooks is None else webhooks, now_ms)
+        return _shown(desk, connection, frontier)
+
+
+def ship(desk: Desk, owner: str, body: Text, name: str) -> bytes:
+    document = outline(body, desk.settings)
+    _SHIP.check(document)
+    now_ms = desk.ledger.store.now_ms()
+    with desk.stores.changing(owner) as connection:
+        frontier = records.lock(connection, owner, name)
+        settings = checked_settings(frontier.settings | {"shipped": whole(document)["id"]}, ACCEPTED)
+        _require_candidate(connection, frontier, settings, "/id")
+        frontier = _replace(connection, frontier, settings, frontier.webhooks, now_ms)
+        return _shown(desk, connection, frontier)
+
+
+def _shown(desk: Desk, connection: Connection, frontier: Frontier) -> bytes:
+    return b"".join(wholes.shown(Snapshot(connection, frontier, desk.ledger)))
+
+
+def _merged(old: Any, changes: Any) -> Any:
+    """As RFC 7396 has it: objects are merged by name, a null takes a name away, and any other value replaces."""
+    if not isinstance(changes, dict):
+        return changes
+    merged = dict(old) if isinstance(old, dict) else {}
+    for name, change in changes.items():
+        if change is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = _merged(merged.get(name), change)
+    return merged
+
+
+def _check_removals(changes: dict[str, Any], schema: dict[str, Any], pointer: str) -> None:
+    """A null under a misspelt name would change nothing, and no later check would see it."""
+    known = schema.get("properties", {})
+    for name, change in changes.items() if known else ():
+        place = pointer + pointer_to(name)
+        if name not in known:
+            raise InvalidInput.at(place, f"there is no setting {quote(name)}; {suggestion(name, known)}")
+        if isinstance(change, dict):
+            _check_removals(change, known[name], place)
+
+
+def _webhooks(desk: Desk, document: Any, stored: Sequence[Subscription]) -> list[Subscription] | None:
+    """Those that `document` gives, which it is then left to show without their secrets. None if it does not name any.
+
+    One that is given as the service showed it keeps its stored URL and secret. The schema then checks `events`.
+    """
+    if not isinstance(document, dict) or "webhooks" not in document:
+        return None
+    given = document["webhooks"]
+    if given is None:
+        return []
+    if not isinstance(given, list):
+        raise InvalidInput.at("/webhooks", 'give a short list of objects, each with "url" and, to sign it, "secret"')
+    stored_hooks = {each.hook.id: each.hook for each in stored}
+    subscriptions = []
+    for at, each in enumerate(given):
+        if isinstance(each, dict) and "id" in each:
+            kept = stored_hooks.get(str(each["id"]))
+            if kept is None or each.get("url") != kept.shown["url"]:
+                message = 'the frontier has no such webhook; give its whole "url" alone'
+                raise InvalidInput.at(f"/webhooks/{at}/id", message)
+            each = {**each, "url": kept.url, "secret": each.get("secret", kept.secret or None)}
+        hook = checked_hook(each, desk.settings.webhook_hosts, f"/webhooks/{at}", ("events", "id", "signed"))
+        events = list(FRONTIER_EVENTS) if each.get("events") is None else each["events"]
+        subscriptions.append(Subscription(hook, events))
+    document["webhooks"] = [each.hook.shown | {"events": each.events} for each in subscriptions]
+    return subscriptions
+
+
+def check_source(settings: FrontierSettings, limits: Limits, pointer: str = "") -> None:
+    """What can be seen without the files."""
+    source = settings.source
+    if source is None:
+        return
+    parsers: dict[str, Callable[[str], object]] = {
+        "where": partial(comparisons, limits=limits, decimal=source.reading.get("decimal")),
+        "derive": Formula.parse,
+    }
+    for name, parse in parsers.items():
+        for at, text in enumerate(source.reading.get(name, ())):
+            try:
+                with spelled_as_flags():
+                    parse(text)
+            except InvalidInput as error:
+                raise InvalidInput.at(f"{pointer}/source/{name}/{at}", error.detail) from None
+
+
+def _require_candidate(connection: Connection, frontier: Frontier, settings: FrontierSettings, pointer: str) -> None:
+    id = settings.shipped
+    ranking = Ranking(connection, frontier)
+    if id is None or (settings.source and not ranking.size):  # until a source has been read, its ids are not known
+        return
+    if not candidates.lines_of(connection, frontier, [id]) and ranking.position_of(id) is None:
+        message = f"frontier {quote(frontier.name)} has no candidate {quote(id)}; add it, or recompute"
+        raise InvalidInput.at(pointer, message)
+
+
+def _replace(
+    connection: Connection,
+    frontier: Frontier,
+    settings: FrontierSettings,
+    webhooks: Sequence[Subscription],
+    now_ms: int,
+) -> Frontier:
+    document = settings.document
+    if document["criteria"] != frontier.settings["criteria"]:
+        frontier = _without_ranking(connection, frontier)
+    # A schedule that stays keeps its due time, so that no run is skipped.
+    keeps_schedule = frontier.next_run_ms and document.get("schedule") == frontier.settings.get("schedule")
+    is_changed = document != frontier.settings or list(webhooks) != list(frontier.webhooks)
+    return records.change(
+        connection,
+        frontier,
+        settings=document,
+        webhooks=webhooks,
+        next_run_ms=frontier.next_run_ms if keeps_schedule else settings.first_due_ms(now_ms),
+        settings_revision=frontier.settings_revision + is_changed,
+    )
+
+
+def _without_ranking(connection: Connection, frontier: Frontier) -> Frontier:
+    """For new criteria, which nothing that was measured by the old ones may outlast but the generations."""
+    has_source_rows = "source" in frontier.settings and Ranking(connection, frontier).size
+    if frontier.candidate_count or has_source_rows:
+        name = quote(frontier.name)
+        raise Conflict(f"frontier {name} has candidates, so its criteria cannot change; make a new frontier")
+    freed = rankings.clear(connection, frontier)
+    return records.change(connection, frontier, -freed, carry={})
