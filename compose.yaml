@@ -53,12 +53,11 @@ services:
 
   api:
     <<: *role
-    # Inside the container it must listen on every address. It is published on the host's loopback only.
-    command: [api, --host, 0.0.0.0, --no-auth]
+    # Inside the container it must listen on every address, where other containers reach it. So it needs keys.
+    command: [api, --host, 0.0.0.0]
     environment:
       <<: *environment
-      PARETOQ_ALLOWED_HOSTS: api
-      PARETOQ_API_KEYS: ${PARETOQ_API_KEYS:-}
+      PARETOQ_API_KEYS: ${PARETOQ_API_KEYS:?give each owner a key, as in PARETOQ_API_KEYS=local:A-LONG-SECRET}
     ports:
       - 127.0.0.1:${PARETOQ_PORT:-8750}:8750
     healthcheck:
@@ -76,7 +75,10 @@ services:
       <<: *environment
       PARETOQ_SOURCE_DIR: /source
     volumes:
-      - ${PARETOQ_SOURCE_DIR:-./examples}:/source:ro
+      - type: bind
+        source: ${PARETOQ_SOURCE_DIR:-./examples}
+        target: /source
+        read_only: true
 
   scheduler:
     <<: *role

@@ -1,58 +1,76 @@
-"""How often a shipped candidate is said to be beaten, by noise and by a real drop; and webhooks under random kills."""
+"""The night watch on made-up nights: its false alarms, how soon it finds a fall, and webhooks under random kills.
 
+Name any of `alarms`, `falls`, `leads` and `kills` to run only those.
+"""
+
+import math
 import random
+import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 from benchmarks.measuring import header, row
 from tests.announcing import Announcing
-from tests.integration.by_hand import stored_bytes
-from tests.nights import Nights
+from tests.nights import Suite, Watch, has_false_alarm, nights_to_find
 from tests.receiver import Receiver
 from tests.stack import Stack
 
-NIGHTS, BEATEN = 200, "frontier.shipped_beaten"
-OTHERS = {f"other {at}": (0.3 + 0.08 * at, 0.1 * 2**at) for at in range(8)}
+RUNS = 100
+CLOSE_RIVAL = {"shipped": (0.8, 2), "rival": (0.795, 1)}
 # In each, the shipped candidate is truly on the front.
-STILL = {
-    "a twin": {"shipped": (0.8, 2), "rival": (0.8, 2)},
-    "a cheaper rival, half a point behind": {"shipped": (0.8, 2), "rival": (0.795, 1)},
-    "five cheaper rivals, half a point behind": {"shipped": (0.8, 2)} | {f"rival {at}": (0.795, 1) for at in range(5)},
+UNCHANGED = {
+    "a twin, 200 cases": ({"shipped": (0.8, 2), "rival": (0.8, 2)}, Suite(cases=200)),
+    "a cheaper rival half a point behind, 500 cases": (CLOSE_RIVAL, Suite(cases=500)),
+    "four rivals at the edge of the front, 200 cases": (
+        {"shipped": (0.8, 2), "near": (0.795, 1), "behind": (0.73, 1.5), "ahead": (0.87, 4), "dear": (0.8, 5)},
+        Suite(cases=200),
+    ),
+    "the close rival, 10 cases": (CLOSE_RIVAL, Suite(cases=10)),
+    "the close rival, only the means of 1,000 cases": (CLOSE_RIVAL, Suite(cases=1000, by_case=False)),
 }
-DROPS = {
-    "a cheaper rival, half a point behind": STILL["a cheaper rival, half a point behind"],
-    "the same, among eight others": STILL["a cheaper rival, half a point behind"] | OTHERS,
-    "a cheaper rival, three points behind": {"shipped": (0.8, 2), "rival": (0.77, 1)},
+SUITES = {
+    "1,000 cases, all noisy": Suite(cases=1000),
+    "1,000 cases, a fifth noisy": Suite(cases=1000, shared=0.8),
+    "200 cases, a fifth noisy": Suite(cases=200, shared=0.8),
 }
 
 
-def nights():
-    with Stack() as stack:
-        stores = stack.start("redis").stores()
-        header(
-            f"{NIGHTS} nights with no true change, beside",
-            "beaten, without a confidence",
-            "beaten, at 95%",
-            "`changed` sent, at 95%",
-        )
-        for name, models in STILL.items():
-            found = []
-            for settings in ({}, {"confidence": 0.95}):
-                run = Nights(stores, f"{name} {len(found)}", **settings)
-                found.append([run.night(models) for _ in range(NIGHTS)])
-            beaten = [sum(generation["shipped"]["status"] == "beaten" for generation, _ in each) for each in found]
-            changed = sum("frontier.changed" in told for _, told in found[1][1:])
-            row(name, *(f"{count / NIGHTS:.1%}" for count in (*beaten, changed)))
-        header("a drop from 80% to 70%, beside", "told on its first night", "... if half the cases are as hard for all")
-        for name, models in DROPS.items():
-            shares = []
-            for shared in (0, 0.5):
-                runs = (Nights(stores, f"{name} {shared} {n}.", n, shared, confidence=0.95) for n in range(NIGHTS))
-                shares.append(sum(BEATEN in run.night(models | {"shipped": (0.7, 2)})[1] for run in runs) / NIGHTS)
-            row(name, *(f"{share:.1%}" for share in shares))
-        before, run = stored_bytes(stores.ledger), Nights(stores, "size", confidence=0.95)
-        run.night(DROPS["the same, among eight others"])
-        print(f"\nTen candidates with 500 cases and a generation take {stored_bytes(stores.ledger) - before:,} bytes.")
+def over_seeds(function, suite, runs=RUNS):
+    with ProcessPoolExecutor(2) as processes:
+        return list(processes.map(function, [replace(suite, seed=seed) for seed in range(runs)]))
+
+
+def alarms():
+    header("90 nights with nothing changed", f"runs with any alarm, of {RUNS}")
+    for name, (models, suite) in UNCHANGED.items():
+        row(name, sum(over_seeds(partial(has_false_alarm, models=models), suite)))
+
+
+def falls():
+    """The median, and the share of runs that find it within a month."""
+    points = (2, 5, 10)
+    header("nights to find a fall from 80%", *(f"of {each} points" for each in points))
+    for name, suite in SUITES.items():
+        cells = []
+        for fall in points:
+            found = over_seeds(partial(nights_to_find, fall=fall / 100, most=30), suite, runs=40)
+            median = statistics.median_low(night or math.inf for night in found)
+            within = sum(map(bool, found)) / len(found)
+            cells.append(f"{'over 30' if median == math.inf else median} ({within:.0%})")
+        row(name, *cells)
+
+
+def is_lead_found(suite):
+    return "shipped_beaten" in Watch().night(suite.run({"shipped": (0.8, 2), "rival": (0.85, 1.5)}))
+
+
+def leads():
+    header("a cheaper rival, 5 points ahead", "told on the first night")
+    for name, suite in SUITES.items():
+        row(name, f"{sum(over_seeds(is_lead_found, suite)) / RUNS:.0%}")
 
 
 def kills(count=30):
@@ -71,6 +89,6 @@ def kills(count=30):
 
 
 if __name__ == "__main__":
-    for part in (nights, kills):
+    for part in (alarms, falls, leads, kills):
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()

@@ -1,50 +1,123 @@
-"""Made-up nights of a frontier with results by case, taken through the stores by hand."""
+"""Made-up nights of a frontier."""
 
 import json
+from dataclasses import dataclass
 
 import numpy as np
 
-from tests.integration.frontiers_by_hand import (
-    add,
-    put,
-    recompute,
-)
+from paretoq_engine.frontiers.candidates import Candidates, checked_candidates
+from paretoq_engine.frontiers.changes import Before, near_rows
+from paretoq_engine.frontiers.generation import Past, compute
+from paretoq_engine.frontiers.morning import account_of
+from paretoq_engine.frontiers.settings import checked_settings
+from paretoq_engine.frontiers.watch.memory import Memory
+from paretoq_engine.frontiers.watch.night import Night
+from paretoq_engine.solvers.effort import Effort
+from paretoq_specs import jsontext
+from paretoq_specs.frontier_models import Generation
+from paretoq_specs.limits import ACCEPTED
+from paretoq_specs.times import stamp
+from paretoq_worker.handlers.news import messages_of
+from tests.integration.frontiers_by_hand import add, put, recompute
 
 CRITERIA = [{"name": "solved", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]
-CASES = 500
+DAY_MS = 86_400_000
+
+
+@dataclass
+class Suite:
+    """A set of tests. Runs are independent, which is the hardest case, but for the `shared` part of the cases.
+
+    Those are as hard for every candidate on every night. Without `by_case`, only the means are reported.
+    """
+
+    seed: int = 0
+    cases: int = 500
+    shared: float = 0
+    by_case: bool = True
+
+    def __post_init__(self):
+        self._chance = np.random.default_rng(self.seed)
+        count = int(self.shared * self.cases)
+        self._hardness = (np.arange(count) + 0.5) / max(count, 1)
+
+    def run(self, models):
+        """`models` maps an id to its true accuracy and mean cost."""
+        return [{"id": id, **self._results(*truth)} for id, truth in models.items()]
+
+    def _results(self, accuracy, cost):
+        hardness = np.append(self._hardness, self._chance.random(self.cases - len(self._hardness)))
+        costs = cost * self._chance.lognormal(-0.125, 0.5, self.cases)
+        results = {"solved": (hardness < accuracy).astype(int), "cost": costs.round(4)}
+        if not self.by_case:
+            return {"values": {name: float(each.mean()) for name, each in results.items()}}
+        listed = {name: each.tolist() for name, each in results.items()}
+        return {"cases": {"ids": list(range(self.cases)), "results": listed}}
 
 
 class Nights:
-    """`models` maps an id to its true accuracy and mean cost.
+    """Through the stores, by hand."""
 
-    Runs are independent, which is the hardest case, but for the `shared` part of cases that are as hard for all.
-    """
-
-    def __init__(self, stores, name, seed=0, shared=0.0, **settings):
-        self.stores, self.name, self.chance = stores, name, np.random.default_rng(seed)
-        self.shared = np.random.default_rng([seed, 1]).random(int(shared * CASES))
-        settings = {
-            "criteria": CRITERIA,
-            "shipped": "shipped",
-            "webhooks": [{"url": "http://127.0.0.1/unsent"}],
-            **settings,
-        }
-        put(stores, name, **settings)
+    def __init__(self, stores, name, suite=None, **settings):
+        self.stores, self.name, self.suite = stores, name, suite or Suite()
+        hooks = [{"url": "http://127.0.0.1/unsent"}]
+        put(stores, name, **{"criteria": CRITERIA, "shipped": "shipped", "webhooks": hooks, **settings})
 
     def night(self, models):
         """The generation, and the types of the events that it made."""
-        candidates = [{"id": id, "cases": self._cases(*truth)} for id, truth in models.items()]
-        add(self.stores, self.name, candidates)
-        generation, told = recompute(self.stores, self.name), []
-        for attempt in self.stores.ledger.deliveries.claim(60, {}):
-            self.stores.ledger.deliveries.finish(attempt, "", None)
-            told.append(json.loads(attempt.body)["type"])
-        return generation, told
+        add(self.stores, self.name, self.suite.run(models))
+        return recompute(self.stores, self.name), self.told()
 
-    def _cases(self, accuracy, cost):
-        hardness = np.append(self.shared, self.chance.random(CASES - len(self.shared)))
-        solved, costs = hardness < accuracy, cost * self.chance.lognormal(-0.125, 0.5, CASES)
-        return {
-            "ids": list(range(CASES)),
-            "results": {"solved": solved.astype(int).tolist(), "cost": costs.round(4).tolist()},
-        }
+    def told(self):
+        deliveries = self.stores.ledger.deliveries
+        attempts = deliveries.claim(60, {})
+        for attempt in attempts:
+            deliveries.finish(attempt, "", None)
+        return sorted(json.loads(attempt.body)["type"].removeprefix("frontier.") for attempt in attempts)
+
+
+class Watch:
+    """The engine alone, which is several times quicker. Every night has just the candidates that it is given."""
+
+    def __init__(self, **settings):
+        self.settings = checked_settings({"criteria": CRITERIA, "shipped": "shipped", **settings}, ACCEPTED)
+        self.latest = None
+        self._memory = Memory()
+        self._before = Before({}, Candidates.of([], self.settings), lambda _: {})
+
+    def night(self, sent):
+        """The types of the events."""
+        number = self.latest.generation + 1 if self.latest else 1
+        now_ms = number * DAY_MS
+        candidates = checked_candidates({"candidates": sent}, self.settings, ACCEPTED, now_ms)
+        candidates = candidates.take(candidates.rows_by_id())
+        past = Past(self.latest, self.latest and self.latest.reference, [], self._before.near)
+        computed = compute(self.settings, candidates.without_cases(), past, Effort())
+        standing = computed.standing
+        night = Night(self.settings, stamp(now_ms), candidates, standing, None, (), self.latest, self._before, Effort())
+        solutions = {each.id: each.values for each in computed.figures.solutions}
+        account = account_of(night, solutions, self._memory)
+        own = {"generation": number, "created_at": night.now, "trigger": "schedule", "skipped": []}
+        document = own | vars(computed.figures) | account.fields
+        self.latest = Generation(**jsontext.loads(jsontext.dumps(document)))
+        self._memory = Memory(**self._memory.model_dump(mode="json"))
+        ranked = standing.candidates
+        values = {id: ranked[row]["values"] for row, id in enumerate(ranked.ids)}
+        near = ranked.take(near_rows(standing.ranks).tolist())
+        self._before = Before(solutions, near, lambda ids: {id: values[id] for id in ids if id in values})
+        return sorted(type.removeprefix("frontier.") for type in messages_of("f", document, account.news))
+
+
+def has_false_alarm(suite, models, nights=90):
+    """The first night's list of new candidates is no alarm. Nor, without cases, is who then seems to be ahead."""
+    watch = Watch()
+    first = set(watch.night(suite.run(models))) - {"changed"}
+    return bool(first and suite.by_case) or any(watch.night(suite.run(models)) for _ in range(nights - 1))
+
+
+def nights_to_find(suite, fall, most=90):
+    """After a fall in the shipped candidate's accuracy, from 80%. None if it is not told within so many."""
+    watch = Watch()
+    watch.night(suite.run({"shipped": (0.8, 2)}))
+    told = (watch.night(suite.run({"shipped": (0.8 - fall, 2)})) for _ in range(most))
+    return next((night for night, types in enumerate(told, 1) if "shipped_regressed" in types), None)

@@ -14,6 +14,7 @@ from paretoq_frontiers import generations, records
 from paretoq_frontiers.records import Frontier
 from paretoq_ledger.health import SOLVE_BUCKETS_S
 from paretoq_specs import jsontext
+from paretoq_specs.frontier_models import Shipped
 from paretoq_specs.times import milliseconds_of
 from paretoq_stores import Stores
 from paretoq_stores.status import schedule_lag_s
@@ -90,17 +91,22 @@ class _StoresCollector(Collector):
         success = GaugeMetricFamily(
             "paretoq_frontier_last_success_timestamp_seconds", "The latest generation's time, or 0.", labels=labels
         )
-        beaten = GaugeMetricFamily(
-            "paretoq_frontier_shipped_beaten", "1 if the shipped candidate is beaten.", labels=labels
-        )
+        troubles = {
+            trouble: GaugeMetricFamily(
+                f"paretoq_frontier_shipped_{trouble}", f"1 if the shipped candidate is {trouble}.", labels=labels
+            )
+            for trouble in ("beaten", "regressed", "missing")
+        }
         for frontier, latest in self._frontiers.latest if self._frontiers else ():
             names = [frontier.owner, frontier.name]
             made = latest and milliseconds_of(datetime.fromisoformat(latest["created_at"].upper())) / 1000
             success.add_metric(names, made or 0)
             shipped = latest.get("shipped")
             if shipped and shipped["id"] == frontier.settings.get("shipped"):
-                beaten.add_metric(names, shipped["status"] == "beaten")
-        yield from (success, beaten)
+                found = Shipped(**shipped).troubles
+                for trouble, gauge in troubles.items():
+                    gauge.add_metric(names, trouble in found)
+        yield from (success, *troubles.values())
 
     def _jobs(self) -> Iterator[Metric]:
         totals = self._overview.totals

@@ -33,11 +33,18 @@ class Deliveries:
         """The same body under the same id, now."""
         return Delivery(**self._http.json("POST", _path(delivery) + "/resend"))
 
-    def test(self, url: str, secret: str | None = None) -> Delivery:
+    def cancel(self, delivery: Delivery | str) -> Delivery:
+        """Make no further attempt."""
+        return Delivery(**self._http.json("POST", _path(delivery) + "/cancel"))
+
+    def delete(self, delivery: Delivery | str) -> None:
+        """Stop it, and free it now."""
+        self._http.request("DELETE", _path(delivery))
+
+    def test(self, url: str, secret: str | None = None, *, format: str | None = None) -> Delivery:
         """Queue a test event for any hook. `frontiers.test_webhooks` does so for those of a frontier."""
-        return Delivery(
-            **self._http.json("POST", "/v1/webhooks/test", body={"url": url, "secret": secret})["deliveries"][0]
-        )
+        hook = {"url": url, "secret": secret} | ({"format": format} if format else {})
+        return Delivery(**self._http.json("POST", "/v1/webhooks/test", body=hook)["deliveries"][0])
 
 
 def _path(delivery: Delivery | str) -> str:

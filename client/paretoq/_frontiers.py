@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, overload
 
 from paretoq._analysis.arguments import Columns, Tests, given
@@ -11,8 +10,7 @@ from paretoq._analysis.questions import rereadable
 from paretoq._analysis.reading_arguments import read_options
 from paretoq._display.phrases import left_out
 from paretoq._transport import Transport, segment
-from paretoq_engine.frontiers.readings import front_of
-from paretoq_engine.measures.criteria import Criteria
+from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_specs import frontier_models
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.frontier_models import (
@@ -28,12 +26,12 @@ from paretoq_specs.frontier_models import (
     RankedCandidate,
 )
 from paretoq_specs.frontier_names import check_name
-from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.models import Delivery, Job
 from paretoq_specs.options import option
-from paretoq_tables.candidates import ReadCandidates, frontier_decision, read_candidates
-from paretoq_tables.doubts import settled
 from paretoq_tables.files import are_files, is_file
+from paretoq_tables.for_frontiers.candidates import ReadCandidates
+from paretoq_tables.for_frontiers.files import Reading, read_to_add, solutions_of
+from paretoq_tables.for_frontiers.units import unit_by_name
 from paretoq_tables.options import ReadOptions
 
 
@@ -93,18 +91,17 @@ class Frontiers:
             raise InvalidInput(f"a frontier keeps no {option('cap')}; it is for check and {option('confidence')}")
         sent = _in_wire_form(data)
         if sent is None:
-            read = _read_for(self.get(name), data, how, columns or {}, measured_at)
+            read, body = _read_for(self.get(name), data, how, columns or {}, measured_at)
         elif how.id or how.where or how.candidate or how.derive or how.on or columns or measured_at:
             raise InvalidInput(
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
             )
         else:
-            read = ReadCandidates(sent, None, [])
+            read, body = ReadCandidates(sent, None, []), {"candidates": sent}
         rows = read.rows
         if options.get("on_progress"):
             options["on_progress"]("Sending", None)
-        failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
-        body = {"candidates": read.candidates, **given(cost_per_1k_tokens=cost_per_1k_tokens, failed=failed or None)}
+        body |= given(cost_per_1k_tokens=cost_per_1k_tokens)
         counts = self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
         if rows is None:
             return CandidatesAdded(**counts, skipped=[], warnings=[])
@@ -113,8 +110,9 @@ class Frontiers:
         added = CandidatesAdded(**counts, skipped=list(map(dict, rows.skipped)), warnings=read.warnings)
         naming = f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"
         added._remarks = [
-            *([] if how.id or rows.cases else [naming]),
-            *(f"{name} is stored in {unit}" for name, unit in rows.unit_names.items()),
+            *([f"Read as the frontier remembers, with {read.as_before}"] if read.as_before else []),
+            *([] if how.id or rows.cases or read.as_before else [naming]),
+            *(f"{name} is stored in {unit}" for name, unit in read.units.items() if unit != unit_by_name(name)),
             *left_out(rows),
             *(f"Warning: {warning}" for warning in read.warnings),
         ]
@@ -187,22 +185,13 @@ class Frontiers:
 
 def _read_for(
     frontier: Frontier, data: Any, how: ReadOptions, columns: Mapping[str, str], measured_at: str | None
-) -> ReadCandidates:
-    criteria = Criteria.parse(frontier.criteria, ACCEPTED)
-    names = list(map(str, criteria.names))
+) -> tuple[ReadCandidates, dict[str, Any]]:
+    settings = FrontierSettings({"criteria": frontier.criteria, **(frontier.model_extra or {})})
     for name in columns:
-        criteria.position(name)
-    wanted = {name: (str(columns.get(name, name)), sign) for name, sign in zip(names, criteria.signs, strict=True)}
-    solutions = frontier.latest.solutions if frontier.latest else []
-    rivals = {each.id: [each.values[name] for name in names] for each in solutions}
-    how = replace(how, needs_cases=hasattr(frontier, "confidence"))
-    dates = None if measured_at is None else str(measured_at)
-    return settled(
-        lambda doubts: read_candidates(data, wanted, replace(how, doubts=doubts), dates),
-        lambda read, doubt: frontier_decision(
-            read.values, doubt, lambda: front_of(rivals | read.values, criteria.signs)
-        ),
-    )
+        settings.criteria.position(name)
+    columns = {name: str(column) for name, column in columns.items()}
+    reading = Reading(how, columns, None if measured_at is None else str(measured_at))
+    return read_to_add(data, reading, settings, solutions_of(settings, frontier.candidate_count, frontier.latest))
 
 
 def _path(name: str, *steps: str) -> str:

@@ -19,6 +19,8 @@ from paretoq_frontiers.rows import insert_rows, read_rows
 from paretoq_specs.errors import Conflict, InvalidInput, SetupError, printable
 
 _SQLITE_HEADER = b"SQLite format 3\0"
+# gzip's header holds a name for what is inside, which here says which database that was.
+_GZIP_NAME_AT = 10
 # A database keeps its own identity, and its receipts are of requests to its own service.
 _COPIED = [table for table in schema.metadata.sorted_tables if table not in (schema.identity, schema.receipts)]
 
@@ -37,8 +39,9 @@ def back_up(database: Database, file: Path) -> Totals:
         raise SetupError(f"no service has used {database.label}; name its own with --database-url or --data-dir")
     if found.revision != schema.REVISION:
         raise SetupError(f"{database.label} is of an earlier release; back it up with that release")
-    if file.exists() and not _is_replaceable(file):
-        raise InvalidInput(f"{printable(str(file))} exists and is no backup; choose another name")
+    inner_name = f"paretoq-{found.id}.sqlite3"
+    if file.exists():
+        _require_replaceable(file, inner_name)
     with tempfile.TemporaryDirectory(prefix=".paretoq-", dir=file.parent) as folder:
         plain = Path(folder, "plain")
         copy = Database.in_file(plain)
@@ -47,7 +50,7 @@ def back_up(database: Database, file: Path) -> Totals:
             totals = _copy_tables(source, target)
         copy.close()  # which folds its write-ahead log into the file
         compressed = Path(folder, "compressed")
-        _compress(plain, compressed)
+        _compress(plain, compressed, inner_name)
         compressed.replace(file)
     _sync(file.parent)
     return totals
@@ -93,20 +96,21 @@ def _totals(connection: Connection) -> Totals:
     return Totals(owners, frontiers, generations)
 
 
-def _is_replaceable(file: Path) -> bool:
-    """An empty file is, since scripts make one to get a name."""
-    if not file.is_file():
-        return False
-    try:
-        with gzip.open(file) as content:
-            return content.read(len(_SQLITE_HEADER)) in (_SQLITE_HEADER, b"")
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        return False
+def _require_replaceable(file: Path, inner_name: str) -> None:
+    """An empty file is, since scripts make one to get a name. The last backup of a database that is lost is not."""
+    head = b"no file"
+    if file.is_file():
+        with file.open("rb") as content:
+            head = content.read(_GZIP_NAME_AT + len(inner_name))
+    name = head[_GZIP_NAME_AT:]
+    if head and name != inner_name.encode():
+        what = "is a backup of another database" if name.startswith(b"paretoq-") else "exists and is no backup"
+        raise InvalidInput(f"{printable(str(file))} {what}; choose another name, or move it away")
 
 
-def _compress(plain: Path, compressed: Path) -> None:
+def _compress(plain: Path, compressed: Path, inner_name: str) -> None:
     compressed.touch(mode=0o600)  # it holds the webhooks' secrets
-    with plain.open("rb") as source, gzip.open(compressed, "wb", compresslevel=1) as target:
+    with plain.open("rb") as source, compressed.open("wb") as file, gzip.GzipFile(inner_name, "wb", 1, file) as target:
         shutil.copyfileobj(source, target)
     _sync(compressed)
 

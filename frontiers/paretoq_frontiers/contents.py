@@ -3,7 +3,8 @@
 from sqlalchemy import Connection
 
 from paretoq_engine.frontiers.export import Contents
-from paretoq_frontiers import candidates, generations, history, rankings, records
+from paretoq_engine.frontiers.watch.memory import Memory
+from paretoq_frontiers import candidates, generations, history, rankings, records, watches
 from paretoq_frontiers.records import Frontier
 
 
@@ -13,6 +14,7 @@ def fill(connection: Connection, frontier: Frontier, contents: Contents) -> Fron
     frontier = candidates.put(connection, frontier, stored.ids, stored.lines)
     growth = generations.add(connection, frontier, contents.generations())
     growth += rankings.replace(connection, frontier, contents.standing, contents.archive)
+    growth += watches.replace(connection, frontier, Memory(baseline=contents.baseline))
     latest = contents.latest_generation
     entries = contents.history()
     if contents.standing.candidates:  # which says all of the latest generation

@@ -98,7 +98,7 @@ class Database:
         if type(error) is sqlite3.DatabaseError:
             return WrongDatabase(
                 f"{self.label} is damaged: {cause}. Move it aside with its -wal and -shm files, "
-                "and bring a backup back with `paretoq restore FILE`"
+                "and bring a backup back with `paretoq restore FILE` and its --data-dir or --database-url"
             )
         return StoreUnavailable(f"{self.label} is unavailable: {cause}")
 

@@ -14,8 +14,10 @@ from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.webhooks import Hook, Subscription
 
-# What an empty frontier counts for, beside its settings.
-_FRONTIER_BYTES = 1000
+# What an empty frontier counts for, beside its settings. It covers the rows of its latest runs.
+_FRONTIER_BYTES = 3000
+# A database's pages are seldom full, so it takes this much for each byte that is counted.
+_ON_DISK = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Frontier:
     # What a generation hands to the next: the pinned reference, and the source's files.
     carry: dict[str, Any] = field(default_factory=dict)
     next_run_ms: int | None = None
+    # When that was worked out. If this lies ahead, the clock has since gone back.
+    scheduled_ms: int | None = None
     # Each counts changes, so that a recomputation can tell whether what it read still stands.
     settings_revision: int = 0
     candidates_revision: int = 0
@@ -80,9 +84,14 @@ def owned_by(connection: Connection, owner: str) -> list[Frontier]:
 
 
 def due(connection: Connection, now_ms: int, most: int) -> list[Frontier]:
-    """Those whose schedule is due, the most overdue first."""
-    query = select(frontiers).where(frontiers.c.next_run_ms <= now_ms).order_by(frontiers.c.next_run_ms)
-    return _all(connection, query.limit(most))
+    """Those whose schedule is due, with the owners taking turns, and each one's most overdue first."""
+    due_ms = frontiers.c.next_run_ms
+    turn = func.row_number().over(partition_by=frontiers.c.owner, order_by=due_ms)
+    return _all(connection, select(frontiers).where(due_ms <= now_ms).order_by(turn, due_ms).limit(most))
+
+
+def scheduled_after(connection: Connection, time_ms: int, most: int) -> list[Frontier]:
+    return _all(connection, select(frontiers).where(frontiers.c.scheduled_ms > time_ms).limit(most))
 
 
 def soonest_run_ms(connection: Connection) -> int | None:
@@ -92,12 +101,12 @@ def soonest_run_ms(connection: Connection) -> int | None:
 
 def bytes_of(connection: Connection, owner: str) -> int:
     total = connection.scalar(select(func.sum(frontiers.c.stored_bytes)).where(frontiers.c.owner == owner))
-    return int(total or 0)
+    return int(int(total or 0) * _ON_DISK)
 
 
 def bytes_by_owner(connection: Connection) -> dict[str, int]:
     query = select(frontiers.c.owner, func.sum(frontiers.c.stored_bytes)).group_by(frontiers.c.owner)
-    return {owner: int(total) for owner, total in connection.execute(query)}
+    return {owner: int(int(total) * _ON_DISK) for owner, total in connection.execute(query)}
 
 
 def create(
@@ -122,6 +131,10 @@ def change(connection: Connection, frontier: Frontier, growth: int = 0, **fields
     return changed
 
 
+def schedule(connection: Connection, frontier: Frontier, next_run_ms: int | None, now_ms: int) -> Frontier:
+    return change(connection, frontier, next_run_ms=next_run_ms, scheduled_ms=now_ms if next_run_ms else None)
+
+
 def delete(connection: Connection, frontier: Frontier) -> None:
     """A locked frontier, with all that belongs to it."""
     connection.execute(delete_from(candidates).where(candidates.c.frontier_id == frontier.id))
@@ -137,13 +150,14 @@ def _of_row(row: Row[*tuple[Any, ...]]) -> Frontier:
     fields["settings"] = jsontext.loads(row.settings)
     fields["carry"] = jsontext.loads(row.carry)
     fields["webhooks"] = [
-        Subscription(Hook(each["url"], each["secret"]), each["events"]) for each in jsontext.loads(row.webhooks)
+        Subscription(Hook(each["url"], each["secret"], each.get("format", "")), each["events"])
+        for each in jsontext.loads(row.webhooks)
     ]
     return Frontier(**fields)
 
 
 def _as_row(frontier: Frontier) -> dict[str, Any]:
-    webhooks = [{"url": each.hook.url, "secret": each.hook.secret, "events": each.events} for each in frontier.webhooks]
+    webhooks = [vars(each.hook) | {"events": each.events} for each in frontier.webhooks]
     documents = {"settings": frontier.settings, "webhooks": webhooks, "carry": frontier.carry}
     return vars(frontier) | {name: jsontext.dumps(document) for name, document in documents.items()}
 

@@ -9,8 +9,7 @@ from paretoq_frontiers.records import Frontier
 from paretoq_frontiers.schema import frontiers, runs
 from paretoq_specs import jsontext
 
-# How long a run that has ended is kept, once there is a later one.
-_KEPT_MS = 7 * 86_400_000
+_ENDED_RUNS_KEPT = 10
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,23 @@ def begin(connection: Connection, frontier: Frontier, run: Run) -> bool:
     number = (connection.scalar(select(func.max(runs.c.number)).where(is_own)) or 0) + 1
     values = {"id": run.id, "number": number, "due_ms": run.due_ms, "created_ms": run.created_ms}
     connection.execute(insert(runs).values(frontier_id=frontier.id, **values))
-    connection.execute(delete(runs).where(is_own, runs.c.finished_ms < run.created_ms - _KEPT_MS))
+    connection.execute(
+        delete(runs).where(is_own, runs.c.status.is_not(None), runs.c.number < number - _ENDED_RUNS_KEPT)
+    )
     return True
+
+
+def release_due_times(connection: Connection, frontier: Frontier, now_ms: int) -> None:
+    """The clock has gone back, so the due times that lie ahead will come again, and must then make runs again."""
+    is_ahead = (runs.c.frontier_id == frontier.id) & (runs.c.due_ms > now_ms)
+    connection.execute(update(runs).where(is_ahead).values(due_ms=now_ms - runs.c.number, created_ms=now_ms))
+
+
+def error_before(connection: Connection, frontier: Frontier, id: str) -> str | None:
+    """The code with which the latest other run failed, if it did."""
+    query = select(runs).where(runs.c.frontier_id == frontier.id, runs.c.id != id).order_by(runs.c.number.desc())
+    row = connection.execute(query.limit(1)).one_or_none()
+    return jsontext.loads(row.error)["code"] if row and row.error else None
 
 
 def end(connection: Connection, id: str, ending: Ending) -> bool:

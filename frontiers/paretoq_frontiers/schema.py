@@ -19,7 +19,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "paretoq_version"
 
 metadata = MetaData()
@@ -57,7 +57,9 @@ frontiers = Table(
     Column("candidate_count", BigInteger, nullable=False),
     Column("latest_generation", Integer, nullable=False),
     Column("stored_bytes", BigInteger, nullable=False),
+    Column("scheduled_ms", BigInteger),
     UniqueConstraint("owner", "name", name="frontiers_by_name"),
+    Index("frontiers_by_scheduling", "scheduled_ms"),
     Index("frontiers_by_next_run", "next_run_ms"),
 )
 
@@ -85,6 +87,9 @@ rankings = Table(
     Column("ranks", LargeBinary, nullable=False),
     Column("orders", LargeBinary, nullable=False),
 )
+
+# The engine's `watch.memory.Memory`, as packed JSON.
+watches = Table("watches", metadata, _frontier_id(), Column("memory", LargeBinary, nullable=False))
 
 # A recomputation. Its `id` is its job's. `due_ms` is set if a schedule started it, and `status` once it has ended.
 runs = Table(

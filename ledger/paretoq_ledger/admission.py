@@ -4,12 +4,12 @@ import hashlib
 import math
 from dataclasses import dataclass
 
+from paretoq_ledger.diagnosis import MEND_VOLATILE
 from paretoq_ledger.keys import segment
 from paretoq_ledger.store import Store
 from paretoq_runtime.settings import Settings, owners_by_key
 from paretoq_specs.errors import IdempotencyMismatch, InvalidInput, QueueFull, StoreUnavailable
 
-JOB_BYTES = 1000
 _SHARE_OF_SEVERAL = 0.5
 
 
@@ -25,14 +25,19 @@ def idempotency_key(owner: str, kind: str, key: str | None) -> str:
     return f"idempotency:{segment(owner)}:{hashlib.sha256(f'{kind} {key}'.encode()).hexdigest()[:32]}"
 
 
+def names_several_owners(settings: Settings) -> bool:
+    return len(set(owners_by_key(settings.api_keys).values())) > 1
+
+
 def terms_of(settings: Settings) -> str:
     """The limits on new work, as the scripts take them. 0 is no limit.
 
     Where keys name several owners, each has by default half of what the service has.
     """
-    share = _SHARE_OF_SEVERAL if len(set(owners_by_key(settings.api_keys).values())) > 1 else 0
+    share = _SHARE_OF_SEVERAL if names_several_owners(settings) else 0
     jobs = settings.max_owner_jobs or math.ceil(settings.max_queue_depth * share)
-    return f"{settings.max_memory_share} {share} {settings.max_queue_depth} {jobs} {settings.max_owner_bytes or 0}"
+    limits = (settings.max_memory_share, share, settings.max_queue_depth, jobs, settings.max_owner_bytes or 0)
+    return " ".join(map(str, [*limits, int(settings.allow_volatile_redis)]))
 
 
 class Admission:
@@ -47,6 +52,11 @@ class Admission:
         refuse(reply["verdict"])
         return reply.text("id")
 
+    def has_several_owners(self) -> bool | None:
+        """By the terms that an API last sent. None if none has."""
+        terms = self._store.call("GET", "terms")
+        return None if terms is None else float(terms.split()[1]) > 0
+
     def publish(self) -> None:
         """Tell the workers these terms now, rather than with the next submission."""
         self._store.run("room_ask", "", "", self.terms, "", 0, 0, 1)
@@ -59,7 +69,7 @@ def over_quota(quota: int, stored: int, size: int) -> QueueFull:
         )
     return QueueFull(
         f"you store {stored:,} bytes, and {size:,} more would pass your quota of {quota:,}; "
-        "delete finished jobs, batches, data sets or frontiers, or prune a frontier's history"
+        "delete finished jobs, batches, data sets, deliveries or frontiers, or prune a frontier's history"
     )
 
 
@@ -77,6 +87,8 @@ def refuse(verdict: str | bytes) -> None:
             raise over_quota(*map(int, figures))
         case "memory", _:
             raise QueueFull("Redis is too short of memory to take this; delete finished work, or try again later")
+        case "volatile", _:
+            raise StoreUnavailable(f"Redis could lose this, so it was not accepted; {MEND_VOLATILE}")
         case "no_dataset", _:
             raise InvalidInput.at("/dataset", "the data set has just expired; upload it again")
         case "lost", _:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from paretoq_ledger.admission import JOB_BYTES, Admission, Idempotency, idempotency_key, refuse
+from paretoq_ledger.admission import Admission, Idempotency, idempotency_key, refuse
+from paretoq_ledger.footprint import BATCH_BYTES, DELIVERY_BYTES, JOB_BYTES, footprint
 from paretoq_ledger.jobs import Failure, Jobs, NewJob
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.replies import Reply
@@ -61,11 +62,9 @@ class Batches:
         self, owner: str, jobs: Sequence[NewJob], idempotency: Idempotency | None = None, webhook: Hook | None = None
     ) -> StoredBatch:
         key = idempotency_key(owner, "batch", idempotency.key if idempotency else None)
-        fingerprint, sizes = (
-            idempotency.fingerprint if idempotency else "",
-            [JOB_BYTES + len(job.input) for job in jobs],
-        )
-        if earlier := self._admission.ask(owner, sum(sizes), len(jobs), 1, key, fingerprint):
+        fingerprint = idempotency.fingerprint if idempotency else ""
+        sizes = [JOB_BYTES + footprint(len(job.input)) + (DELIVERY_BYTES if job.webhook else 0) for job in jobs]
+        if earlier := self._admission.ask(owner, BATCH_BYTES + sum(sizes), len(jobs), 1, key, fingerprint):
             return self.get(owner, earlier)
         id, datasets = new_id(), " ".join({job.dataset for job in jobs if job.dataset})
         groups, terms = self._stage(id, owner, jobs, sizes), self._admission.terms
@@ -85,7 +84,7 @@ class Batches:
 
     def _stage(self, id: str, owner: str, jobs: Sequence[NewJob], sizes: Sequence[int]) -> list[str]:
         groups, terms = defaultdict[tuple[str, ...], list[str]](list), self._admission.terms
-        for first, end in runs(sizes, 2 * STEP_BYTES):
+        for first, end in runs(sizes, 3 * STEP_BYTES):
             fields: list[Argument] = []
             for kind, members in groupby(range(first, end), lambda number: _kind_of(jobs[number])):
                 groups[kind.tool, kind.queue, kind.priority] += map(str, numbers := list(members))

@@ -10,6 +10,7 @@ from paretoq_engine.exact.numbers import canonical
 from paretoq_engine.exact.packing import pack_columns, unpack_columns
 from paretoq_engine.exact.tables import Outline, bounds_of
 from paretoq_ledger.admission import Admission, refuse
+from paretoq_ledger.footprint import footprint
 from paretoq_ledger.keys import owned, segment
 from paretoq_ledger.store import STEP_BYTES, Argument, Store
 from paretoq_runtime.packing import chunks
@@ -33,7 +34,7 @@ class Datasets:
             return verdict
 
         if write() == b"absent":
-            self._admission.ask(owner, len(packed))
+            self._admission.ask(owner, footprint(len(packed)))
             pieces = chunks(packed, STEP_BYTES)
             for number, piece in enumerate(pieces):
                 write(number, piece)

@@ -42,6 +42,16 @@ class Deliveries:
     def resend(self, owner: str, id: str) -> dict[str, Any]:
         return _own(self._store.ask("delivery_resend", segment(owner), id), owner, id)
 
+    def cancel(self, owner: str, id: str) -> dict[str, Any]:
+        return _own(self._store.ask("delivery_stop", segment(owner), id, "cancel"), owner, id)
+
+    def delete(self, owner: str, id: str) -> None:
+        _own(self._store.ask("delivery_stop", segment(owner), id, "delete"), owner, id)
+
+    def disabled_hooks(self, owner: str) -> set[str]:
+        """The ids of those whose receiver answered 410."""
+        return {id.decode() for id in self._store.call("ZRANGE", f"disabled:{segment(owner)}", 0, -1)}
+
     def page(
         self, owner: str, subject: tuple[str, str] | None, status: str, before: int | None, limit: int
     ) -> tuple[list[dict[str, Any]], int | None]:
@@ -82,14 +92,14 @@ class Deliveries:
                 number=each.count("attempts"),
                 failures=each.count("attempts") - each.count("earlier") - 1,
                 hook=(hook := Hook.of(each["hook"])),
-                body=jsontext.dumps(event_of(each)),
+                body=jsontext.dumps(hook.body_of(event_of(each))),
                 busy=(each["owner"], f"{each['owner']}:{hook.id}"),
             )
             for each in map(Reply, self._store.run("delivery_claim", *limits, *chain[Argument](*busy.items())))
         ]
 
     def finish(self, attempt: Attempt, failure: str, wait_s: float | None) -> None:
-        """An empty `failure` is success. Without `wait_s`, there is no further attempt."""
+        """An empty `failure` is success. Without `wait_s`, the hook is disabled."""
         wait_ms = -1 if wait_s is None else int(wait_s * 1000)
         self._store.run("delivery_finish", attempt.id, attempt.number, failure, wait_ms, _PATIENCE_MS)
 

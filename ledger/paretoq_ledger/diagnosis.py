@@ -9,6 +9,10 @@ from paretoq_specs.limits import MIB
 from paretoq_specs.models import Finding, ServiceStatus
 
 _STALE_S = 300
+MEND_VOLATILE = (
+    "start Redis with `--appendonly yes --appendfsync always --maxmemory-policy noeviction`, "
+    "or set PARETOQ_ALLOW_VOLATILE_REDIS=true if jobs may be lost"
+)
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,26 @@ class Server:
     def durability(self) -> Literal["yes", "no", "unknown"]:
         return "no" if any(self._risks()) else "yes" if self.info and self.fsync else "unknown"
 
+    @property
+    def volatility(self) -> str | None:
+        """How, by its own word, it would lose jobs in ordinary running or at a restart."""
+        if not self.info.get("aof_enabled", True):
+            return "keeps no append-only log"
+        return f"may evict any key, by its policy {self._policy}" if self._may_evict else None
+
+    @property
+    def _policy(self) -> str:
+        return str(self.info.get("maxmemory_policy", "noeviction"))
+
+    @property
+    def _may_evict(self) -> bool:
+        """The volatile policies take only keys that expire, and no job's does."""
+        return self._policy.startswith("allkeys")
+
     def findings(self) -> Iterator[Finding]:
         yield from map(_problem, self._risks())
         if self.durability == "yes":
-            yield _ok("Redis is durable and evicts nothing")
+            yield _ok("Redis is durable and evicts no job")
         if not self.info:
             yield _warning(
                 "Redis does not allow INFO, so its durability is unknown and work is never refused for lack of "
@@ -55,8 +75,8 @@ class Server:
                 f"Redis is not durable: appendfsync is {self.fsync}, so a power cut can lose the last jobs; "
                 "set appendfsync always"
             )
-        if (policy := self.info.get("maxmemory_policy", "noeviction")) != "noeviction":
-            yield f"Redis may evict jobs: its maxmemory-policy is {policy}; set it to noeviction"
+        if self._may_evict:
+            yield f"Redis may evict jobs: its maxmemory-policy is {self._policy}; set it to noeviction"
 
 
 def diagnose(server: Server, status: ServiceStatus, settings: Settings) -> Iterator[Finding]:

@@ -20,7 +20,14 @@ from paretoq_ledger.store import Store
 from paretoq_runtime.packing import unpack
 from paretoq_specs import jsontext
 from paretoq_specs.errors import SetupError, quote
-from paretoq_specs.webhooks import Hook, Subscription
+from paretoq_specs.webhooks import FRONTIER_EVENTS, Hook, Subscription
+
+_ALL_EVENTS_THEN = {"frontier.changed", "frontier.shipped_beaten", "frontier.failed"}
+
+
+def _with_later_events(events: list[str]) -> list[str]:
+    """A hook that had every type of event still has."""
+    return list(FRONTIER_EVENTS) if set(events) == _ALL_EVENTS_THEN else events
 
 
 class EarlierFrontier:
@@ -35,7 +42,10 @@ class EarlierFrontier:
         self._is_paged = self.fields.raw("candidate_count") is not None
 
     def settings(self) -> dict[str, Any]:
-        return dict(jsontext.loads(self.fields.raw("settings")))
+        settings = dict(jsontext.loads(self.fields.raw("settings")))
+        for hook in settings.get("webhooks", ()):
+            hook["events"] = _with_later_events(hook["events"])
+        return settings
 
     def carry(self) -> dict[str, Any]:
         return dict(jsontext.loads(unpack(self.fields.raw("carry") or b"{}")))
@@ -43,7 +53,7 @@ class EarlierFrontier:
     def webhooks(self) -> list[Subscription]:
         """A line has a hook's events with commas, a space, and the hook."""
         lines = (line.partition(" ") for line in self.fields["hooks"].splitlines())
-        return [Subscription(Hook.of(hook), events.split(",")) for events, _, hook in lines]
+        return [Subscription(Hook.of(hook), _with_later_events(events.split(","))) for events, _, hook in lines]
 
     def has_changed_since_generation(self) -> bool | None:
         seen = self.fields["generation_edition"]

@@ -11,12 +11,12 @@ from typing import Any, Literal
 from redis.exceptions import NoPermissionError, ResponseError
 
 from paretoq_ledger.admission import terms_of
-from paretoq_ledger.diagnosis import Server, diagnose
+from paretoq_ledger.diagnosis import MEND_VOLATILE, Server, diagnose
 from paretoq_ledger.keys import CHANNEL, segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
 from paretoq_runtime.settings import Settings
-from paretoq_specs.errors import StoreUnavailable
+from paretoq_specs.errors import SetupError, StoreUnavailable
 from paretoq_specs.models import Queue, Quota, ServiceStatus, Worker
 
 SOLVE_BUCKETS_S = (0.001, 0.01, 0.1, 1.0, 10.0, 60.0, 600.0, 3600.0)
@@ -111,6 +111,11 @@ class Health:
     def require_writable(self) -> None:
         """Deleting a key that never exists is refused by a replica or on a full disk, but not for lack of memory."""
         self._store.call("DEL", "nothing")
+
+    def require_lasting(self) -> None:
+        volatility = None if self._settings.allow_volatile_redis else self.server().volatility
+        if volatility:
+            raise SetupError(f"Redis at {self._store.address} {volatility}, and would lose jobs; {MEND_VOLATILE}")
 
     def server(self) -> Server:
         refusal, may_publish = None, True

@@ -6,6 +6,8 @@ of a user's can name another key. Times are milliseconds on Redis's clock. "Pack
 key                            type    holds                                               lasts
 format                         string  the format version                                  for ever
 database                       string  the identity of the frontiers' database             for ever
+clock                          string  when a scheduler last looked at the clock           for ever
+gaps                           zset    starts of times that no scheduler saw, by their end the last thousand
 sequence                       string  the last number given to a job or a ticket          for ever
 counts                         hash    "<status> <tool>": jobs stored now                  for ever
 totals                         hash    running totals for metrics                          for ever
@@ -38,7 +40,7 @@ batches:<owner>                zset    batch ids by sequence number             
 staging                        zset    batches being written, by last write                until accepted or cleared
 finished                       zset    "job:<id>", "batch:<id>", "delivery:<id>" by time   until retention ends
 idempotency:<owner>:<hash>     string  a request's fingerprint and the id that it made     as that job or batch
-receipt:<owner>:<hash>         string  what a change answered, for its retry               an hour
+receipts:<owner>               zset    the latest deletions, for their retries             an hour
 dataset:<owner>:<id>           hash    `outline`, chunks by number, and `users`            retention after last use
 datasets                       zset    "<owner>:<id>" by last use                          as its data sets
 uploads                        zset    data sets being written, by last write              until whole or cleared
@@ -46,6 +48,7 @@ delivery:<id>                  hash    an event, its hook with the secret, its a
 deliveries:<owner>[:<subject>] zset    delivery ids by sequence number                     the same
 outbox:<owner>:<receiver>      zset    pending delivery ids by when they are due           until final
 outbox:<owner>, outbox         zset    receivers and owners, by their soonest delivery     the same
+disabled:<owner>               zset    receivers that answered 410, by when                until a test or resend
 workers, schedulers            zset    live processes by when they count as gone           seconds
 
 Jobs and data sets from format 1 have no `bytes`, and count against no quota.

@@ -144,6 +144,10 @@ class Leases:
     def crashed(self, token: str, cause: str) -> None:
         self._store.run("lease_crash", token, cause)
 
+    def watch_clock(self) -> int:
+        """By how many milliseconds Redis's clock has jumped since the last call, or 0."""
+        return int(self._store.run("clock_watch", self._lease_ms))
+
     def sweep(self, outage_s: float) -> list[str]:
         """The ids of the jobs rescued. Sweeps more than `outage_s` apart start a grace period."""
         return [id.decode() for id in self._store.run("lease_sweep", self._lease_ms, int(outage_s * 1000))]

@@ -13,6 +13,7 @@ from typing import Any
 import redis
 from redis import exceptions
 
+from paretoq_ledger import footprint
 from paretoq_ledger.address import Address
 from paretoq_ledger.keys import FORMAT_VERSION
 from paretoq_ledger.replies import Reply
@@ -26,7 +27,7 @@ Argument = bytes | str | int | float
 # Its allocator rounds sizes up, by a quarter just past a power of two.
 STEP_BYTES = (256 << 10) - 64
 
-_SHARED = ("base", "room", "queues", "outbox", "states", "attempts")
+_SHARED = ("base", "clock", "room", "queues", "outbox", "states", "attempts")
 _CANNOT_WRITE = ("MISCONF", "BUSY", "NOREPLICAS", "MASTERDOWN", "READONLY", "LOADING", "NOPERM")
 
 
@@ -114,5 +115,6 @@ def _script(name: str, format: float) -> tuple[str, str]:
     folder = files("paretoq_ledger") / "lua"
     shared = "".join((folder / f"_{part}.lua").read_text("utf-8") for part in _SHARED)
     body = (folder / f"{name}.lua").read_text("utf-8")
-    source = f"local FORMAT = {format}\n{shared}\nlocal reply = (function()\n{body}\nend)()\nsettle()\nreturn reply"
+    constants = f"local FORMAT = {format}\n{footprint.IN_LUA}"
+    source = f"{constants}{shared}\nlocal reply = (function()\n{body}\nend)()\nsettle()\nreturn reply"
     return source, hashlib.sha1(source.encode()).hexdigest()

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from redis.exceptions import ResponseError
+
 from paretoq_ledger.earlier_frontiers import EarlierFrontier
 from paretoq_ledger.keys import FORMAT_VERSION
 from paretoq_ledger.store import Store
@@ -59,6 +61,12 @@ class Upgrade:
                 while after:
                     after = self.store.run("upgrade_queue", queue, after)
             self.store.run("upgrade_mark", FORMAT_VERSION)
+            self._rewrite_log()
+
+    def _rewrite_log(self) -> None:
+        """Or a log that is later cut short would bring the frontiers back as they were. Not every user may ask."""
+        with self.store.translated(), suppress(ResponseError):
+            self.store.redis.bgrewriteaof()
 
     def _keys(self, start: str, rest: str) -> Iterator[str]:
         """Without the prefix. `rest` is a pattern, which keeps out the keys of a service whose prefix begins alike."""

@@ -33,8 +33,10 @@ class Settings(BaseSettings, Limits):
     url: str | None = None
     api_key: SecretStr | None = None
     webhook_secret: SecretStr | None = None
+    webhook_format: str | None = None
 
     redis_url: SecretStr | None = None
+    allow_volatile_redis: bool = False
     database_url: SecretStr | None = None
     key_prefix: str = Field(default="paretoq", pattern=r"^[A-Za-z0-9_.:-]+$")
     data_dir: Path = Field(default_factory=_default_data_dir)

@@ -9,6 +9,7 @@ from paretoq_specs.cells import Cell
 from paretoq_specs.models import Job, JobError, Status, Wire
 
 Distance = float | Literal["Infinity"]
+Missing = Literal["absent", "stale", "too_old"]
 
 
 class Candidate(Wire):
@@ -70,13 +71,21 @@ class Change(Wire):
     old: dict[str, Cell] | None = None
     new: dict[str, Cell] | None = None
     was_trimmed: bool = Field(default=False, description="It entered the solutions, but was on the front already.")
-    beyond_noise: bool | None = Field(default=None, description="Only where the frontier has a confidence.")
+    beyond_noise: bool | None = Field(default=None, description="False if it may be noise. Null if not judged.")
 
 
 class Rival(Wire):
     id: str
     on_front: bool
     differences: dict[str, Cell] = Field(description="Its values less those of the shipped candidate.")
+
+
+class Regression(Wire):
+    """The shipped candidate's value when it was shipped, and now. With cases, both are over those that both ran."""
+
+    criterion: str
+    old: Cell
+    new: Cell
 
 
 class Shipped(Wire):
@@ -86,6 +95,14 @@ class Shipped(Wire):
     values: dict[str, Cell] | None
     beaten_by: list[Rival] = Field(description="Up to 20, front members first.")
     beaten_by_count: int
+    shipped_at: datetime | None = Field(None, description="When the values were taken that it is compared with.")
+    regressions: list[Regression] = Field(default_factory=list)
+    missing: Missing | None = None
+
+    @property
+    def troubles(self) -> list[str]:
+        found = {"missing": self.missing, "regressed": self.regressions, "beaten": self.status == "beaten"}
+        return [trouble for trouble, is_so in found.items() if is_so]
 
 
 class CandidateVerdict(Wire):
@@ -113,6 +130,7 @@ class _GenerationFigures(Wire):
     interval: list[float] | None = Field(None, min_length=2, max_length=2, description="An estimate's 95% interval.")
     improvement: float | None
     stalled_for: int
+    gain_outside_reference: bool = Field(False, description="The front advanced where the volume does not reach.")
     shipped: Shipped | None = None
     confidence: float | None = None
 

@@ -92,7 +92,7 @@ class Delivery(Wire):
     type: str
     text: str
     webhook: dict[str, Any] = Field(description="Its `id`, the start of its `url`, and whether it is `signed`.")
-    status: Literal["pending", "delivered", "failed"]
+    status: Literal["pending", "delivered", "failed", "cancelled"]
     attempts: int
     created_at: datetime
     last_attempt_at: datetime | None

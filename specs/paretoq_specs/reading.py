@@ -183,3 +183,17 @@ class ReadingOptions:
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(ReadingOptions)}
 SOURCE_OPTIONS = {name: each for name, each in OPTIONS.items() if each.in_source}
+# Those that a frontier remembers of its first file. The others say how one file is written, and the next may differ.
+REMEMBERED_OPTIONS = (
+    "id",
+    "where",
+    "strict",
+    "unit",
+    "assume",
+    "per_case",
+    "candidate",
+    "case",
+    "cluster",
+    "missing",
+    "derive",
+)

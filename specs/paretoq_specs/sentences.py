@@ -66,6 +66,37 @@ def shipped_sentence(shipped: Shipped, name: Name) -> str:
     return f"{who} is beaten by {', '.join(rivals)}" + (f" and {more:,} more" if more else "")
 
 
+def regression_sentence(shipped: Shipped, name: Name) -> str:
+    falls = (f"{name(each.criterion)} {_move(each.old, each.new)}" for each in shipped.regressions)
+    return f"The shipped {name(shipped.id)} is worse than when it was shipped: {', '.join(falls)}"
+
+
+def missing_sentence(shipped: Shipped, name: Name) -> str:
+    causes = {
+        "absent": "it is not among the candidates",
+        "stale": "its latest evaluation failed, so its values are stale",
+        "too_old": "its values are too old to count",
+    }
+    return f"The shipped {name(shipped.id)} is missing: {causes[shipped.missing or 'absent']}"
+
+
+def shipped_sentences(shipped: Shipped, name: Name) -> list[str]:
+    """All that there is to say of it, the worst first."""
+    sentences = [missing_sentence(shipped, name)] if shipped.missing else []
+    if shipped.regressions:
+        sentences.append(regression_sentence(shipped, name))
+    if shipped.status != "absent" or not shipped.missing:
+        sentences.append(shipped_sentence(shipped, name))
+    return sentences
+
+
+def staleness(stale_count: int, candidate_count: int) -> str:
+    """Empty if there is none."""
+    if stale_count and stale_count == candidate_count:
+        return "all values are stale"
+    return f"the values of {stale_count:,} of {candidate_count:,} candidates are stale" if stale_count else ""
+
+
 def short(cell: Cell, signed: bool = False, digits: int = 6) -> str:
     value = Fraction(str(cell))
     context = Context(prec=digits)

@@ -11,19 +11,30 @@ from urllib.parse import urlsplit
 
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.schemas import record
+from paretoq_specs.webhook_bodies import BODIES, Event, format_by_host, is_a_workflow
 
-FRONTIER_EVENTS = ("frontier.changed", "frontier.shipped_beaten", "frontier.failed")
+FRONTIER_EVENTS = (
+    "frontier.changed",
+    "frontier.shipped_beaten",
+    "frontier.shipped_regressed",
+    "frontier.shipped_missing",
+    "frontier.failed",
+)
+_SECRET_BYTES = range(24, 64 + 1)
 
 _URL = {"type": "string", "description": "Its host must be in PARETOQ_WEBHOOK_HOSTS."}
-_SECRET = {"type": ["string", "null"], "description": "whsec_ and then base64. Without one, nothing is signed."}
-HOOK_SCHEMA = record(["url"], url=_URL, secret=_SECRET)
+_SECRET = {"type": ["string", "null"], "description": "whsec_ and then 24 to 64 bytes in base64. It signs."}
+_FORMAT = {"type": "string", "enum": list(BODIES), "description": "By default it goes by the host."}
+HOOK_SCHEMA = record(["url"], url=_URL, secret=_SECRET, format=_FORMAT)
 FRONTIER_HOOK_SCHEMA = record(
     ["url"],
     url=_URL,
     secret=_SECRET,
+    format=_FORMAT,
     events={"type": "array", "minItems": 1, "items": {"type": "string", "enum": list(FRONTIER_EVENTS)}},
     id={"type": "string", "description": "As the service shows it. With it, the stored URL and secret are kept."},
     signed={"type": "boolean", "readOnly": True},
+    disabled={"type": "boolean", "readOnly": True},
 )
 # No user name and no odd characters, so that every parser finds the same host.
 _PLAIN_URL = re.compile(
@@ -35,8 +46,11 @@ _HIDDEN = "/\N{HORIZONTAL ELLIPSIS}"
 
 @dataclass(frozen=True, repr=False)
 class Hook:
+    """With no `format`, that goes by its host."""
+
     url: str
     secret: str = ""
+    format: str = ""
 
     @classmethod
     def of(cls, stored: str) -> "Hook":
@@ -44,7 +58,7 @@ class Hook:
 
     @property
     def stored(self) -> str:
-        return f"{self.id} {self.url} {self.secret}"
+        return f"{self.id} {self.url} {self.secret}" + (f" {self.format}" if self.format else "")
 
     @property
     def id(self) -> str:
@@ -53,7 +67,11 @@ class Hook:
     @property
     def shown(self) -> dict[str, Any]:
         parts = urlsplit(self.url)
-        return {"id": self.id, "url": f"{parts.scheme}://{parts.netloc}{_HIDDEN}", "signed": bool(self.secret)}
+        shown = {"id": self.id, "url": f"{parts.scheme}://{parts.netloc}{_HIDDEN}", "signed": bool(self.secret)}
+        return shown | ({"format": self.format} if self.format else {})
+
+    def body_of(self, event: Event) -> Event:
+        return BODIES[self.format or format_by_host(self.url)](event)
 
     def refusal(self, hosts: str) -> str | None:
         """Why nothing may be sent to it, if `hosts` is the setting."""
@@ -63,7 +81,7 @@ class Hook:
         return f"{quote(host)} is not in PARETOQ_WEBHOOK_HOSTS; the service's operator must list it there"
 
     def signature(self, id: str, timestamp: int, body: bytes) -> str:
-        key = base64.b64decode(self.secret.removeprefix("whsec_") + "==")
+        key = _key_of(self.secret)
         return "v1," + base64.b64encode(hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")).decode()
 
 
@@ -75,9 +93,11 @@ class Subscription:
     events: list[str]
 
 
-def checked_hook(given: Any, hosts: str, pointer: str, further: Collection[str] = ()) -> Hook:
-    """Checked by hand, because a schema's messages show the value."""
-    known = ["url", "secret", *further]
+def checked_hook(
+    given: Any, hosts: str, pointer: str, further: Collection[str] = (), stored: Collection[Hook] = ()
+) -> Hook:
+    """Checked by hand, because a schema's messages show the value. What a `stored` hook has is taken as it is."""
+    known = ["url", "secret", "format", *further]
     if not isinstance(given, dict):
         raise InvalidInput.at(pointer, 'a webhook must be an object with "url" and, to sign it, "secret"')
     for name in (name for name in given if name not in known):
@@ -86,14 +106,33 @@ def checked_hook(given: Any, hosts: str, pointer: str, further: Collection[str] 
     if not (isinstance(url, str) and (found := _PLAIN_URL.fullmatch(url)) and _is_address(found[1], found[2])):
         message = "give an http or https URL in ASCII, with no user name, whose host is in PARETOQ_WEBHOOK_HOSTS"
         raise InvalidInput.at(f"{pointer}/url", message)
-    if secret is not None and not (
-        isinstance(secret, str) and (key := _BASE64.fullmatch(secret)) and len(key[1]) % 4 != 1
-    ):
-        message = "a secret is whsec_ and then base64; `echo whsec_$(openssl rand -base64 32)` makes one"
+    same = next((each for each in stored if each.url == url), None)
+    if secret is not None and not (same and secret == same.secret) and not _is_secret(secret):
+        message = (
+            "a secret is whsec_ and then 24 to 64 bytes in base64; `echo whsec_$(openssl rand -base64 32)` makes one"
+        )
         raise InvalidInput.at(f"{pointer}/secret", message)
-    if refusal := (hook := Hook(url, secret or "")).refusal(hosts):
+    format = given.get("format")
+    if format is None:
+        format = same.format if same else "teams" if is_a_workflow(url) else ""
+    elif not isinstance(format, str) or format not in BODIES:
+        raise InvalidInput.at(f"{pointer}/format", f"give one of {', '.join(BODIES)}")
+    hook = Hook(url, secret or "", format)
+    refusal = hook.refusal(hosts)
+    if refusal:
         raise InvalidInput.at(f"{pointer}/url", refusal)
     return hook
+
+
+def _is_secret(secret: object) -> bool:
+    if not isinstance(secret, str):
+        return False
+    found = _BASE64.fullmatch(secret)
+    return found is not None and len(found[1]) % 4 != 1 and len(_key_of(secret)) in _SECRET_BYTES
+
+
+def _key_of(secret: str) -> bytes:
+    return base64.b64decode(secret.removeprefix("whsec_") + "==")
 
 
 def _is_address(host: str, port: str | None) -> bool:

@@ -62,6 +62,7 @@ def _upgrade_into(redis: Upgrade, database: Database) -> None:
     id = pairing.prepared(redis.store, database, bound).id  # first, so that a wrong URL stops nothing
     if bound not in (None, id):
         raise pairing.another_database(redis.store, database, "has another identity")
+    _verify_those_there(redis, database)
     redis.begin()
     for key in redis.frontier_keys():
         with database.writing() as connection:
@@ -79,6 +80,16 @@ def _upgrade_into(redis: Upgrade, database: Database) -> None:
             raise pairing.another_database(redis.store, database, "has another identity")
         redis.finish()
     log.info("Redis is upgraded, and any frontiers are now in %s", database.label)
+
+
+def _verify_those_there(redis: Upgrade, database: Database) -> None:
+    """Before either store is changed, in case Redis has been taken back to a time before an earlier move."""
+    with database.writing() as connection:
+        identity.lock_database(connection)
+        for key in redis.frontier_keys():
+            earlier = redis.frontier(key)
+            if earlier.uid and records.find(connection, earlier.owner, earlier.name):
+                _verify(connection, earlier, database)
 
 
 def _copy(connection: Connection, earlier: EarlierFrontier) -> None:
@@ -136,7 +147,9 @@ def _verify(connection: Connection, earlier: EarlierFrontier, database: Database
     for part in _differences(connection, earlier):
         raise SetupError(
             f"{database.label} has a frontier {quote(earlier.name)} of {quote(earlier.owner)}, and it differs from the "
-            f"one in Redis in its {part}. Nothing was deleted; name an empty database in PARETOQ_DATABASE_URL"
+            f"one in Redis in its {part}. Nothing was deleted. If the database is the newer, as after Redis was "
+            "restored, start with an empty Redis; under `serve`, move the folder redis aside. If Redis is the newer, "
+            "move the database aside, or name an empty one in PARETOQ_DATABASE_URL"
         )
 
 

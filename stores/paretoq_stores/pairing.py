@@ -44,5 +44,6 @@ def another_database(redis: Store, database: Database, fact: str) -> WrongDataba
     return WrongDatabase(
         f"this Redis goes with another database: {database.label} {fact}. Give every role the same "
         "PARETOQ_DATABASE_URL. To move the frontiers, or if their database is lost, `paretoq restore` a backup into a "
-        f"new one. To go on without them, delete the key {redis.prefix}database in Redis"
+        f"new one. To go on without them, delete the key {redis.prefix}database in Redis; under `serve`, "
+        "move the folder redis aside, with its jobs"
     )

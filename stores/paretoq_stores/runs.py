@@ -1,12 +1,10 @@
 """A run is a row in the database and a job in Redis, under one id. The row is the record, and the job does the work."""
 
-import logging
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from paretoq_engine.frontiers.schedule import Schedule
 from paretoq_frontiers import events, records, runs
 from paretoq_frontiers.records import Frontier
 from paretoq_frontiers.runs import Ending, Run, UnfinishedRun
@@ -14,13 +12,13 @@ from paretoq_ledger import Ledger
 from paretoq_ledger.jobs import StoredJob
 from paretoq_ledger.keys import new_id
 from paretoq_ledger.recomputations import Recomputation
-from paretoq_specs.errors import NotFound
+from paretoq_specs.errors import NotFound, QueueFull
 from paretoq_specs.times import milliseconds_of, stamp
 from paretoq_stores import Stores
 
-log = logging.getLogger(__name__)
-
-_MOST_DUE_AT_ONCE = 200
+# How long a scheduled run waits for room in its owner's quota, as a result does.
+_PATIENCE_MS = 3_600_000
+_NO_ROOM = "out_of_storage"
 
 
 @dataclass(frozen=True)
@@ -53,41 +51,40 @@ def record_start(stores: Stores, owner: str, asked: Recomputation, job: StoredJo
             runs.begin(connection, frontier, Run(job.id, _milliseconds(job.created_at)))
 
 
-def start_due(stores: Stores, now_ms: int) -> bool:
-    """Whether any schedule was due. `reconcile` then makes the jobs.
-
-    The next due time is counted from now, so any number of missed ones make one run.
-    """
-    with stores.reading() as connection:
-        due = records.due(connection, now_ms, _MOST_DUE_AT_ONCE)
-    for seen in due:
-        with stores.writing() as connection:
-            frontier = records.find(connection, seen.owner, seen.name, locked=True)
-            if frontier and frontier.next_run_ms == seen.next_run_ms:  # or another scheduler was first
-                _fire(connection, frontier, now_ms)
-    return bool(due)
-
-
-def _fire(connection: Connection, frontier: Frontier, now_ms: int) -> None:
-    schedule = Schedule(**frontier.settings["schedule"])
-    records.change(connection, frontier, next_run_ms=schedule.next_due_ms(now_ms))
-    run = Run(new_id(), now_ms, due_ms=frontier.next_run_ms)
-    if runs.unfinished(connection, frontier):
-        log.warning("schedule skipped: the last run is unfinished", extra={"frontier": frontier.name})
-    elif runs.begin(connection, frontier, run):
-        log.info("schedule fired", extra={"job_id": run.id, "frontier": frontier.name})
-
-
 def reconcile(stores: Stores) -> None:
     """Give a job to each unfinished run that has none, and record the end of each whose job has ended."""
     with stores.reading() as connection:
         unfinished = runs.unfinished(connection)
     statuses = stores.ledger.recomputations.statuses([each.run.id for each in unfinished])
+    refusals: dict[str, str] = {}
     for each, status in zip(unfinished, statuses, strict=True):
-        if status is None:
-            _submit(stores.ledger, each)
-        elif status not in ("queued", "running"):
+        if status is None and each.owner not in refusals:
+            try:
+                _submit(stores.ledger, each)
+            except QueueFull as refusal:
+                refusals[each.owner] = refusal.detail
+                _end_if_out_of_patience(stores, each, refusal.detail)
+        elif status not in (None, "queued", "running"):
             record_end(stores, each.owner, each.run.id)
+
+
+def _end_if_out_of_patience(stores: Stores, unfinished: UnfinishedRun, refusal: str) -> None:
+    """Only the first of several such failures in a row is told, since each message takes more room."""
+    run = unfinished.run
+    now_ms = stores.ledger.store.now_ms()
+    if now_ms - run.created_ms < _PATIENCE_MS:
+        return
+    message = f"the scheduled run found no room for an hour: {refusal}"
+    with stores.writing() as connection:
+        frontier = records.find(connection, unfinished.owner, unfinished.frontier_name, locked=True)
+        ending = Ending("failed", now_ms, {"code": _NO_ROOM, "message": message})
+        if (
+            frontier
+            and runs.end(connection, run.id, ending)
+            and runs.error_before(connection, frontier, run.id) != _NO_ROOM
+        ):
+            facts = {"job": run.id, "error": _NO_ROOM, "message": message}
+            events.announce(connection, frontier, "frontier.failed", facts, now_ms)
 
 
 def _submit(ledger: Ledger, unfinished: UnfinishedRun) -> None:

@@ -19,6 +19,7 @@ def start(stores: Stores, *, runs_frontiers: bool = False) -> list[str]:
     A role that `runs_frontiers`, as a scheduler or a long worker does, needs the database if the service has one.
     """
     try:
+        stores.ledger.health.require_lasting()
         upgrade(stores)
         if stores.database:
             _pair_patiently(stores.ledger.store, stores.database)

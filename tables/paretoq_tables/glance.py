@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from paretoq_specs.errors import LimitExceeded
-from paretoq_tables.candidates import held_candidates
 from paretoq_tables.doubts import Attempt
+from paretoq_tables.for_frontiers.candidates import held_candidates
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, sheet_of_runs
 from paretoq_tables.sources import HeldFile

@@ -1,7 +1,8 @@
 """What the reader is told: the user's options, and what the question needs of the table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from paretoq_specs.limits import Limits
 from paretoq_specs.reading import ReadingOptions
@@ -25,6 +26,12 @@ class ReadOptions(ReadingOptions):
     compared: Sequence[str] = ()
     # The question is about noise, which only results by case show.
     needs_cases: bool = False
+    # Results by case are wanted if the data has them.
+    keeps_cases: bool = False
+    # As `unit`, for those columns that the data has and gives no unit.
+    usual_units: Mapping[str, str] = field(default_factory=dict)
+    # Those of the options that a frontier remembered, and that the user did not give.
+    remembered: Mapping[str, Any] = field(default_factory=dict)
     # Candidates will be compared in pairs, and missing results are settled for each pair then.
     is_gate: bool = False
     doubts: Doubts = field(default_factory=Doubts, repr=False)

@@ -7,6 +7,7 @@ from typing import Any
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.options import option
+from paretoq_tables.cells.column_units import stated_unit_name
 from paretoq_tables.exports import evaluator_of
 from paretoq_tables.exports.case_table import sheet_of_evaluation
 from paretoq_tables.exports.evaluations import Evaluator, Run
@@ -145,8 +146,17 @@ def _finished(sheet: Sheet, options: ReadOptions) -> Sheet:
             continue
         for holder in holders or sheets:
             holder.units[holder.names[holder.find(name)]] = unit
+    for each in sheets:
+        _give_usual_units(each, options)
     if other is not None and options.on is not None:
         keyed = [each for each in sheets if all(map(each.has, key_names(each, options.on)))]
         for each in keyed or sheets:
             join(each, other, options.on)
     return sheet
+
+
+def _give_usual_units(sheet: Sheet, options: ReadOptions) -> None:
+    for name, unit in options.usual_units.items():
+        for at in sheet.places_of([name]):
+            if not stated_unit_name(sheet, at):
+                sheet.units[sheet.names[at]] = unit

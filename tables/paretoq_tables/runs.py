@@ -8,10 +8,10 @@ from typing import Any
 
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput, quote
-from paretoq_tables.candidates import held_candidates
 from paretoq_tables.exports.evaluations import Run, figure
 from paretoq_tables.exports.promptfoo import Prompt, is_promptfoo, prompts_of
 from paretoq_tables.files import are_files
+from paretoq_tables.for_frontiers.candidates import held_candidates
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs

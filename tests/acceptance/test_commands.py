@@ -132,3 +132,4 @@ def test_serve_restarts_its_parts_keeps_its_data_and_leaves_nothing(tmp_path):
         stack.signal("serve", signal.SIGINT)
         assert stack.processes["serve"].wait(60) == 0
         assert marked(mark) == []
+        assert not list((tmp_path / mark / "frontiers").glob("*-wal"))

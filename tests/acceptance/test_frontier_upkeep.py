@@ -68,7 +68,8 @@ def test_a_candidates_history_is_paged_and_outlasts_it(service, frontiers, name,
         list(frontiers.history(name, "never there"))
 
 
-def test_an_id_that_ends_in_history_is_still_a_candidate(frontiers, name):
+def test_an_id_that_ends_in_history_is_still_a_candidate(service, frontiers, name):
+    assert service.http.delete(f"/v1/frontiers/{name}/candidates/a/history").status_code == 405
     assert frontiers.candidate(name, "a/history").dominated_by == ["a"]
 
 
@@ -80,7 +81,7 @@ def test_only_the_settings_that_are_named_change(service, frontiers, name, run):
     frontiers.update(name, max_size=7, weights={"cost": 2})
     assert shown() == expected
     assert run("set", "--archive-size 9").returncode == 0
-    assert run("create", "--max score --min cost --max-size 8 --replace").returncode == 0
+    assert run("create", f"--min cost --max score --max-size 8 --webhook {HOOK['url']} --replace").returncode == 0
     assert shown() == expected | {"archive_size": 9, "max_size": 8}
     assert run("set", "--cron @yearly --unset shipped").returncode == 0
     assert (shown()["schedule"], shown().get("shipped")) == (SCHEDULE | {"cron": "@yearly"}, None)

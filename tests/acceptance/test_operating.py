@@ -11,13 +11,10 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-import yaml
 
 from paretoq import Conflict, NotFound, QueueFull, SetupError
-from paretoq_api.access import Access
 from paretoq_ledger.address import Address
 from paretoq_runtime.settings import Settings
-from paretoq_specs.errors import Forbidden
 from paretoq_stores import Stores
 from paretoq_stores.starting import start
 from tests.integration.by_hand import new_job
@@ -222,10 +219,7 @@ def test_a_redis_that_has_stopped_for_a_full_disk_is_said_to_have(tmp_path, monk
         assert says in start(Stores(Settings(redis_url=url)))[0]
 
 
-def test_composes_api_answers_under_its_service_name():
-    hosts = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["api"]["environment"][
-        "PARETOQ_ALLOWED_HOSTS"
-    ]
-    Access(None, Settings(allowed_hosts=hosts))._check_site("api:8750", None)
+def test_without_keys_only_the_allowed_host_names_are_answered():
+    Access(None, Settings(allowed_hosts="api"))._check_site("api:8750", None)
     with pytest.raises(Forbidden):
         Access(None, Settings())._check_site("api:8750", None)

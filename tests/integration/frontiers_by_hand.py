@@ -55,7 +55,7 @@ def viewed(stores, view, name, *arguments, owner=OWNER):
 def set_due(stores, name, due_ms, owner=OWNER):
     """Cron counts in minutes, and tests cannot wait for that."""
     with stores.changing(owner) as connection:
-        records.change(connection, records.lock(connection, owner, name), next_run_ms=due_ms)
+        records.change(connection, records.lock(connection, owner, name), next_run_ms=due_ms, scheduled_ms=None)
 
 
 def work(stores):

@@ -68,7 +68,11 @@ def test_a_damaged_backup_restores_nothing(file, new_stores):
     assert identity.identity_of(target.database) is None
 
 
-def test_a_backup_replaces_an_earlier_one_and_no_other_file(stores, file, tmp_path):
+def test_a_backup_replaces_an_earlier_one_and_no_other_file(stores, file, tmp_path, new_stores):
+    successor = new_stores()
+    start(successor)
+    with pytest.raises(InvalidInput, match="backup of another database"):
+        backup.back_up(successor.database, file)
     recompute(stores, "f")
     assert backup.back_up(stores.database, file).generations == 5
     (tmp_path / "notes").write_text("mine")

@@ -105,7 +105,7 @@ def test_the_first_generation_with_candidates_pins_the_reference(stores):
     add(stores, "f", [candidate("far", (5, 0, 5))])
     second = recompute(stores, "f")
     assert (second["reference"], second["outside_reference"]) == (first["reference"], ["far"])
-    assert (second["improvement"], second["stalled_for"]) == (0, 1)
+    assert (second["improvement"], second["gain_outside_reference"]) == (None, True)
 
 
 def test_old_candidates_age_out_but_stay_stored(stores):

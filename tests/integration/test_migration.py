@@ -13,7 +13,7 @@ from paretoq_ledger.store import Store
 from paretoq_specs.errors import SetupError
 from paretoq_stores.starting import start
 from tests.integration.by_hand import keys
-from tests.integration.frontiers_by_hand import viewed
+from tests.integration.frontiers_by_hand import empty_redis, recompute, viewed
 from tests.releases import departures
 from tests.stack import ROOT
 from tests.stored_formats import load_dump
@@ -98,3 +98,15 @@ def test_a_copy_that_differs_deletes_nothing(stores, fixture, monkeypatch):
     with pytest.raises(SetupError, match="differs from the one in Redis in its candidates"):
         start(stores)
     assert keys(stores.ledger) == before
+
+
+def test_a_redis_from_before_the_move_changes_neither_store(stores, fixture):
+    start(loaded(stores, fixture))
+    recompute(stores, "prompts")
+    empty_redis(stores)
+    before = keys(loaded(stores, fixture).ledger)
+    with pytest.raises(SetupError, match="If the database is the newer"):
+        start(stores)
+    assert (keys(stores.ledger), stores.ledger.store.call("GET", "format") in (b"1", b"2")) == (before, True)
+    empty_redis(stores)
+    assert recompute(stores, "prompts")["generation"] == 4

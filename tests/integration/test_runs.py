@@ -7,7 +7,7 @@ from paretoq_api.operations import frontiers
 from paretoq_engine.solvers.effort import Effort
 from paretoq_frontiers import events
 from paretoq_specs import jsontext
-from paretoq_stores import runs
+from paretoq_stores import runs, schedules
 from paretoq_stores.relay import relay_events
 from paretoq_worker.execution import execute
 from paretoq_worker.handlers import recomputation
@@ -86,7 +86,7 @@ def test_a_job_for_a_deleted_frontier_leaves_its_namesake_alone(stores, monkeypa
 def test_a_run_whose_job_was_lost_with_redis_gets_it_again(stores):
     now_ms = stores.ledger.store.now_ms()
     set_due(stores, "f", now_ms)
-    runs.start_due(stores, now_ms)
+    schedules.start_due(stores, now_ms)
     runs.reconcile(stores)
     id = viewed(stores, wholes.shown, "f")["last_run"]["job_id"]
     empty_redis(stores)

@@ -9,7 +9,7 @@ import pytest
 
 import paretoq
 from paretoq._inputs import for_the_wire
-from paretoq_tables.candidates import read_candidates
+from paretoq_tables.for_frontiers.candidates import read_candidates
 from paretoq_tables.options import ReadOptions
 
 BY = {"maximize": "acc", "minimize": "cost"}

@@ -11,6 +11,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from importlib.metadata import version
 
@@ -20,10 +21,12 @@ from paretoq_ledger import Ledger
 from paretoq_ledger.deliveries import Attempt
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
+from paretoq_specs.times import milliseconds_of
 
 log = logging.getLogger(__name__)
 
 _LOOK_EVERY_S, _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.2, 1.0, 3600.0
+_LONGEST_ASKED_S = 86_400.0
 # After its time-out, an attempt has this long to be recorded before another worker may repeat it.
 _MARGIN_S = 5
 
@@ -69,7 +72,7 @@ class Courier(threading.Thread):
             if failure:
                 log.warning("delivery %s to %s failed: %s", attempt.id, attempt.hook.shown["url"], failure)
             with suppress(ParetoqError):  # it will be due again
-                next_s = None if asked_s is None else min(max(wait_s, asked_s), _LONGEST_WAIT_S)
+                next_s = None if asked_s is None else max(min(wait_s, _LONGEST_WAIT_S), asked_s)
                 await asyncio.to_thread(self._deliveries.finish, attempt, failure, next_s)
         finally:
             self._busy -= Counter(attempt.busy)
@@ -82,7 +85,7 @@ class Courier(threading.Thread):
         hook, now, limit_s = attempt.hook, int(time.time()), self._settings.webhook_timeout_s
         if refusal := hook.refusal(self._settings.webhook_hosts):
             return f"on a worker, {refusal}", 0
-        headers = {"content-type": "application/json", "user-agent": self._agent}
+        headers = {"content-type": "application/json; charset=utf-8", "user-agent": self._agent}
         headers |= {"webhook-id": attempt.id, "webhook-timestamp": str(now)}
         headers |= {"webhook-signature": hook.signature(attempt.id, now, attempt.body)} if hook.secret else {}
         try:
@@ -100,13 +103,24 @@ class Courier(threading.Thread):
         if status < 300:
             return "", 0
         if status == httpx.codes.GONE:
-            return "the receiver answered 410, so it wants no more", None
+            return "the receiver answered 410, so the webhook is disabled", None
         redirect = ", and no redirect is followed" if status < 400 else ""
-        return f"the receiver answered {status}{redirect}", float(asked) if asked.isdecimal() else 0
+        return f"the receiver answered {status}{redirect}", retry_after_s(asked)
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
         return httpx.create_ssl_context()
+
+
+def retry_after_s(header: str) -> float:
+    """It is a number of seconds, or a date."""
+    try:
+        wait_s = (
+            float(header) if header.isdecimal() else milliseconds_of(parsedate_to_datetime(header)) / 1000 - time.time()
+        )
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(wait_s, 0), _LONGEST_ASKED_S)
 
 
 def _is_local(url: str) -> bool:

@@ -15,7 +15,7 @@ from paretoq_runtime.lifeline import die_with
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import ParetoqError
-from paretoq_worker.express_slot import Express
+from paretoq_worker.express_slot import Express, start_express_slots
 from paretoq_worker.handlers import preload
 from paretoq_worker.long_slot import LongSlot
 from paretoq_worker.short_slot import ShortSlot
@@ -29,7 +29,7 @@ ROLE_VARIABLE = "PARETOQ_POOL_ROLE"
 DRAIN = signal.SIGURG
 
 _slot: Slot
-_express: Express | None = None
+_express: list[Express] = []
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Role:
 
 
 def _start(**_: Any) -> None:
-    global _slot, _express
+    global _slot
     role, settings = Role(**json.loads(os.environ[ROLE_VARIABLE])), load_settings()
     die_with(role.pid)
     configure_logging("worker", settings)
     if "long" in role.queues:
         _slot = LongSlot(settings, role.worker, role.queues)
         if current_process().index == 0:
-            (_express := Express(_slot)).start()
+            _express.extend(start_express_slots(_slot))
     else:
         preload()
         _slot = ShortSlot(settings, role.worker, role.queues)
@@ -60,15 +60,16 @@ def _start(**_: Any) -> None:
 
 def _drain(within_s: float) -> None:
     _slot.drain(within_s)
-    if _express:
-        _express.drain(within_s)
+    for each in _express:
+        each.drain(within_s)
 
 
 def _stop(**_: Any) -> None:
     """Celery waits only for the slot that has a ticket."""
-    if _express:
-        _express.drain(_slot.settings.drain_s)
-        _express.join()
+    for each in _express:
+        each.drain(_slot.settings.drain_s)
+    for each in _express:
+        each.join()
 
 
 def _claim(_queue: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from paretoq_api.frontier_views import Pieces, Snapshot, batched_list, json_list
 from paretoq_api.routes import cursor_of
 from paretoq_engine.frontiers import export
-from paretoq_frontiers import candidates, generations, history, records
+from paretoq_frontiers import candidates, generations, history, records, watches
 from paretoq_frontiers.rankings import Ranking
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
@@ -28,7 +28,7 @@ def _with_latest(snapshot: Snapshot, more: Mapping[str, object], *, summary: boo
     kept = generations.numbers(connection, frontier)
     fields = {
         "name": frontier.name,
-        **frontier.settings,
+        **_shown_settings(snapshot),
         "candidate_count": frontier.candidate_count,
         "created_at": stamp(frontier.created_ms),
         "next_run_at": frontier.next_run_ms and stamp(frontier.next_run_ms),
@@ -39,6 +39,15 @@ def _with_latest(snapshot: Snapshot, more: Mapping[str, object], *, summary: boo
     }
     latest = generations.latest(connection, frontier, summary=summary)
     return b'%b,"latest":%b}' % (jsontext.dumps(fields)[:-1], latest)
+
+
+def _shown_settings(snapshot: Snapshot) -> Mapping[str, object]:
+    settings = snapshot.frontier.settings
+    if not settings.get("webhooks"):
+        return settings
+    disabled = snapshot.ledger.deliveries.disabled_hooks(snapshot.frontier.owner)
+    hooks = [hook | {"disabled": True} if hook["id"] in disabled else hook for hook in settings["webhooks"]]
+    return settings | {"webhooks": hooks}
 
 
 def generation_page(snapshot: Snapshot, before: int | None, limit: int, summary: bool) -> Iterator[bytes]:
@@ -72,6 +81,9 @@ def exported(snapshot: Snapshot) -> Iterator[bytes]:
     history_ends = frontier.latest_generation if ranking.size else kept.stop  # the standing has the rest
     yield from batched_list(b',"history":', history.exported(connection, frontier, history_ends))
     yield b',"carry":%b,"archive":%b' % (jsontext.dumps(frontier.carry), ranking.archive())
+    baseline = watches.read(connection, frontier).baseline
+    if baseline:
+        yield b',"baseline":' + jsontext.dumps(baseline.model_dump())
     if not ranking.size:
         yield b',"standing":null}'
         return

@@ -1,28 +1,27 @@
 """From a request's bytes to a frontier's settings: all of them, those that are named, or the shipped id alone."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
 from paretoq_api.frontier_views import Snapshot, wholes
 from paretoq_api.operations import Desk
-from paretoq_engine.frontiers.settings import SETTINGS_SCHEMA, FrontierSettings, checked_settings
-from paretoq_frontiers import candidates, rankings, records
+from paretoq_api.operations.shipping import ship_now
+from paretoq_engine.frontiers.settings import LEARNT_SETTINGS, SETTINGS_SCHEMA, FrontierSettings, checked_settings
+from paretoq_engine.frontiers.watch.memory import Memory
+from paretoq_frontiers import rankings, records, watches
 from paretoq_frontiers.rankings import Ranking
 from paretoq_frontiers.records import Frontier
 from paretoq_specs.errors import Conflict, InvalidInput, pointer_to, quote, suggestion
 from paretoq_specs.frontier_names import check_name
-from paretoq_specs.limits import ACCEPTED, MIB, Limits
+from paretoq_specs.limits import ACCEPTED, MIB
 from paretoq_specs.nesting import Text
-from paretoq_specs.options import spelled_as_flags
 from paretoq_specs.outlines import outline
 from paretoq_specs.schemas import Schema, record
 from paretoq_specs.slices import whole
 from paretoq_specs.webhooks import FRONTIER_EVENTS, Subscription, checked_hook
-from paretoq_tables.shaping.conditions import comparisons
-from paretoq_tables.shaping.formulas import Formula
+from paretoq_tables.for_frontiers.checks import check_reading
 
 SHIP_SCHEMA = record(["id"], id={"type": ["string", "null"], "minLength": 1, "maxLength": 1000})
 _SHIP = Schema(SHIP_SCHEMA)
@@ -40,8 +39,8 @@ def put(desk: Desk, owner: str, body: Text, name: str) -> tuple[bool, bytes]:
     with desk.checking(len(body)):
         document = outline(body, desk.settings)
         webhooks = _webhooks(desk, document, before.webhooks if before else ()) or []
-        settings = checked_settings(document, desk.settings)
-        check_source(settings, desk.settings)
+        settings = checked_settings(_with_what_was_learnt(document, before), desk.settings)
+        check_reading(settings, desk.settings)
     now_ms = desk.ledger.store.now_ms()
     with desk.stores.changing(owner) as connection:
         frontier = None
@@ -61,12 +60,9 @@ def patch(desk: Desk, owner: str, body: Text, name: str) -> bytes:
     with desk.stores.changing(owner) as connection:
         frontier = records.lock(connection, owner, name)
         with desk.checking(len(body)):
-            webhooks = _webhooks(desk, changes, frontier.webhooks)
+            webhooks = _webhooks(desk, changes, frontier.webhooks, keeps_unnamed=True)
             settings = checked_settings(_merged(frontier.settings, changes), desk.settings)
-            check_source(settings, desk.settings)
-        is_another_shipped = settings.shipped != frontier.settings.get("shipped")
-        if is_another_shipped and (frontier.candidate_count or frontier.latest_generation):
-            _require_candidate(connection, frontier, settings, "/shipped")
+            check_reading(settings, desk.settings)
         frontier = _replace(connection, frontier, settings, frontier.webhooks if webhooks is None else webhooks, now_ms)
         return _shown(desk, connection, frontier)
 
@@ -78,8 +74,8 @@ def ship(desk: Desk, owner: str, body: Text, name: str) -> bytes:
     with desk.stores.changing(owner) as connection:
         frontier = records.lock(connection, owner, name)
         settings = checked_settings(frontier.settings | {"shipped": whole(document)["id"]}, ACCEPTED)
-        _require_candidate(connection, frontier, settings, "/id")
-        frontier = _replace(connection, frontier, settings, frontier.webhooks, now_ms)
+        frontier = ship_now(connection, frontier, settings, now_ms, "/id", must_be_known=not settings.source)
+        frontier = records.change(connection, frontier, settings=settings.document)
         return _shown(desk, connection, frontier)
 
 
@@ -111,10 +107,13 @@ def _check_removals(changes: dict[str, Any], schema: dict[str, Any], pointer: st
             _check_removals(change, known[name], place)
 
 
-def _webhooks(desk: Desk, document: Any, stored: Sequence[Subscription]) -> list[Subscription] | None:
+def _webhooks(
+    desk: Desk, document: Any, stored: Sequence[Subscription], *, keeps_unnamed: bool = False
+) -> list[Subscription] | None:
     """Those that `document` gives, which it is then left to show without their secrets. None if it does not name any.
 
-    One that is given as the service showed it keeps its stored URL and secret. The schema then checks `events`.
+    One that is given as the service showed it keeps its stored URL and secret. With `keeps_unnamed`, one of a stored
+    URL keeps whatever it does not name. The schema then checks `events`.
     """
     if not isinstance(document, dict) or "webhooks" not in document:
         return None
@@ -132,39 +131,15 @@ def _webhooks(desk: Desk, document: Any, stored: Sequence[Subscription]) -> list
                 message = 'the frontier has no such webhook; give its whole "url" alone'
                 raise InvalidInput.at(f"/webhooks/{at}/id", message)
             each = {**each, "url": kept.url, "secret": each.get("secret", kept.secret or None)}
-        hook = checked_hook(each, desk.settings.webhook_hosts, f"/webhooks/{at}", ("events", "id", "signed"))
+        for same in stored if keeps_unnamed and isinstance(each, dict) else ():
+            if same.hook.url == each.get("url"):
+                each = {"secret": same.hook.secret or None, "events": same.events, **each}
+        further = ("events", "id", "signed", "disabled")
+        hook = checked_hook(each, desk.settings.webhook_hosts, f"/webhooks/{at}", further, stored_hooks.values())
         events = list(FRONTIER_EVENTS) if each.get("events") is None else each["events"]
         subscriptions.append(Subscription(hook, events))
     document["webhooks"] = [each.hook.shown | {"events": each.events} for each in subscriptions]
     return subscriptions
-
-
-def check_source(settings: FrontierSettings, limits: Limits, pointer: str = "") -> None:
-    """What can be seen without the files."""
-    source = settings.source
-    if source is None:
-        return
-    parsers: dict[str, Callable[[str], object]] = {
-        "where": partial(comparisons, limits=limits, decimal=source.reading.get("decimal")),
-        "derive": Formula.parse,
-    }
-    for name, parse in parsers.items():
-        for at, text in enumerate(source.reading.get(name, ())):
-            try:
-                with spelled_as_flags():
-                    parse(text)
-            except InvalidInput as error:
-                raise InvalidInput.at(f"{pointer}/source/{name}/{at}", error.detail) from None
-
-
-def _require_candidate(connection: Connection, frontier: Frontier, settings: FrontierSettings, pointer: str) -> None:
-    id = settings.shipped
-    ranking = Ranking(connection, frontier)
-    if id is None or (settings.source and not ranking.size):  # until a source has been read, its ids are not known
-        return
-    if not candidates.lines_of(connection, frontier, [id]) and ranking.position_of(id) is None:
-        message = f"frontier {quote(frontier.name)} has no candidate {quote(id)}; add it, or recompute"
-        raise InvalidInput.at(pointer, message)
 
 
 def _replace(
@@ -177,17 +152,25 @@ def _replace(
     document = settings.document
     if document["criteria"] != frontier.settings["criteria"]:
         frontier = _without_ranking(connection, frontier)
+    if settings.shipped != frontier.settings.get("shipped"):
+        frontier = ship_now(connection, frontier, settings, now_ms, "/shipped")
     # A schedule that stays keeps its due time, so that no run is skipped.
-    keeps_schedule = frontier.next_run_ms and document.get("schedule") == frontier.settings.get("schedule")
+    if not frontier.next_run_ms or document.get("schedule") != frontier.settings.get("schedule"):
+        frontier = records.schedule(connection, frontier, settings.first_due_ms(now_ms), now_ms)
     is_changed = document != frontier.settings or list(webhooks) != list(frontier.webhooks)
-    return records.change(
-        connection,
-        frontier,
-        settings=document,
-        webhooks=webhooks,
-        next_run_ms=frontier.next_run_ms if keeps_schedule else settings.first_due_ms(now_ms),
-        settings_revision=frontier.settings_revision + is_changed,
-    )
+    revision = frontier.settings_revision + is_changed
+    return records.change(connection, frontier, settings=document, webhooks=webhooks, settings_revision=revision)
+
+
+def _with_what_was_learnt(document: Any, before: Frontier | None) -> Any:
+    """They describe the stored values, so a caller that has never heard of them must not take them away."""
+    if (
+        before is None
+        or not isinstance(document, dict)
+        or whole(document.get("criteria")) != before.settings["criteria"]
+    ):
+        return document
+    return {name: before.settings[name] for name in LEARNT_SETTINGS if name in before.settings} | document
 
 
 def _without_ranking(connection: Connection, frontier: Frontier) -> Frontier:
@@ -196,5 +179,5 @@ def _without_ranking(connection: Connection, frontier: Frontier) -> Frontier:
     if frontier.candidate_count or has_source_rows:
         name = quote(frontier.name)
         raise Conflict(f"frontier {name} has candidates, so its criteria cannot change; make a new frontier")
-    freed = rankings.clear(connection, frontier)
-    return records.change(connection, frontier, -freed, carry={})
+    growth = watches.replace(connection, frontier, Memory()) - rankings.clear(connection, frontier)
+    return records.change(connection, frontier, growth, carry={})

@@ -6,13 +6,13 @@ from typing import Any
 from sqlalchemy import Connection
 
 from paretoq_api.operations import Desk
-from paretoq_api.operations.frontier_settings import check_source
+from paretoq_api.operations.learning import learn_from
 from paretoq_engine.frontiers.candidates import Candidates, check_reach, checked_candidates
 from paretoq_engine.frontiers.export import checked_export
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_frontiers import candidates, contents, generations, receipts, records, runs
 from paretoq_frontiers.records import Frontier
-from paretoq_ledger.admission import JOB_BYTES
+from paretoq_ledger.footprint import JOB_BYTES
 from paretoq_specs import jsontext
 from paretoq_specs.errors import Conflict, LimitExceeded, StoreUnavailable, quote
 from paretoq_specs.frontier_names import check_name
@@ -46,11 +46,13 @@ def _add(desk: Desk, owner: str, body: Text, name: str, receipt: str) -> dict[st
             sent = checked_candidates(document, settings, desk.settings, now_ms)
             check_reach(sent, settings, seen.pinned_reference)
         sent = sent.take(sent.rows_by_id())
-        failed = {each["id"]: each["reason"] for each in whole(document, but=["candidates"]).get("failed", ())}
+        told = whole(document, but=["candidates"])
+        failed = {each["id"]: each["reason"] for each in told.get("failed", ())}
         with desk.stores.changing(owner) as connection:
             frontier = records.lock(connection, owner, name)
             counts: dict[str, Any] | None = receipts.answer_to(connection, receipt, now_ms)
             if not counts and (frontier.uid, frontier.settings_revision) == (seen.uid, seen.settings_revision):
+                frontier = learn_from(connection, frontier, sent, told, desk.settings)
                 counts = _store(connection, frontier, sent, failed, desk.settings)
                 receipts.keep(connection, receipt, counts, now_ms)
         if counts:
@@ -122,12 +124,11 @@ def import_whole(desk: Desk, owner: str, body: Text, name: str, receipt: str = "
     with desk.checking(len(body)):
         export = checked_export(outline(body, limits), limits, now_ms)
         settings = export.contents.settings
-        check_source(settings, limits, "/settings")
     with desk.stores.changing(owner) as connection:
         frontier = records.create(connection, owner, name, settings.document, now_ms)
         if frontier:
             frontier = contents.fill(connection, frontier, export.contents)
-            records.change(connection, frontier, next_run_ms=settings.first_due_ms(now_ms))
+            records.schedule(connection, frontier, settings.first_due_ms(now_ms), now_ms)
             if not receipts.answer_to(connection, receipt, now_ms):
                 receipts.keep(connection, receipt, "imported", now_ms)
         elif not receipts.answer_to(connection, receipt, now_ms):

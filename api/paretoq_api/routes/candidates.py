@@ -16,6 +16,7 @@ from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes import Cursor, Limit, place_of
 from paretoq_api.routes.frontiers import view
 from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
+from paretoq_specs.errors import MethodNotAllowed
 from paretoq_specs.frontier_models import (
     CandidateDetail,
     CandidateList,
@@ -30,10 +31,14 @@ class _AnyText(PathConvertor):
     regex = r"[\s\S]+"  # unlike `path`, this also matches line breaks
 
 
+def _is_of_history(scope: Scope) -> bool:
+    """Paths are decoded before they are routed, and `a%2Fhistory` is the id of a candidate."""
+    return bool(scope["raw_path"].partition(b"/candidates/")[2].endswith(b"/history"))
+
+
 class _HistoryRoute(APIRoute):
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        """Paths are decoded before they are routed, and `a%2Fhistory` is the id of a candidate."""
-        return super().matches(scope) if scope["raw_path"].endswith(b"/history") else (Match.NONE, {})
+        return super().matches(scope) if _is_of_history(scope) else (Match.NONE, {})
 
 
 register_url_convertor("text", _AnyText())
@@ -85,6 +90,10 @@ async def get_candidate(
 
 @router.delete("/candidates/{id:text}", status_code=204, openapi_extra=KEYED)
 async def remove_candidate(request: Request, name: str, id: str) -> Response:
+    if _is_of_history(request.scope):
+        raise MethodNotAllowed(
+            "a candidate's history goes only by pruning; to delete the candidate, leave /history out"
+        )
     backend = frontier_backend_of(request)
     await backend.call(operations.remove, backend.stores, owner_of(request), name, id, receipt_of(request))
     return Response(status_code=204)

@@ -1,4 +1,4 @@
-"""Webhook deliveries: listing them, sending one again, and tests."""
+"""Webhook deliveries: listing them, sending one again or stopping it, and tests."""
 
 from typing import Any, Literal
 
@@ -28,7 +28,7 @@ async def list_deliveries(
     frontier: str = "",
     job: str = "",
     batch: str = "",
-    status: Literal["", "pending", "delivered", "failed"] = "",
+    status: Literal["", "pending", "delivered", "failed", "cancelled"] = "",
     limit: Limit = 50,
     cursor: Cursor = "",
 ) -> Response:
@@ -55,6 +55,21 @@ async def resend_delivery(request: Request, id: str) -> Response:
     """The same body under the same `webhook-id`, now."""
     backend = backend_of(request)
     return answer(await backend.call(backend.ledger.deliveries.resend, owner_of(request), id))
+
+
+@router.post("/deliveries/{id}/cancel", response_model=Delivery)
+async def cancel_delivery(request: Request, id: str) -> Response:
+    """Make no further attempt. One that is already final stays as it is."""
+    backend = backend_of(request)
+    return answer(await backend.call(backend.ledger.deliveries.cancel, owner_of(request), id))
+
+
+@router.delete("/deliveries/{id}", status_code=204)
+async def delete_delivery(request: Request, id: str) -> Response:
+    """Stop it, and free it now."""
+    backend = backend_of(request)
+    await backend.call(backend.ledger.deliveries.delete, owner_of(request), id)
+    return Response(status_code=204)
 
 
 @router.post("/webhooks/test", response_model=DeliveryPage, openapi_extra=takes(HOOK_SCHEMA))

@@ -27,6 +27,10 @@ def diff_of(old: Generation, new: Generation, between: Iterable[Generation]) -> 
     comparable = (
         old.reference == new.reference and old.hypervolume and not volumes_overlap(new.hypervolume, new.interval, old)
     )
+    improvement = min(new.hypervolume / old.hypervolume - 1, 1e300) if comparable else None
+    outside = {*old.outside_reference, *new.outside_reference}
+    if not improvement and any(before.get(id) != after.get(id) for id in outside):  # which the volume cannot see
+        improvement = None
     return GenerationDiff(
         old=old.generation,
         new=new.generation,
@@ -37,7 +41,7 @@ def diff_of(old: Generation, new: Generation, between: Iterable[Generation]) -> 
             if _exactly(starts[id]) != _exactly(after[id])
         ],
         hypervolumes=(old.hypervolume, new.hypervolume),
-        improvement=min(new.hypervolume / old.hypervolume - 1, 1e300) if comparable else None,
+        improvement=improvement,
         shipped=(old.shipped, new.shipped),
     )
 

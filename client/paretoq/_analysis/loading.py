@@ -19,7 +19,7 @@ from paretoq._display.phrases import listed
 from paretoq_engine.exact.rows import check_size
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
-from paretoq_tables.candidates import warnings_on
+from paretoq_tables.for_frontiers.candidates import warnings_on
 from paretoq_tables.options import ReadOptions, no_progress
 from paretoq_tables.reading import read_sheet
 from paretoq_tables.shaping.shaped import Criterion, asking_for, shaped

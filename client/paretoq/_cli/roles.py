@@ -49,7 +49,9 @@ def serve(
     port: Port = None,
     data_dir: DataDir = None,
     redis_url: RedisUrl = None,
-    ephemeral: Annotated[bool, typer.Option("--ephemeral", help="Keep nothing. Needs no redis-server.")] = False,
+    ephemeral: Annotated[
+        bool, typer.Option("--ephemeral", help="Keep nothing, unless a Redis is named. Needs no redis-server.")
+    ] = False,
     no_auth: NoAuth = False,
 ) -> None:
     """Run Redis, the API, workers and the scheduler together, until Ctrl-C."""

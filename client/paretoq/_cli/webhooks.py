@@ -19,27 +19,32 @@ _SIGNED = "PARETOQ_WEBHOOK_SECRET, if set, signs it."
 Webhook = Annotated[str | None, typer.Option(metavar="URL", help=f"Tell this URL when it ends. {_SIGNED}")]
 Webhooks = Annotated[list[str] | None, typer.Option("--webhook", metavar="URL", help=f"Repeatable. {_SIGNED}")]
 Frontier = Annotated[str | None, typer.Option(metavar="NAME")]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="DELIVERY_ID...")]
+Every = Annotated[bool, typer.Option("--all", help="All of yours.")]
 _PATIENCE_S = 30
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, help="See, test and repeat the messages that the service sends.")
+    group = typer.Typer(no_args_is_help=True, help="See, test, repeat and stop the messages that the service sends.")
     group.command("list", cls=Command)(list_deliveries)
     group.command(cls=Command)(test)
-    group.command(cls=Command)(resend)
+    for command in (resend, cancel, delete):
+        group.command(cls=Command)(command)
     app.add_typer(group, name="webhook", rich_help_panel="Stored frontiers")
 
 
 def hook_of(url: str) -> dict[str, str | None]:
     from paretoq_runtime.settings import load_settings
 
-    secret = load_settings().webhook_secret
-    return {"url": url, "secret": secret.get_secret_value().strip() if secret else None}
+    settings = load_settings()
+    secret = settings.webhook_secret
+    hook = {"url": url, "secret": secret.get_secret_value().strip() if secret else None}
+    return hook | ({"format": settings.webhook_format} if settings.webhook_format else {})
 
 
 def list_deliveries(
     frontier: Frontier = None,
-    status: Annotated[str | None, typer.Option(help="pending, delivered or failed.")] = None,
+    status: Annotated[str | None, typer.Option(help="pending, delivered, failed or cancelled.")] = None,
     limit: Annotated[int, typer.Option(min=1)] = 20,
     url: Url = None,
     json: Json = False,
@@ -64,11 +69,11 @@ def test(
         raise InvalidInput("give a URL, or --frontier NAME")
     with connect(url, stored=True) as service:
         client = service.client
-        sent = (
-            [client.deliveries.test(hook, hook_of(hook)["secret"])]
-            if hook
-            else client.frontiers.test_webhooks(frontier or "")
-        )
+        if hook:
+            given = hook_of(hook)
+            sent = [client.deliveries.test(hook, given["secret"], format=given.get("format"))]
+        else:
+            sent = client.frontiers.test_webhooks(frontier or "")
         _follow(service, sent, json)
 
 
@@ -76,6 +81,35 @@ def resend(id: Annotated[str, typer.Argument(metavar="DELIVERY_ID")], url: Url =
     """Send a delivery again, under the same id. Exits 1 unless it arrives at the first attempt."""
     with connect(url, stored=True) as service:
         _follow(service, [service.client.deliveries.resend(id)], json)
+
+
+def cancel(
+    ids: Ids = None, frontier: Frontier = None, every: Every = False, url: Url = None, json: Json = False
+) -> None:
+    """Make no further attempt at these deliveries, at a frontier's, or at any."""
+    with connect(url, stored=True) as service:
+        chosen = _chosen(service, ids, frontier, every, "pending")
+        stopped = [id for id in chosen if service.client.deliveries.cancel(id).status == "cancelled"]
+    print_json({"cancelled": stopped}) if json else say(f"Deliveries cancelled: {len(stopped):,}.")
+
+
+def delete(
+    ids: Ids = None, frontier: Frontier = None, every: Every = False, url: Url = None, json: Json = False
+) -> None:
+    """Stop and free these deliveries, a frontier's, or all."""
+    with connect(url, stored=True) as service:
+        chosen = _chosen(service, ids, frontier, every, None)
+        for id in chosen:
+            service.client.deliveries.delete(id)
+    print_json({"deleted": chosen}) if json else say(f"Deliveries deleted: {len(chosen):,}.")
+
+
+def _chosen(
+    service: Service, ids: list[str] | None, frontier: str | None, every: bool, status: str | None
+) -> list[str]:
+    if bool(ids) + bool(frontier) + every != 1:
+        raise InvalidInput("give the deliveries' ids, or --frontier NAME, or --all")
+    return ids or [each.id for each in service.client.deliveries.all(frontier=frontier, status=status)]
 
 
 def _follow(service: Service, sent: list[Delivery], json: bool) -> None:

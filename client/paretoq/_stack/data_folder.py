@@ -2,9 +2,10 @@
 
 import fcntl
 import os
+import sqlite3
 import stat
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -27,6 +28,12 @@ def database_file(settings: Settings) -> Path:
 
 def sqlite_url(file: Path) -> str:
     return f"sqlite:///{quote(str(file))}"
+
+
+def fold_log(file: Path) -> None:
+    """Move SQLite's write-ahead log into the file, so that a copy of that alone, taken after a stop, has everything."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def make_private(folder: Path) -> None:

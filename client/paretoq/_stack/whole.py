@@ -23,6 +23,8 @@ def whole_service(
             "port": listener.getsockname()[1],
             "redis_url": settings.redis_url or SecretStr(start_redis(settings, durable, supervisor, cleanup)),
             "database_url": _database_url(settings, durable, cleanup) if with_frontiers else None,
+            # One that is its own keeps nothing only if it was asked to.
+            "allow_volatile_redis": settings.allow_volatile_redis or not (settings.redis_url or durable),
         }
         settings = settings.model_copy(update=own)
         api = role("API", settings, "api", "--fd", str(listener.fileno()), fds=[listener.fileno()])
@@ -43,6 +45,7 @@ def _database_url(settings: Settings, durable: bool, cleanup: ExitStack) -> Secr
         file = data_folder.database_file(settings)
         data_folder.make_private(file.parent)
         data_folder.lock(file.with_suffix(".lock"), cleanup)
+        cleanup.callback(data_folder.fold_log, file)
     else:
         file = scratch(cleanup) / "frontiers.sqlite3"
     return SecretStr(data_folder.sqlite_url(file))

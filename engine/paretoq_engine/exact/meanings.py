@@ -14,11 +14,16 @@ _SCORE = re.compile(
     r"score|accura|rating|grade|quality|precision|recall|percent|(?<![a-z])(?:acc|f1|pct)(?![a-z])", re.I
 )
 _FAILURE_RATE = re.compile(r"rate|fail|toxic|halluc|(?<![a-z])(?:error|wer|cer)(?![a-z])", re.IGNORECASE)
+_TIME = re.compile(r"time|duration|latency|elapsed|minutes|seconds|wall|(?<![a-z])eta\b", re.IGNORECASE)
 _FULL_MARKS = (1, 5, 10, 100)
 
 
 def is_money(name: str) -> bool:
     return bool(_MONEY.search(name))
+
+
+def is_time(name: str) -> bool:
+    return bool(_TIME.search(name))
 
 
 def scale_of(name: str, sign: int, values: Doubles) -> Range | None:

@@ -16,7 +16,7 @@ from paretoq_engine.exact.columns import BadCell, column_of, joined
 from paretoq_engine.exact.numbers import as_cell, exact, nearest_double
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.frontiers.cases import CASES_SCHEMA, Cases, checked_values
-from paretoq_engine.frontiers.settings import BY_NAME, PRICE, RUNS, FrontierSettings
+from paretoq_engine.frontiers.settings import BY_NAME, PRICE, READING_SCHEMA, RUNS, UNITS_SCHEMA, FrontierSettings
 from paretoq_engine.measures import objectives
 from paretoq_engine.measures.criteria import check_unique
 from paretoq_engine.measures.reference import LARGEST_VOLUME, reach
@@ -46,6 +46,8 @@ CANDIDATES_SCHEMA = record(
     candidates={"type": "array", "items": _CANDIDATE},
     cost_per_1k_tokens=PRICE,
     failed={"type": "array", "items": record(["id", "reason"], id=ID_SCHEMA, reason=_REASON)},
+    units=UNITS_SCHEMA,
+    reading=READING_SCHEMA,
 )
 _SCHEMA = Schema(CANDIDATES_SCHEMA, [1000])
 
@@ -166,7 +168,7 @@ def _stored(
         if values.keys() != expected:
             settings.criteria.values(values, limits, f"{pointer}/values")
         if (given := candidate.get("measured_at")) is not None and given not in moments:
-            moments[given] = _moment(given, pointer)
+            moments[given] = checked_time(given, f"{pointer}/measured_at")
         when = now if given is None else moments[given]
         stored = StoredCandidate(
             id=candidate["id"], values=values, metadata=candidate.get("metadata", {}), measured_at=when
@@ -243,9 +245,9 @@ def _measured(value: Fraction) -> Cell:
     return as_cell(value) if value.denominator == 1 and abs(value) < 2**53 else float(value)
 
 
-def _moment(text: str, pointer: str) -> str:
+def checked_time(text: str, pointer: str) -> str:
     try:
         return stamp(milliseconds_of(datetime.fromisoformat(text.upper())))
     except (ValueError, OverflowError):
         message = f'{quote(text)} is not a time; write it like "2026-03-01T02:00:00Z"'
-        raise InvalidInput.at(f"{pointer}/measured_at", message) from None
+        raise InvalidInput.at(pointer, message) from None

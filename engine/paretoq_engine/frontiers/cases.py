@@ -14,9 +14,10 @@ from paretoq_specs.errors import InvalidInput, LimitExceeded, pointer_to, quote
 from paretoq_specs.limits import Limits
 from paretoq_specs.schemas import record
 
-_MOST_CASES, _LARGEST = 100_000, 1e280
+MOST_CASES = 100_000
+_LARGEST = 1e280
 _LABELS = {"type": "array", "items": {"type": ["string", "integer"]}}
-_RESULTS = {"type": "array", "minItems": 1, "maxItems": _MOST_CASES, "items": {"type": ["number", "string", "null"]}}
+_RESULTS = {"type": "array", "minItems": 1, "maxItems": MOST_CASES, "items": {"type": ["number", "string", "null"]}}
 CASES_SCHEMA = record(
     ["results"],
     results={"type": "object", "additionalProperties": _RESULTS},
@@ -49,6 +50,24 @@ def labels_of(cases: Cases) -> list[tuple[str | None, str]] | None:
         return None
     clusters = map(str, cases["clusters"]) if "clusters" in cases else [None] * len(cases["ids"])
     return list(zip(clusters, map(str, cases["ids"]), strict=True))
+
+
+def paired_labels(first: Cases, second: Cases) -> tuple[list[object], list[object]]:
+    """For each row of either, a label that is the same for the same case. Clusters count only if both have them."""
+
+    def labels(cases: Cases, other: Cases, side: int) -> list[object]:
+        own = labels_of(cases)
+        if own is None:
+            return [(side, row) for row in range(row_count(cases))]
+        return list(own) if "clusters" in cases and "clusters" in other else [id for _, id in own]
+
+    return labels(first, second, 0), labels(second, first, 1)
+
+
+def rows_of(cases: Cases, rows: Sequence[int], ids: list[str | int]) -> Cases:
+    """These rows under new ids, and in no cluster."""
+    results = {name: [cells[row] for row in rows] for name, cells in cases["results"].items()}
+    return Cases(results=results, ids=ids, aggregates=cases.get("aggregates", {}))
 
 
 def present(cells: Sequence[Cell | None], limits: Limits) -> tuple[Ints, Column]:

@@ -10,9 +10,10 @@ import numpy as np
 from pydantic import ValidationError
 
 from paretoq_engine.frontiers import earlier_generations
-from paretoq_engine.frontiers.candidates import ID_SCHEMA, Candidates, checked_candidates
+from paretoq_engine.frontiers.candidates import ID_SCHEMA, Candidates, checked_candidates, checked_time
 from paretoq_engine.frontiers.settings import BY_NAME, FrontierSettings, checked_settings
 from paretoq_engine.frontiers.standing import Standing
+from paretoq_engine.frontiers.watch.memory import Baseline
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, pointer_to, quote
 from paretoq_specs.frontier_models import Generation
@@ -36,6 +37,13 @@ _CARRY = record([], reference=BY_NAME, files={"type": "array", "items": {"type":
 _HISTORY_ENTRY = record(
     ["id", "values", "generation", "rank"], id=ID_SCHEMA, values=BY_NAME, generation=_NUMBER, rank=_NUMBER
 )
+_INTERVAL = {"type": "array", "minItems": 2, "maxItems": 2, "items": {"type": ["number", "null"]}}
+_BASELINE = record(
+    ["shipped_at", "candidate"],
+    shipped_at={"type": "string", "maxLength": 40},
+    candidate={"type": "object"},
+    intervals={"type": ["object", "null"], "additionalProperties": _INTERVAL},
+)
 EXPORT_SCHEMA = record(
     ["format", "version", "settings", "candidates", "generations", "carry", "archive", "standing"],
     format={"type": "string", "enum": [FORMAT]},
@@ -46,6 +54,7 @@ EXPORT_SCHEMA = record(
     generations=_LIST,
     history={"type": "array", "items": _HISTORY_ENTRY},
     carry=_CARRY,
+    baseline=_BASELINE,
     archive=_LIST,
     standing={**_STANDING, "type": ["object", "null"]},
 )
@@ -67,6 +76,7 @@ class Contents:
     carry: dict[str, Any]
     archive: bytes
     standing: Standing
+    baseline: Baseline | None = None
 
 
 @dataclass(frozen=True)
@@ -109,8 +119,22 @@ def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
         carry=document["carry"],
         archive=b"[%b]" % b",".join(archive.lines),
         standing=standing,
+        baseline=_checked_baseline(document.get("baseline"), settings, candidates),
     )
     return Export(contents, had_webhooks=bool(document["settings"].get("webhooks")))
+
+
+def _checked_baseline(
+    given: Any, settings: FrontierSettings, candidates: Callable[[Any], Candidates]
+) -> Baseline | None:
+    if given is None:
+        return None
+    with _at("/baseline/candidate", "/candidates/0"):
+        candidate = candidates([given["candidate"]])[0]
+        if candidate["id"] != settings.shipped:
+            raise InvalidInput.at("/id", "it must be that of the shipped candidate")
+    shipped_at = checked_time(given["shipped_at"], "/baseline/shipped_at")
+    return Baseline(shipped_at=shipped_at, candidate=dict(candidate), intervals=given.get("intervals"))
 
 
 def _checked_standing(given: Any, candidates: Callable[[Any], Candidates]) -> Standing:

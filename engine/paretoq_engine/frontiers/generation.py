@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.columns import Ints, joined
 from paretoq_engine.exact.numbers import as_cell
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.frontiers.archive import updated_archive
@@ -18,7 +18,7 @@ from paretoq_engine.measures.boxes import Boxes
 from paretoq_engine.measures.crowding import Crowding, spelled
 from paretoq_engine.measures.epsilon import thinned, tolerances
 from paretoq_engine.measures.fitness import Scale
-from paretoq_engine.solvers.dominance.fronts import front_ranks
+from paretoq_engine.solvers.dominance.fronts import front_ranks, on_front
 from paretoq_engine.solvers.dominance.points import points_of
 from paretoq_engine.solvers.effort import Effort
 from paretoq_specs.cells import Cell
@@ -55,13 +55,17 @@ class Figures:
     interval: list[float] | None
     improvement: float | None
     stalled_for: int
+    gain_outside_reference: bool
 
 
 @dataclass(frozen=True)
 class Past:
+    """`leaders` are the first fronts of the generation before."""
+
     generation: Generation | None
     pinned: dict[str, Cell] | None
     archive: list[StoredCandidate]
+    leaders: Candidates | None = None
 
 
 @dataclass(frozen=True)
@@ -100,10 +104,11 @@ def compute(settings: FrontierSettings, candidates: Candidates, past: Past, effo
 
     pinned = dict(zip(settings.names, map(as_cell, reference), strict=True)) if reference else None
     before = {solution.id for solution in past.generation.solutions} if past.generation else set()
-    now, (improvement, stalled_for) = (
-        {solution.id for solution in solutions},
-        _trend(volume, interval, pinned, past.generation),
-    )
+    now = {solution.id for solution in solutions}
+    improvement, stalled_for = _trend(volume, interval, pinned, past.generation)
+    gain_outside = _has_advanced(table.take(np.intersect1d(front, outside)), past.leaders)
+    if gain_outside:  # which the volume cannot see
+        improvement, stalled_for = improvement or None, 0
     figures = Figures(
         candidate_count=len(candidates),
         front_size=len(front),
@@ -117,6 +122,7 @@ def compute(settings: FrontierSettings, candidates: Candidates, past: Past, effo
         interval=interval,
         improvement=improvement,
         stalled_for=stalled_for,
+        gain_outside_reference=gain_outside,
     )
     return Computed(
         figures, updated_archive(past.archive, [candidates[row] for row in kept.tolist()], settings), standing
@@ -140,6 +146,16 @@ def _solutions(
         each, shown = standing.candidates[row], scale.shown(settings.names, table.row(row))
         solutions.append(Solution(each["id"], each["values"], *shown, distance, share, each["metadata"]))
     return sorted(solutions, key=lambda solution: -solution.fitness)
+
+
+def _has_advanced(rows: Table, leaders: Candidates | None) -> bool:
+    """Whether any of these rows is neither equalled nor beaten by one of the leaders."""
+    if not leaders or not len(rows.columns[0].doubles):
+        return False
+    both = Table(list(map(joined, zip(leaders.table.columns, rows.columns, strict=True))), rows.signs).costs()
+    points = list(zip(*(column.tolist() for column in both), strict=True))
+    known = set(points[: len(leaders)])
+    return any(points[row] not in known for row in np.flatnonzero(on_front(both, Effort())).tolist())
 
 
 def _trend(

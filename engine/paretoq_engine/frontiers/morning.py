@@ -1,57 +1,71 @@
 """What a reader of a new generation wants to be told: what changed and why, what is sure, and what to distrust."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from paretoq_engine.exact.zeros import outlying_zeros
 from paretoq_engine.frontiers.candidates import Candidates
-from paretoq_engine.frontiers.changes import Before, changes_between
-from paretoq_engine.frontiers.generation import Computed
+from paretoq_engine.frontiers.changes import changes_between
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_engine.frontiers.shipped import shipped_standing
 from paretoq_engine.frontiers.standing import Standing
 from paretoq_engine.frontiers.verdicts import judged
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.frontiers.watch import News, keep_watch
+from paretoq_engine.frontiers.watch.memory import Memory
+from paretoq_engine.frontiers.watch.night import Night
+from paretoq_engine.frontiers.watch.risk import verdict_risk
 from paretoq_specs.errors import quote
 
-# The verdict that bears out each reason that noise could give.
-_BORNE_OUT_BY = {"beaten": "beaten", "worsened": "beaten", "improved": "on_front", "uncovered": "on_front"}
+
+@dataclass(frozen=True)
+class Account:
+    """`fields` are further ones of the generation."""
+
+    fields: dict[str, Any]
+    news: News
 
 
-def account_of(
-    settings: FrontierSettings,
-    candidates: Candidates,
-    computed: Computed,
-    before: Before,
-    aged_out: Collection[str],
-    effort: Effort,
-) -> dict[str, Any]:
-    """Further fields of the generation. `candidates` still have their cases."""
-    standing, confidence = computed.standing, settings.confidence
-    judgement = judged(settings, candidates, standing.ranks, confidence, effort) if confidence else None
-    changes = changes_between(before, standing, [each.id for each in computed.figures.solutions], aged_out, settings)
-    for change in changes if judgement else ():
-        verdict = judgement and judgement.verdicts.get(change["id"], {}).get("verdict")
-        change["beyond_noise"] = _BORNE_OUT_BY.get(change["reason"], verdict) == verdict
+def account_of(night: Night, solutions: Collection[str], memory: Memory) -> Account:
+    """`night` has no verdicts yet. `memory` is brought up to date."""
+    settings, candidates, standing = night.settings, night.candidates, night.standing
+    confidence = _confidence(settings, candidates)
+    judgement = None
+    if confidence:
+        risk = verdict_risk(confidence, is_first=not (night.previous and night.previous.verdicts))
+        judgement = judged(settings, candidates, standing.ranks, risk, night.effort)
+        night = replace(night, verdicts=judgement.verdicts)
+    changes = changes_between(night.before, standing, solutions, night.aged_out, settings)
+    shipped = shipped_standing(settings.shipped, settings.names, standing, judgement) if settings.shipped else None
+    news = keep_watch(night, changes, shipped, memory)
     stale = [
         {"id": each["id"], "measured_at": each["measured_at"], "reason": each["stale"]}
         for _, each in standing.candidates.having("stale")
     ]
-    return {
+    fields = {
         "changes": changes,
-        "shipped": settings.shipped and shipped_standing(settings.shipped, settings.names, standing, judgement),
+        "shipped": shipped,
         "confidence": confidence,
         "verdicts": list(judgement.verdicts.values()) if judgement else [],
         "stale": stale,
         # The reader of a source has its own word on zeros.
         "warnings": [
-            *_too_old(settings, candidates, aged_out),
+            *_too_old(settings, candidates, night.aged_out),
             *(() if settings.source else _zeros(settings, standing)),
             *(judgement.warnings if judgement else ()),
         ],
     }
+    return Account(fields, news)
+
+
+def _confidence(settings: FrontierSettings, candidates: Candidates) -> float | None:
+    """Unless the settings say, a frontier is judged if at least half of its candidates have results by case."""
+    if settings.confidence or settings.judged_at is None:
+        return settings.confidence
+    by_case = sum(1 for _ in candidates.having("cases"))
+    return settings.judged_at if by_case and 2 * by_case >= len(candidates) else None
 
 
 def _too_old(settings: FrontierSettings, candidates: Candidates, aged_out: Collection[str]) -> Iterator[str]:

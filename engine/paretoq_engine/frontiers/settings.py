@@ -13,7 +13,7 @@ from paretoq_specs import catalog, jsontext
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, LimitExceeded, pointer_to, quote
 from paretoq_specs.limits import ACCEPTED, MIB, Limits
-from paretoq_specs.reading import SOURCE_OPTIONS
+from paretoq_specs.reading import REMEMBERED_OPTIONS, SOURCE_OPTIONS
 from paretoq_specs.schemas import Schema, record
 from paretoq_specs.slices import whole
 from paretoq_specs.webhooks import FRONTIER_HOOK_SCHEMA
@@ -32,6 +32,11 @@ READING_FIELDS: dict[str, Any] = {
     "measured_at": _NAME,
     **{name: option.schema for name, option in SOURCE_OPTIONS.items()},
 }
+READING_SCHEMA = record([], **{name: READING_FIELDS[name] for name in ("columns", "measured_at", *REMEMBERED_OPTIONS)})
+UNITS_SCHEMA = {"type": "object", "additionalProperties": _NAME}
+DEFAULT_CONFIDENCE = 0.95
+# What a frontier learns from its first file. Replacing its settings keeps these, unless they are named.
+LEARNT_SETTINGS = ("reading", "units")
 _SOURCE = record(["pattern"], pattern={"type": "string", "minLength": 1, "maxLength": 500}, **READING_FIELDS)
 SETTINGS_SCHEMA = record(
     ["criteria"],
@@ -48,7 +53,14 @@ SETTINGS_SCHEMA = record(
     cost_per_1k_tokens=PRICE,
     custom=_EVALUATE["custom"],
     shipped={"type": "string", "minLength": 1, "maxLength": 1000},
-    confidence={"type": "number", "minimum": 0.5, "maximum": 0.999},
+    confidence={
+        "type": ["number", "boolean"],
+        "minimum": 0.5,
+        "maximum": 0.999,
+        "description": "False judges nothing, even where there are results by case.",
+    },
+    units=UNITS_SCHEMA,
+    reading=READING_SCHEMA,
     webhooks={"type": "array", "maxItems": 20, "items": FRONTIER_HOOK_SCHEMA},
     source=_SOURCE,
     schedule=record(["cron"], cron=_NAME, timezone={**_NAME, "default": "UTC"}),
@@ -71,15 +83,13 @@ class SourceSettings:
         reading = {name: value for name, value in document.items() if name in SOURCE_OPTIONS}
         return cls(document["pattern"], document.get("columns", {}), document.get("measured_at"), reading)
 
-    def check(self, criteria: Criteria) -> None:
+    def check(self) -> None:
         path = PurePosixPath(self.pattern)
         if path.is_absolute() or ".." in path.parts or not path.parts or not self.pattern.isprintable():
             message = f'{quote(self.pattern)} must be a path inside PARETOQ_SOURCE_DIR, such as "evals/*.csv"'
             raise InvalidInput.at("/source/pattern", message)
         if any("**" in part and part != "**" for part in path.parts):
             raise InvalidInput.at("/source/pattern", '** must stand alone between slashes, as in "evals/**/*.csv"')
-        for name in self.columns:
-            criteria.position(name, pointer_to("source", "columns", name))
 
 
 class FrontierSettings:
@@ -101,9 +111,26 @@ class FrontierSettings:
         self.price: float | None = document.get("cost_per_1k_tokens")
         self.custom: objectives.Custom = document.get("custom", [])
         self.shipped: str | None = document.get("shipped")
-        self.confidence: float | None = document.get("confidence")
+        confidence = document.get("confidence")
+        # With this one, every file must have results by case.
+        self.confidence: float | None = confidence or None
+        # That at which results by case are judged, where there are any.
+        self.judged_at: float | None = None if confidence is False else confidence or DEFAULT_CONFIDENCE
+        self.reading: dict[str, Any] | None = document.get("reading")
         self.source = SourceSettings.of(document["source"]) if "source" in document else None
         self.schedule = Schedule(**document["schedule"]) if "schedule" in document else None
+
+    @property
+    def units(self) -> dict[str, str]:
+        """By criterion. Saying what a column's bare numbers are in also says so of those stored with no unit."""
+        units = {}
+        for options in (self.document.get("source", {}), self.reading or {}):
+            by_column = options.get("unit", {})
+            for name in self.names:
+                unit = by_column.get(options.get("columns", {}).get(name, name)) or by_column.get(name)
+                if unit:
+                    units[name] = unit
+        return units | dict(self.document.get("units", {}))
 
     def first_due_ms(self, now_ms: int) -> int | None:
         return self.schedule.next_due_ms(now_ms) if self.schedule else None
@@ -126,7 +153,11 @@ def checked_settings(document: Any, limits: Limits) -> FrontierSettings:
     document["max_size"], document["archive_size"] = int(document["max_size"]), int(document["archive_size"])
     if "schedule" in document:
         document["schedule"] = {"timezone": "UTC", **document["schedule"]}
+    if document.get("confidence") is True:
+        document["confidence"] = DEFAULT_CONFIDENCE
     settings = FrontierSettings(document, limits)
+    for name in document.get("units", ()):
+        settings.criteria.position(name, pointer_to("units", name))
     objectives.check_custom(settings.custom)
     if "relative_error" in document and not settings.estimate:
         raise InvalidInput.at("/relative_error", '"relative_error" belongs to an estimate; add "method": "estimate"')
@@ -135,5 +166,5 @@ def checked_settings(document: Any, limits: Limits) -> FrontierSettings:
     if settings.schedule:
         settings.schedule.check()
     if settings.source:
-        settings.source.check(settings.criteria)
+        settings.source.check()
     return settings

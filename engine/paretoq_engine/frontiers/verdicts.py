@@ -31,9 +31,7 @@ class Judgement:
     warnings: list[str] = field(default_factory=list)
 
 
-def judged(
-    settings: FrontierSettings, candidates: Candidates, ranks: Ints, confidence: float, effort: Effort
-) -> Judgement:
+def judged(settings: FrontierSettings, candidates: Candidates, ranks: Ints, risk: float, effort: Effort) -> Judgement:
     cases, shipped = _comparable(settings, candidates, ranks), candidates.row_of(settings.shipped or "")
     rows, warnings = list(cases), [*_left_out(candidates, cases), *_gaps(candidates, cases)]
     if not rows:
@@ -44,14 +42,10 @@ def judged(
             f"the cases of {len(unpaired):,} of {len(rows):,} candidates, such as {quote(unpaired[0])}, have no ids "
             "and are taken as independent; verdicts are sharper where they are paired"
         )
-    design, criteria = _design(_with_known_clusters(list(cases.values()))), []
+    design = _design(list(cases.values()))
     is_settled = settings.source is not None and "missing" in settings.source.reading
-    for name, sign in zip(settings.names, settings.criteria.signs, strict=True):
-        kept, column = present([cell for each in cases.values() for cell in each["results"][name]], ACCEPTED)
-        gaps = None if is_settled else missing_results(design, kept, np.arange(len(design.owners)))
-        how = aggregate_of(cases[rows[0]], name)
-        criteria.append(Measured(column, design.take(kept), sign, how, scale_of(name, sign, column.doubles), gaps=gaps))
-    evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), 1 - confidence, effort)
+    criteria = measured_criteria(settings, list(cases.values()), allow_for_gaps=not is_settled)
+    evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), risk, effort)
     counts, verdicts = design.distinct(design.cases).tolist(), {}
     costs, unjudged = candidates.table.costs(), np.setdiff1d(np.arange(len(candidates)), rows)
 
@@ -79,6 +73,18 @@ def judged(
         fewest = quote(candidates.ids[rows[counts.index(min(counts))]])
         warnings.append(f"the candidates ran different cases: {fewest} ran {min(counts):,} of {total:,}")
     return Judgement(verdicts, sorted(rivals), warnings)
+
+
+def measured_criteria(settings: FrontierSettings, all_cases: list[Cases], allow_for_gaps: bool) -> list[Measured]:
+    """Candidates are numbered as in `all_cases`, and must all be reduced in the same way."""
+    design = _design(all_cases)
+    criteria = []
+    for name, sign in zip(settings.names, settings.criteria.signs, strict=True):
+        kept, column = present([cell for each in all_cases for cell in each["results"][name]], ACCEPTED)
+        gaps = missing_results(design, kept, np.arange(len(design.owners))) if allow_for_gaps else None
+        how = aggregate_of(all_cases[0], name)
+        criteria.append(Measured(column, design.take(kept), sign, how, scale_of(name, sign, column.doubles), gaps=gaps))
+    return criteria
 
 
 def _comparable(settings: FrontierSettings, candidates: Candidates, ranks: Ints) -> dict[int, Cases]:
@@ -136,6 +142,7 @@ def _with_known_clusters(all_cases: list[Cases]) -> list[Cases]:
 
 def _design(all_cases: list[Cases]) -> Design:
     """A row with no id is a case of its own, and a case with no cluster is a unit of its own."""
+    all_cases = _with_known_clusters(all_cases)
     labels, units = list[Hashable](), list[Hashable]()
     for owner, cases in enumerate(all_cases):
         own: Sequence[Hashable] = labels_of(cases) or [(owner, row) for row in range(row_count(cases))]

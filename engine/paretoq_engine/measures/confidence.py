@@ -60,6 +60,12 @@ class Evidence:
             within.append(noisy.claims(level).within[:, one])
         return [at for at in np.flatnonzero(np.any(ahead, axis=0) & np.all(within, axis=0)).tolist() if at != one]
 
+    def criteria_surely_ahead(self, one: int, other: int) -> list[int]:
+        """Those on which one candidate leads another by more than epsilon. Both were chosen beforehand."""
+        level = self._risk / max(len(self._noisy), 1)
+        claims = self._known | {at: noisy.claims(level) for at, noisy in self._noisy.items()}
+        return [at for at in sorted(claims) if claims[at].ahead[one, other]]
+
     def front_shares(self, seed: int, effort: Effort) -> Doubles:
         noisy = [(sample, self._noisy[at]) for at, sample in self._samples.items()]
         return resampling.front_shares(list(self._known.values()), noisy, seed, effort)

@@ -10,7 +10,7 @@ end
 local function account(token)
   local lease = read(P .. 'lease:' .. token, {'queue', 'owner', 'lane', 'began', 'heard'})
   if lease.heard then
-    spend(POOL_OF[lease.queue], lease.owner, lease.lane, NOW - lease.heard)
+    spend(POOL_OF[lease.queue], lease.owner, lease.lane, since(lease.heard))
     call('HSET', P .. 'lease:' .. token, 'heard', NOW)
   end
   return lease
@@ -19,7 +19,7 @@ end
 -- A split job's time runs while any of its parts does. This fails it at its limit, and says whether it goes on.
 local function within_time(part, lease)
   local job = read(key_of(part.parent), {'ran', 'ticked', 'limit'})
-  local ran = job.ran + NOW - math.max(job.ticked, lease.heard)
+  local ran = job.ran + since(math.max(job.ticked, lease.heard))
   call('HSET', key_of(part.parent), 'ran', ran, 'ticked', NOW)
   if ran <= job.limit * 1000 then return true end
   local message = string.format('the job passed its time limit of %g s; raise time_limit_s or send less', job.limit)

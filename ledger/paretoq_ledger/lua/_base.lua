@@ -68,12 +68,3 @@ end
 local function even_when_full()
   call('DEL', P .. 'nothing')
 end
-
--- What a change answered is kept under its receipt, if the caller named one.
-local function answered(receipt)
-  return receipt ~= '' and call('GET', P .. receipt)
-end
-local function remember(receipt, answer)
-  if receipt ~= '' then call('SET', P .. receipt, answer, 'EX', 3600) end
-  return answer
-end

@@ -1,6 +1,5 @@
 -- How much may be stored. `usage` counts what each owner keeps, and Redis says how full it is. New work stops at the
 -- API's terms. Results may go further, so that accepted work can end, but stop short of what Redis would refuse.
-local JOB_BYTES = 1000
 local QUOTA_FOR_RESULTS = 1.1
 
 local function charge(owner, bytes)
@@ -26,6 +25,8 @@ local function limits(text)
     for_work = ceiling * share,
     for_results = ceiling * math.min((1 + share) / 2, 0.95),
     depth = limit(terms[3]),
+    may_evict = type(info) == 'string' and string.find(info, 'maxmemory_policy:allkeys', 1, true),
+    allows_volatile = terms[6] == '1',
     owner_jobs = limit(terms[4]),
     owner_bytes = tonumber(terms[5]) > 0 and tonumber(terms[5]) or ceiling * share * limit(owner_share),
   }
@@ -56,10 +57,16 @@ local function publish_terms(terms)
   end
 end
 
+local function keeps_no_log()
+  local info = redis.pcall('INFO', 'persistence')
+  return type(info) == 'string' and string.find(info, 'aof_enabled:0', 1, true)
+end
+
 -- Why new work may not come in, as a verdict and its figures, or nil. `copies` is how often Redis holds it on the way.
 local function refusal(terms, owner, bytes, jobs, copies)
   publish_terms(terms)
   local most = limits(terms)
+  if not most.allows_volatile and (most.may_evict or keeps_no_log()) then return 'volatile' end
   if jobs > 0 and depth() + jobs > most.depth then return string.format('full %.0f', most.depth) end
   if jobs > 0 and most.owner_jobs < math.huge and waiting_of(owner) + jobs > most.owner_jobs then
     return string.format('owner_jobs %.0f %.0f', most.owner_jobs, waiting_of(owner))

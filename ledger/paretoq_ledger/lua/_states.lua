@@ -103,6 +103,11 @@ local function replay(key, fingerprint)
   return 'mismatch'
 end
 
+-- A job with a webhook holds the room for its delivery.
+local function job_bytes(length, webhook)
+  return JOB_BYTES + footprint(length + #webhook) + (webhook ~= '' and DELIVERY_BYTES or 0)
+end
+
 local function create(id, owner, tool, queue, bytes, ...)
   local place = call('INCR', P .. 'sequence')
   charge(owner, bytes)
@@ -119,7 +124,7 @@ local function drop_staged(job)
   local freed = 0
   for n = 0, job.staged - 1 do
     local field = string.format('out:%d', n)
-    freed = freed + call('HSTRLEN', job.key, field)
+    freed = freed + footprint(call('HSTRLEN', job.key, field))
     call('HDEL', job.key, field)
   end
   call('HDEL', job.key, 'staged')
@@ -149,7 +154,7 @@ local function conclude(job, status, code, message, kept)
   if job.needs then call('ZREM', P .. 'parked:' .. job.owner, job.id) elseif not job.token then dequeue(job) end
   drop_parts(job)
   if not kept then drop_staged(job) end
-  local bytes = JOB_BYTES + #(job.custom_id or '') + (kept or 0)
+  local bytes = JOB_BYTES + footprint(#(job.custom_id or '') + #(message or '') + (kept or 0))
   charge(job.owner, bytes - job.bytes)
   move(job, status, 'finished', NOW, 'bytes', bytes)
   if code then call('HSET', job.key, 'error', code, 'message', message) end

@@ -8,7 +8,8 @@ if refused then
 end
 if first == 0 and call('EXISTS', key) == 0 then
   call('HSET', key, 'owner', owner, 'status', 'staging', 'total', total, 'created', NOW,
-    'place', call('INCRBY', P .. 'sequence', total) - total + 1)
+    'place', call('INCRBY', P .. 'sequence', total) - total + 1, 'bytes', BATCH_BYTES)
+  charge(owner, BATCH_BYTES)
 end
 local status, place, created = unpack(call('HMGET', key, 'status', 'place', 'created'))
 if status ~= 'staging' then return 'lost' end
@@ -22,7 +23,7 @@ while more() do
     webhook = webhook ~= '' and webhook}
   for at = 1, length do
     local custom_id, input, job, own_place = arg(), arg(), string.format('%s-%d', id, n), string.format('%d', place + n)
-    local bytes = JOB_BYTES + #custom_id + #webhook + #input
+    local bytes = job_bytes(#custom_id + #input, webhook)
     local new = call('HSET', P .. 'job:' .. job, 'input', input, 'custom_id', custom_id, 'place', own_place, 'bytes', bytes, unpack(shared))
     scored[2 * at - 1], scored[2 * at], bytes_added, n = own_place, job, bytes_added + (new > 0 and bytes or 0), n + 1
   end

@@ -6,7 +6,7 @@ if call('HEXISTS', key, 'outline') == 1 then
   return 'stored'
 end
 if field == '' then return 'absent' end
-local bytes = #value + (field == 'outline' and JOB_BYTES or 0)
+local bytes = footprint(#value) + (field == 'outline' and DATASET_BYTES or 0)
 local refused = refusal(terms, owner, bytes, 0) or (field == 'outline' and call('HLEN', key) <= chunks and 'lost')
 if refused then
   call('ZADD', P .. 'uploads', 'XX', 0, name)

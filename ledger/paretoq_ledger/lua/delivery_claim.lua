@@ -14,10 +14,14 @@ for _, owner in ipairs(due('outbox', 100)) do
     local who = owner .. ':' .. receiver
     for _, id in ipairs(due('outbox:' .. who, math.min(room, for_receiver - (busy[who] or 0)))) do
       even_when_full()
-      schedule_delivery(owner, receiver, id, NOW + again_ms)
-      call('HINCRBY', P .. 'delivery:' .. id, 'attempts', 1)
-      call('HSET', P .. 'delivery:' .. id, 'tried', NOW, 'due', NOW + again_ms)
-      room, claimed[#claimed + 1] = room - 1, show_delivery(id)
+      if call('ZSCORE', disabled_key(owner), receiver) then
+        refuse_delivery(owner, receiver, id)
+      else
+        schedule_delivery(owner, receiver, id, NOW + again_ms)
+        call('HINCRBY', P .. 'delivery:' .. id, 'attempts', 1)
+        call('HSET', P .. 'delivery:' .. id, 'tried', NOW, 'due', NOW + again_ms)
+        room, claimed[#claimed + 1] = room - 1, show_delivery(id)
+      end
     end
   end
 end

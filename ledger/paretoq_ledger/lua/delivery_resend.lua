@@ -5,5 +5,6 @@ local now = read(key, {'owner', 'hook', 'attempts'})
 if now.owner ~= owner then return false end
 call('ZREM', P .. 'finished', 'delivery:' .. id)
 call('HSET', key, 'state', 'pending', 'since', NOW, 'due', NOW, 'failure', '', 'earlier', now.attempts or 0)
-schedule_delivery(owner, string.match(now.hook, '^%S+'), id, NOW)
+call('ZREM', disabled_key(owner), receiver_of(now.hook))
+schedule_delivery(owner, receiver_of(now.hook), id, NOW)
 return show_delivery(id)

@@ -4,7 +4,7 @@ local tool, version, queue, datasets, limit, priority, webhook, input = arg(), a
 local verdict, earlier = replay(key, fingerprint)
 if verdict then return named{verdict = verdict, job = earlier and show(earlier)} end
 if call('EXISTS', P .. 'job:' .. id) == 0 then
-  local bytes = JOB_BYTES + #webhook + #input
+  local bytes = job_bytes(#input, webhook)
   verdict = refusal(terms, owner, bytes, 1) or (missing_dataset(owner, datasets) and 'no_dataset')
   if verdict then return named{verdict = verdict} end
   create(id, owner, tool, queue, bytes, 'version', version, 'input', input, 'limit', limit, 'datasets', datasets,

@@ -70,8 +70,8 @@ local function record(job)
   local part = job and job.parent and job
   if not job or (part and not within_time(part, lease)) then return false end
   job = part and load(job.parent) or job
-  local grows = code == 'divided' or (#chunks > 0 and kept + JOB_BYTES > job.bytes)
-  if code == 'out_of_storage' or (grows and kept > room_for_results(job.owner)) then
+  local grows = code == 'divided' or (#chunks > 0 and footprint(kept) + JOB_BYTES > job.bytes)
+  if code == 'out_of_storage' or (grows and footprint(kept) > room_for_results(job.owner)) then
     local bytes = job.bytes
     if part then drop_parts(job) end
     park(job, kept + bytes - job.bytes)

@@ -4,9 +4,9 @@ local token = arg()
 local job, number, left, chunk = held(arg(), token), tonumber(arg()), tonumber(arg()), arg()
 if not job then return 'gone' end
 if number < job.staged then return 'staged' end
-if left > room_for_results(job.owner) then return 'no_room' end
+if footprint(left) > room_for_results(job.owner) then return 'no_room' end
 if chunk ~= '' then
-  call('HSET', job.key, string.format('out:%d', number), chunk, 'staged', number + 1, 'bytes', job.bytes + #chunk)
-  charge(job.owner, #chunk)
+  call('HSET', job.key, string.format('out:%d', number), chunk, 'staged', number + 1, 'bytes', job.bytes + footprint(#chunk))
+  charge(job.owner, footprint(#chunk))
 end
 return 'staged'

@@ -15,24 +15,15 @@ local function delete_job(id, listed)
   budget = budget - 1
 end
 
-local function delete_delivery(id)
-  local owner, subject, bytes = unpack(call('HMGET', P .. 'delivery:' .. id, 'owner', 'subject', 'bytes'))
-  call('DEL', P .. 'delivery:' .. id)
-  budget = budget - 1
-  if not owner then return end
-  call('ZREM', P .. 'deliveries:' .. owner, id)
-  call('ZREM', P .. 'deliveries:' .. owner .. ':' .. subject, id)
-  charge(owner, -bytes)
-end
-
 -- The batch vanishes for readers at once, and its jobs follow from the last to the first.
 local function delete_batch(id, listed)
   local key = P .. 'batch:' .. id
-  local owner, left, idempotency = unpack(call('HMGET', key, 'owner', 'total', 'idempotency'))
+  local owner, left, idempotency, bytes = unpack(call('HMGET', key, 'owner', 'total', 'idempotency', 'bytes'))
   if not owner then return true end
   call('ZREM', P .. 'batches:' .. owner, id)
   if idempotency and idempotency ~= '' then call('DEL', P .. idempotency) end
-  call('HDEL', key, 'status', 'idempotency')
+  call('HDEL', key, 'status', 'idempotency', 'bytes')
+  if bytes then charge(owner, -bytes) end
   left = tonumber(left)
   while left > 0 and budget > 0 do
     left = left - 1
@@ -42,22 +33,23 @@ local function delete_batch(id, listed)
   return left == 0
 end
 
-for _, entry in ipairs(call('ZRANGEBYSCORE', P .. 'finished', '-inf', NOW - retention_ms, 'LIMIT', 0, budget)) do
+for _, entry in ipairs(call('ZRANGEBYSCORE', P .. 'finished', '-inf', ago(retention_ms), 'LIMIT', 0, budget)) do
   local kind, id = string.match(entry, '^(%a+):(.*)$')
   if kind == 'job' then
     delete_job(id, true)
   elseif kind == 'delivery' then
     delete_delivery(id)
+    budget = budget - 1
   elseif not delete_batch(id, true) then
     break
   end
   call('ZREM', P .. 'finished', entry)
   if budget <= 0 then break end
 end
-for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'staging', '-inf', NOW - staging_ms, 'LIMIT', 0, 10)) do
+for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'staging', '-inf', ago(staging_ms), 'LIMIT', 0, 10)) do
   if delete_batch(id, false) then call('ZREM', P .. 'staging', id) end
 end
-for _, name in ipairs(call('ZRANGEBYSCORE', P .. 'datasets', '-inf', NOW - dataset_ms, 'LIMIT', 0, 100)) do
+for _, name in ipairs(call('ZRANGEBYSCORE', P .. 'datasets', '-inf', ago(dataset_ms), 'LIMIT', 0, 100)) do
   call('ZREM', P .. 'datasets', name)
   if tonumber(call('HGET', P .. 'dataset:' .. name, 'users') or 0) > 0 then
     call('ZADD', P .. 'datasets', NOW, name)
@@ -65,7 +57,7 @@ for _, name in ipairs(call('ZRANGEBYSCORE', P .. 'datasets', '-inf', NOW - datas
     delete_dataset(name)
   end
 end
-for _, name in ipairs(call('ZRANGEBYSCORE', P .. 'uploads', '-inf', NOW - staging_ms, 'LIMIT', 0, 100)) do
+for _, name in ipairs(call('ZRANGEBYSCORE', P .. 'uploads', '-inf', ago(staging_ms), 'LIMIT', 0, 100)) do
   delete_dataset(name)
 end
 return budget <= 0 and 1 or 0

@@ -4,7 +4,7 @@ local patience_ms, moved = tonumber(arg()), 0
 for _, owner in ipairs(call('ZRANGE', P .. 'parked', 0, -1)) do
   local key, room = P .. 'parked:' .. owner, room_for_results(owner)
   for _, id in ipairs(call('ZRANGE', key, 0, 499)) do
-    local needs, since = unpack(call('HMGET', P .. 'job:' .. id, 'needs', 'parked'))
+    local needs, parked = unpack(call('HMGET', P .. 'job:' .. id, 'needs', 'parked'))
     if not needs then
       call('ZREM', key, id)
     elseif needs * 1.25 <= room then
@@ -12,7 +12,7 @@ for _, owner in ipairs(call('ZRANGE', P .. 'parked', 0, -1)) do
       call('ZREM', key, id)
       call('HDEL', P .. 'job:' .. id, 'needs')
       enqueue(load(id))
-    elseif NOW - since >= patience_ms then
+    elseif tonumber(parked) <= ago(patience_ms) then
       moved = moved + 1
       fail_for_room(load(id), needs, 'and there was no room for an hour; delete finished work or prune a frontier, then send it again')
     end

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from paretoq_engine.exact.meanings import is_time
 from paretoq_engine.exact.numbers import as_cell, exact
 from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, quote
@@ -19,7 +20,6 @@ from paretoq_tables.doubts import Doubt, Interpretation, assuming
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import BRACKETED, ORNAMENTS, Sheet, shown
 
-_TIMELY = re.compile(r"time|duration|latency|elapsed|minutes|wall|eta\b", re.IGNORECASE)
 _COUNTED = re.compile(r"param|token|count|download|rows|samples|flop|context|ctx", re.IGNORECASE)
 _SIZED = re.compile(r"byte|mem|\bram\b|disk|alloc|rss|file", re.IGNORECASE)
 _NAMED_UNIT = re.compile(r"(?<![_ ]per)[_ ](ns|us|ms|s|secs?|seconds|minutes|hours|bytes|[kmg]i?b)$", re.IGNORECASE)
@@ -52,7 +52,7 @@ class ColumnUnit(NamedTuple):
 
 
 def kind_by_name(name: str) -> str | None:
-    return "s" if _TIMELY.search(name) else "" if _COUNTED.search(name) else "B" if _SIZED.search(name) else None
+    return "s" if is_time(name) else "" if _COUNTED.search(name) else "B" if _SIZED.search(name) else None
 
 
 def stated_unit(sheet: Sheet, at: int) -> Unit | None:

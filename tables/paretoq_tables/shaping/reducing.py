@@ -128,7 +128,7 @@ class Reduction:
         if self._data.case_titles is not None and self._options.is_gate:
             labels["title"] = Labels(*self._data.labels(self._data.case_titles, self._rows.indices))
         layout = Cases(self._owners, cases, clusters, labels)
-        if self._options.needs_cases and clusters is None and len(self._rows):
+        if (self._options.needs_cases or self._options.keeps_cases) and clusters is None and len(self._rows):
             return replace(layout, groupings=groupings_of(self._rows, layout, self._options))
         return layout
 

@@ -1,16 +1,17 @@
 // Webhook messages about one frontier, job or batch that have not arrived.
 import { Action } from "./actions.js";
-import { get, post } from "./api.js";
+import { get, post, remove } from "./api.js";
 import { useLive } from "./live.js";
 import { el, hint, numeric, simpleGrid } from "./shared/dom.js";
 import { counted } from "./shared/numbers.js";
 import { when } from "./times.js";
-import { badge, withCode } from "./words.js";
+import { actions, badge, withCode } from "./words.js";
 
 const MOST = 10;
 
 function cells({ id, type, text, webhook, status, attempts, created_at, next_attempt_at, error }) {
   const run = () => post(["deliveries", id, "resend"]).then(() => `Sending ${type} to ${webhook.url} again.`);
+  const dismiss = () => remove(["deliveries", id]).then(() => `Stopped and deleted ${type}.`);
   return [
     [type, el("small", {}, withCode(text))],
     [webhook.url, el("small", {}, when(created_at))],
@@ -19,7 +20,10 @@ function cells({ id, type, text, webhook, status, attempts, created_at, next_att
       el("div", { class: "reason" }, error),
       el("small", {}, counted(attempts, "attempt"), next_attempt_at && ["; the next ", when(next_attempt_at)]),
     ],
-    el(Action, { verb: "Send again", pendingVerb: "Sending", subject: `message ${id}`, run }),
+    actions(
+      el(Action, { verb: "Send again", pendingVerb: "Sending", subject: `message ${id}`, run }),
+      el(Action, { verb: "Dismiss", pendingVerb: "Dismissing", subject: `message ${id}`, run: dismiss }),
+    ),
   ];
 }
 

@@ -3,8 +3,9 @@ import { addressOf } from "./shared/address.js";
 import { card, el, link, useEffect } from "./shared/dom.js";
 import { percent, rounded, whole } from "./shared/numbers.js";
 
-export function gain({ improvement, stalled_for }) {
+export function gain({ improvement, stalled_for, gain_outside_reference }) {
   if (improvement) return `${improvement > 0 ? "+" : ""}${percent(improvement)}`;
+  if (gain_outside_reference) return "a gain outside the reference";
   return stalled_for > 1 ? `no gain in ${stalled_for} runs` : stalled_for ? "no gain" : "";
 }
 

@@ -14,8 +14,10 @@ from paretoq_engine.frontiers.generation import Past, compute
 from paretoq_engine.frontiers.morning import account_of
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_engine.frontiers.standing import Standing
+from paretoq_engine.frontiers.watch.memory import Memory
+from paretoq_engine.frontiers.watch.night import Night
 from paretoq_engine.solvers.effort import Effort
-from paretoq_frontiers import candidates, generations, history
+from paretoq_frontiers import candidates, generations, history, watches
 from paretoq_frontiers.rankings import Ranking
 from paretoq_frontiers.records import Frontier
 from paretoq_runtime.settings import load_settings
@@ -23,8 +25,11 @@ from paretoq_specs import jsontext
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.times import milliseconds_of, stamp
 from paretoq_stores import Stores
-from paretoq_worker.handlers.news import news_of
+from paretoq_stores.owners import has_several_owners
+from paretoq_tables.for_frontiers.files import kept_units, solutions_of
+from paretoq_worker.handlers.news import messages_of
 from paretoq_worker.handlers.source import Sourced, read_source
+from paretoq_worker.handlers.source_folder import folder_of
 
 _DAY_MS = 86_400_000
 _LINES_SHOWN = 100
@@ -41,17 +46,20 @@ class Snapshot:
     archive: list[StoredCandidate]
     previous: Generation | None
     leaders: Candidates
+    memory: Memory
 
 
 @dataclass(frozen=True)
 class NextGeneration:
-    """`archive` is JSON, and `news` is what to tell the webhooks, by type of event."""
+    """`archive` is JSON, `units` are those of the source's files, and `messages` are for webhooks, by type of event."""
 
     document: dict[str, Any]
     standing: Standing
     archive: bytes
     carry: dict[str, Any]
-    news: Mapping[str, bytes]
+    memory: Memory
+    units: Mapping[str, str]
+    messages: Mapping[str, bytes]
 
 
 def read_snapshot(connection: Connection, frontier: Frontier, now_ms: int) -> Snapshot:
@@ -72,24 +80,36 @@ def read_snapshot(connection: Connection, frontier: Frontier, now_ms: int) -> Sn
         archive=jsontext.loads(ranking.archive()),
         previous=Generation(**latest) if latest else None,
         leaders=Candidates.joined(leaders, settings),
+        memory=watches.read(connection, frontier),
     )
 
 
 def next_generation(snapshot: Snapshot, trigger: str, stores: Stores, effort: Effort) -> NextGeneration:
     frontier, settings = snapshot.frontier, snapshot.settings
-    sourced = read_source(settings.source, settings, load_settings(), snapshot.stored) if settings.source else Sourced()
+    sourced = _sourced(snapshot, stores) if settings.source else Sourced()
     current, aged_out = _current([*snapshot.stored, *sourced.candidates], settings, snapshot.now_ms)
     current = sourced.marked(current)
-    past = Past(snapshot.previous, frontier.pinned_reference, snapshot.archive)
+    past = Past(snapshot.previous, frontier.pinned_reference, snapshot.archive, snapshot.leaders)
     computed = compute(settings, current.without_cases(), past, effort.part(0, 0.9))
-    account = account_of(settings, current, computed, _before(snapshot, stores), aged_out, effort.part(0.9, 1))
-    warnings = [*sourced.warnings, *sourced.gone(frontier.carry.get("files", [])), *account["warnings"]]
+    night = Night(
+        settings=settings,
+        now=stamp(snapshot.now_ms),
+        candidates=current,
+        standing=computed.standing,
+        verdicts=None,
+        aged_out=aged_out,
+        previous=snapshot.previous,
+        before=_before(snapshot, stores),
+        effort=effort.part(0.9, 1),
+    )
+    account = account_of(night, [each.id for each in computed.figures.solutions], snapshot.memory)
+    warnings = [*sourced.warnings, *sourced.gone(frontier.carry.get("files", [])), *account.fields["warnings"]]
     document = {
         "generation": frontier.latest_generation + 1,
-        "created_at": stamp(snapshot.now_ms),
+        "created_at": night.now,
         "trigger": trigger,
         **vars(computed.figures),
-        **account,
+        **account.fields,
         "skipped": sourced.skipped[:_LINES_SHOWN],
         "warnings": warnings[-_LINES_SHOWN:],
     }
@@ -99,8 +119,17 @@ def next_generation(snapshot: Snapshot, trigger: str, stores: Stores, effort: Ef
         standing=computed.standing,
         archive=jsontext.dumps(computed.archive),
         carry={name: value for name, value in carry.items() if value},
-        news=news_of(frontier.name, document, snapshot.previous),
+        memory=snapshot.memory,
+        units=sourced.units,
+        messages=messages_of(frontier.name, document, account.news),
     )
+
+
+def _sourced(snapshot: Snapshot, stores: Stores) -> Sourced:
+    settings = load_settings()
+    folder = folder_of(snapshot.frontier.owner, settings, has_several_owners(stores, settings))
+    solutions = solutions_of(snapshot.settings, snapshot.frontier.candidate_count, snapshot.previous)
+    return read_source(folder, snapshot.settings, settings, snapshot.stored, kept_units(snapshot.settings, solutions))
 
 
 def _before(snapshot: Snapshot, stores: Stores) -> Before:

@@ -3,27 +3,24 @@
 from dataclasses import replace
 from typing import Any
 
-from paretoq_engine.frontiers.readings import front_of
-from paretoq_engine.frontiers.settings import SourceSettings
-from paretoq_engine.measures.criteria import Criteria
+from paretoq_engine.frontiers.settings import FrontierSettings, SourceSettings, checked_settings
 from paretoq_engine.solvers.effort import Effort
 from paretoq_frontiers import generations, records
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_runtime.packing import unpack
 from paretoq_runtime.settings import load_settings
 from paretoq_specs import jsontext
-from paretoq_specs.cells import Cell
 from paretoq_specs.errors import BadInput, JobFailed
+from paretoq_specs.frontier_models import Generation
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.options import spelled_as_flags
 from paretoq_stores import Stores
-from paretoq_tables.candidates import frontier_decision, read_candidates
-from paretoq_tables.doubts import settled
+from paretoq_tables.for_frontiers.candidates import ReadCandidates
+from paretoq_tables.for_frontiers.files import Solutions, read_to_add, solutions_of
 from paretoq_tables.glance import glance
-from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.shaped import asking_for
 from paretoq_tables.sources import HeldFile
-from paretoq_worker.handlers.source import criteria_in, options_of
+from paretoq_worker.handlers.source import reading_of
 
 
 def read_file(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
@@ -32,47 +29,39 @@ def read_file(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
     file = HeldFile(asked["name"], content)
     given = asked["options"]
     source = SourceSettings.of({**given, "pattern": file.name})
-    options = options_of(source, given.get("cost_per_1k_tokens"), load_settings(), bool(given.get("by_case")))
+    reading = reading_of(source, given.get("cost_per_1k_tokens"), load_settings())
+    reading = replace(reading, options=replace(reading.options, needs_cases=bool(given.get("by_case"))))
     try:
         with spelled_as_flags():  # those of `frontier add`
             if "criteria" not in given:
-                return Outcome.of(jsontext.dumps(glance(file, options)))
-            criteria = Criteria.parse(given["criteria"], ACCEPTED)
-            rivals = _rivals(stores, job.owner, given["frontier"], criteria) if "frontier" in given else {}
-            found = _candidates(file, criteria, source, options, rivals)
-            columns = [column for column, _ in criteria_in(source, criteria).values()]
-            return Outcome.of(jsontext.dumps(glance(file, asking_for(columns, options)) | found))
+                return Outcome.of(jsontext.dumps(glance(file, reading.options)))
+            frontier, solutions = _frontier(stores, job.owner, given)
+            read, body = read_to_add(file, reading, frontier, solutions)
+            columns = [column for column, _ in reading.criteria(frontier).values()]
+            seen = glance(file, asking_for(columns, reading.options))
+            return Outcome.of(jsontext.dumps(seen | _findings(read) | body))
     except BadInput as error:
         raise JobFailed(error.detail, "source_error") from None
 
 
-def _rivals(stores: Stores, owner: str, name: str, criteria: Criteria) -> dict[str, list[Cell]]:
-    """The solutions of the frontier that the file is meant for."""
+def _frontier(stores: Stores, owner: str, given: dict[str, Any]) -> tuple[FrontierSettings, Solutions | None]:
+    """The one that the file is meant for, or else a new one with the criteria that are given."""
+    if "frontier" not in given:
+        return checked_settings({"criteria": given["criteria"]}, ACCEPTED), None
     with stores.reading() as connection:
-        latest = jsontext.loads(generations.latest(connection, records.read(connection, owner, name)))
-    names = list(map(str, criteria.names))
-    solutions = [each for each in (latest["solutions"] if latest else ()) if each["values"].keys() >= set(names)]
-    return {each["id"]: [each["values"][name] for name in names] for each in solutions}
+        frontier = records.read(connection, owner, given["frontier"])
+        latest = jsontext.loads(generations.latest(connection, frontier))
+    settings = FrontierSettings(frontier.settings)
+    return settings, solutions_of(settings, frontier.candidate_count, Generation(**latest) if latest else None)
 
 
-def _candidates(
-    file: HeldFile, criteria: Criteria, source: SourceSettings, options: ReadOptions, rivals: dict[str, list[Cell]]
-) -> dict[str, Any]:
-    wanted = criteria_in(source, criteria)
-    read = settled(
-        lambda doubts: read_candidates(file, wanted, replace(options, doubts=doubts), source.measured_at),
-        lambda each, doubt: frontier_decision(
-            each.values, doubt, lambda: front_of(rivals | each.values, criteria.signs)
-        ),
-    )
+def _findings(read: ReadCandidates) -> dict[str, Any]:
     rows = read.rows
     if rows is None:
-        return {"candidates": read.candidates, "failed": [], "id_column": "id", "units": {}, "skipped": []}
+        return {"failed": [], "id_column": "id", "units": {}, "skipped": []}
     return {
-        "candidates": read.candidates,
-        "failed": [{"id": id, "reason": why} for id, why in read.failures.items()],
         "id_column": rows.id_column,
-        "units": rows.unit_names,
         "skipped": [f"{rows.data.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped],
         "warnings": read.warnings,
+        "as_before": read.as_before,
     }

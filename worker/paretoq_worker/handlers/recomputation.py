@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from paretoq_engine.solvers.effort import Effort
-from paretoq_frontiers import events, generations, history, rankings, records, runs
+from paretoq_frontiers import events, generations, history, rankings, records, runs, watches
 from paretoq_frontiers.records import Frontier
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_ledger.recomputations import Recomputation
@@ -57,7 +57,7 @@ def _attempt(job: Claimed, asked: Recomputation, stores: Stores, effort: Effort)
         if not runs.end(connection, job.id, runs.Ending("succeeded", finished_ms)):
             raise JobFailed("its run has ended already")
         _store(connection, frontier, seen, made, job.id)
-        for type, told in made.news.items():
+        for type, told in made.messages.items():
             events.announce(connection, frontier, type, {"told": told.decode()}, finished_ms)
     return jsontext.dumps(made.document)
 
@@ -74,10 +74,13 @@ def _store(connection: Connection, frontier: Frontier, seen: Frontier, made: Nex
     growth = generations.add(connection, frontier, [made.document], run_id)
     growth += rankings.replace(connection, frontier, made.standing, made.archive)
     growth += history.add_generation(connection, frontier, number, made.standing)
+    growth += watches.replace(connection, frontier, made.memory)
+    units = {**made.units, **frontier.settings.get("units", {})}
     records.change(
         connection,
         frontier,
         growth,
+        settings=frontier.settings | ({"units": units} if units else {}),
         latest_generation=number,
         carry=made.carry,
         changed_since_generation=frontier.candidates_revision != seen.candidates_revision,

@@ -1,6 +1,7 @@
-"""Candidates from the files that a frontier's `source` matches, which may not lie outside the source folder."""
+"""Candidates from the files that a frontier's `source` matches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,20 +9,20 @@ from paretoq_engine.exact.numbers import as_cell
 from paretoq_engine.frontiers.candidates import Candidates, checked_candidates
 from paretoq_engine.frontiers.readings import front_of
 from paretoq_engine.frontiers.settings import FrontierSettings, SourceSettings
-from paretoq_engine.measures.criteria import Criteria
-from paretoq_runtime.settings import Settings
 from paretoq_specs import jsontext
 from paretoq_specs.cells import Cell
-from paretoq_specs.errors import BadInput, InvalidInput, JobFailed, quote
+from paretoq_specs.errors import BadInput, InvalidInput, quote
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option, spelled_as_flags
 from paretoq_specs.times import stamp
-from paretoq_tables.candidates import ReadCandidates, frontier_decision, read_candidates
 from paretoq_tables.doubts import Decision, Doubt, Doubts, settled
+from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_decision
+from paretoq_tables.for_frontiers.files import Reading, in_kept_units
+from paretoq_tables.for_frontiers.units import KeptUnits
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.agreement import Scales
 from paretoq_tables.shaping.export_reducing import conditions_of
-from paretoq_tables.shaping.shaped import Criterion
+from paretoq_worker.handlers.source_folder import SourceFile, matching, source_failure
 
 
 @dataclass
@@ -36,10 +37,12 @@ class Sourced:
     skipped: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failures: dict[str, tuple[str, str]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
 
     def add(self, name: str, modified_at: str, candidates: Candidates, read: ReadCandidates, root: Path) -> None:
         self.files.append(name)
         self.candidates.append(candidates)
+        self.units |= read.units
         for id in candidates.ids if self.failures else ():
             self.failures.pop(id, None)
         self.failures |= {id: (modified_at, f"{name}, {why}"[:1000]) for id, why in read.failures.items()}
@@ -64,27 +67,20 @@ class Sourced:
         return [f"{name} has gone since the last generation, and its rows with it" for name in gone]
 
 
-def options_of(source: SourceSettings, price: float | None, limits: Limits, needs_cases: bool) -> ReadOptions:
-    return ReadOptions(limits, cost_per_1k_tokens=price, needs_cases=needs_cases, **source.reading)
-
-
-def criteria_in(source: SourceSettings, criteria: Criteria) -> dict[str, Criterion]:
-    """By criterion: its column in the files, and its sign."""
-    names = map(str, criteria.names)
-    return {name: (source.columns.get(name, name), sign) for name, sign in zip(names, criteria.signs, strict=True)}
+def reading_of(source: SourceSettings, price: float | None, limits: Limits) -> Reading:
+    return Reading(ReadOptions(limits, cost_per_1k_tokens=price, **source.reading), source.columns, source.measured_at)
 
 
 def read_source(
-    source: SourceSettings, frontier: FrontierSettings, settings: Settings, stored: Sequence[Candidates]
+    root: Path, frontier: FrontierSettings, limits: Limits, stored: Sequence[Candidates], units: KeptUnits
 ) -> Sourced:
     """A doubt that matters fails the run. `stored` are the candidates that the source's will stand beside."""
-    if settings.source_dir is None:
-        raise _failure("this worker has no source folder; set PARETOQ_SOURCE_DIR")
-    root = settings.source_dir.resolve()
-    how = options_of(source, frontier.price, settings, needs_cases=bool(frontier.confidence))
+    source = frontier.source
+    assert source is not None
+    reading = reading_of(source, frontier.price, limits)
 
     def attempt(doubts: Doubts) -> Sourced:
-        return _read_files(root, source, frontier, replace(how, doubts=doubts))
+        return _read_files(root, matching(root, source.pattern), frontier, reading, units, doubts)
 
     def decision(read: Sourced, doubt: Doubt) -> Decision:
         values = _values_of(read.candidates)
@@ -94,41 +90,56 @@ def read_source(
         with spelled_as_flags():  # those of `frontier create`
             read = settled(attempt, decision)
     except BadInput as error:
-        raise _failure(error.detail.replace(f"{root}/", "")) from None
+        raise source_failure(error.detail.replace(f"{root}/", "")) from None
     except (OSError, ValueError, RuntimeError) as error:
         reason = str(error).replace(f"{root}/", "")
-        raise _failure(f"the files of {quote(source.pattern)} cannot be read: {reason}") from None
+        raise source_failure(f"the files of {quote(source.pattern)} cannot be read: {reason}") from None
     if not any(read.candidates):
         cause = next(iter([*read.skipped, *read.warnings]))
-        raise _failure(
+        raise source_failure(
             f"the files of {quote(source.pattern)} have no usable row, so the last generation stands: {cause}"
         )
     return read
 
 
-def _read_files(root: Path, source: SourceSettings, frontier: FrontierSettings, how: ReadOptions) -> Sourced:
+def _read_files(
+    root: Path, files: list[SourceFile], frontier: FrontierSettings, reading: Reading, units: KeptUnits, doubts: Doubts
+) -> Sourced:
     sourced = Sourced()
     scales = Scales()
     tasks: dict[str, str] = {}
-    for modified_ms, name, path in sorted(_matches(root, source.pattern)):
-        try:
-            read = read_candidates(path, criteria_in(source, frontier.criteria), how, source.measured_at)
-            checked = checked_candidates({"candidates": read.candidates}, frontier, how.limits, modified_ms)
-        except BadInput as error:
-            raise InvalidInput(_about(name, error.detail, root)) from None
-        sourced.add(name, stamp(modified_ms), checked, read, root)
+    for file in files:
+        with _naming(file, root):
+            read = reading.read(file.path, frontier, doubts)
         if read.rows is not None:
-            scales.add(read.rows, name)
-            tasks |= dict.fromkeys(conditions_of(read.rows), name)
-    for clash in scales.clashes():
-        raise InvalidInput(clash)
-    if len(tasks) > 1 and "comparable" not in how.assume:
+            scales.add(read.rows, file.name)
+            tasks |= dict.fromkeys(conditions_of(read.rows), file.name)
+        for clash in scales.clashes():
+            raise InvalidInput(clash)
+        with _naming(file, root):
+            read = in_kept_units(read, frontier, units)
+            checked = checked_candidates(
+                {"candidates": read.candidates}, frontier, reading.options.limits, file.modified_ms
+            )
+        if checked and units.samples is None:  # the later files are held to this one
+            samples = zip(frontier.names, (column.doubles.tolist() for column in checked.table.columns), strict=True)
+            units = KeptUnits({**read.units, **units.units}, dict(samples))
+        sourced.add(file.name, stamp(file.modified_ms), checked, read, root)
+    if len(tasks) > 1 and "comparable" not in reading.options.assume:
         first, second = [f"{name} on {condition}" for condition, name in tasks.items()][:2]
         mend = f"keep one with {option('where')}, or compare them with {option('assume', 'comparable')}"
         raise InvalidInput(f"the files were not measured alike: {first}, and {second}; {mend}")
-    sourced.warnings += [remark.replace(f"{root}/", "") for remark in how.doubts.remarks]
+    sourced.warnings += [remark.replace(f"{root}/", "") for remark in doubts.remarks]
     sourced.warnings = list(dict.fromkeys(sourced.warnings))
     return sourced
+
+
+@contextmanager
+def _naming(file: SourceFile, root: Path) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise InvalidInput(_about(file.name, error.detail, root)) from None
 
 
 def _values_of(parts: Sequence[Candidates]) -> dict[str, list[Cell]]:
@@ -140,22 +151,3 @@ def _about(name: str, message: str, root: Path) -> str:
     """It names the file, and not the worker's folders."""
     message = message.replace(f"{root}/", "")
     return message if Path(name).name in message else f"{name}: {message}"
-
-
-def _matches(root: Path, pattern: str) -> list[tuple[int, str, Path]]:
-    matches = []
-    for path in root.glob(pattern):
-        name, target = str(path.relative_to(root)), path.resolve()
-        if not target.is_relative_to(root):
-            raise _failure(f"{quote(name)} is a link that leads out of the source folder")
-        if not target.is_dir():
-            if not target.is_file():
-                raise _failure(f"{quote(name)} is not a regular file")
-            matches.append((target.stat().st_mtime_ns // 1_000_000, name, target))
-    if not matches:
-        raise _failure(f"no file in the source folder matches {quote(pattern)}")
-    return matches
-
-
-def _failure(message: str) -> JobFailed:
-    return JobFailed(message, "source_error")

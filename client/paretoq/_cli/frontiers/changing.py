@@ -164,5 +164,5 @@ def import_frontier(
     if json:
         print_json(frontier)
     else:
-        generations = frontier.latest.generation if frontier.latest else 0
+        generations = frontier.latest.generation - (frontier.oldest_generation or 1) + 1 if frontier.latest else 0
         say(f"Imported {quote(name)}: {frontier.candidate_count:,} candidates, {generations:,} generations.")

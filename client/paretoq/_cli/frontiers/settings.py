@@ -13,7 +13,7 @@ from paretoq._cli.terminal import Json, Url, note, print_json, say
 from paretoq._cli.webhooks import Webhooks, hook_of
 from paretoq_specs.errors import Conflict, InvalidInput, NotFound, quote
 from paretoq_specs.options import option
-from paretoq_specs.reading import OPTIONS, SOURCE_OPTIONS
+from paretoq_specs.reading import OPTIONS, REMEMBERED_OPTIONS, SOURCE_OPTIONS
 
 _NIGHTLY = "0 2 * * *"
 
@@ -37,9 +37,9 @@ class SettingFlags:
     cron: Annotated[str | None, typer.Option(help="Recompute on this schedule: five fields, or @daily.")] = None
     timezone: Annotated[str | None, typer.Option(help="The schedule's IANA time zone (UTC).")] = None
     shipped: Annotated[str | None, typer.Option(metavar="ID", help="The candidate that is in use.")] = None
-    confidence: Annotated[str | None, typer.Option(metavar="LEVEL", help="Keep results by case, and judge them.")] = (
-        None
-    )
+    confidence: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="For judging results by case (0.95), or off.")
+    ] = None
     webhooks: Webhooks = None
     events: Annotated[list[str] | None, typer.Option("--event", help="Send the webhooks only these. Repeatable.")] = (
         None
@@ -64,17 +64,17 @@ def create(
     if not directions.criteria:
         raise InvalidInput("name the criteria with --max NAME and --min NAME")
     settings = _named_settings(directions, reading, flags)
-    _require_whole(settings, {})
     with connect(url, stored=True) as service:
         frontiers = service.client.frontiers
         try:
             before = frontiers.get(name)
         except NotFound:
-            frontier = frontiers.put(name, **settings)
+            frontier = frontiers.put(name, **_placed(settings, {}))
         else:
             if not replace:
                 mend = "change it with `paretoq frontier set`, or pass --replace"
                 raise Conflict(f"there is already a frontier {quote(name)}; {mend}")
+            settings = _placed(settings, before.model_dump())
             frontier = frontiers.update(name, **settings)
             kept = [each for each in before.model_extra or {} if each not in settings]
             if kept:
@@ -102,8 +102,7 @@ def set_settings(
         raise InvalidInput("name a setting to change, such as --max-size 20 or --unset schedule")
     with connect(url, stored=True) as service:
         frontiers = service.client.frontiers
-        stored = frontiers.get(name).model_extra or {}
-        _require_whole(changes, stored)
+        changes = _placed(changes, frontiers.get(name).model_dump())
         frontier = frontiers.update(name, **changes)
     _report(frontier, f"Changed in frontier {quote(name)}: {', '.join(changes)}.", json)
 
@@ -127,7 +126,7 @@ def _named_settings(directions: Directions, reading: ReadingFlags, flags: Settin
     price = how.pop("cost_per_1k_tokens", None)
     how = {name: value for name, value in how.items() if value}
     for flag in how.keys() & (OPTIONS.keys() - SOURCE_OPTIONS.keys()):
-        raise InvalidInput(f"a source takes no {option(flag)}")
+        raise InvalidInput(f"a frontier keeps no {option(flag)}")
     if flags.nightly and flags.cron:
         raise InvalidInput("give one of --nightly and --cron")
     if flags.events and not flags.webhooks:
@@ -138,8 +137,8 @@ def _named_settings(directions: Directions, reading: ReadingFlags, flags: Settin
     return given(
         criteria=directions.criteria or None,
         shipped=flags.shipped,
-        confidence=flags.confidence and confidence_of(flags.confidence),
-        webhooks=flags.webhooks and [hook_of(each) | given(events=flags.events) for each in flags.webhooks],
+        confidence=False if flags.confidence == "off" else flags.confidence and confidence_of(flags.confidence),
+        webhooks=flags.webhooks and [given(**hook_of(each), events=flags.events) for each in flags.webhooks],
         reference=_by_name(flags.reference, "reference"),
         weights=_by_name(flags.weights, "weights"),
         epsilon=flags.epsilon and _epsilon(flags.epsilon),
@@ -155,27 +154,32 @@ def _named_settings(directions: Directions, reading: ReadingFlags, flags: Settin
     )
 
 
-def _require_whole(named: dict[str, Any], stored: dict[str, Any]) -> None:
-    """Some flags only say more of a source or a schedule, which the frontier must then have."""
-
-    def part_without(setting: str, essential: str) -> str | None:
-        parts = named.get(setting) or {}
-        is_whole = essential in parts or setting in stored
-        return None if is_whole else next(iter(parts), None)
-
-    reading_option = part_without("source", "pattern")
-    if reading_option:
-        flag = option("column" if reading_option == "columns" else reading_option)
-        raise InvalidInput(f"{flag} says how to read a --source; give one")
-    if part_without("schedule", "cron"):
+def _placed(named: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    """The reading flags are about the source. Where there is none, they are about the files that are added."""
+    criteria = named.get("criteria")
+    if (
+        criteria
+        and len(criteria) == len(stored.get("criteria", ()))
+        and all(each in criteria for each in stored["criteria"])
+    ):
+        named = named | {"criteria": stored["criteria"]}  # the order of the flags means nothing
+    schedule = named.get("schedule")
+    if schedule and "cron" not in schedule and "schedule" not in stored:
         raise InvalidInput("--timezone goes with --nightly or --cron; give one")
+    options = named.get("source")
+    if not options or "pattern" in options or "source" in stored:
+        return named
+    for name in options.keys() - {*REMEMBERED_OPTIONS, "columns", "measured_at"}:
+        raise InvalidInput(f"{option(name)} says how one file is written; give it with --source, or to `frontier add`")
+    others = {name: value for name, value in named.items() if name != "source"}
+    return others | {"reading": options | (named.get("reading") or {})}
 
 
 def _take_away(changes: dict[str, Any], setting: str) -> None:
     """`source.where` is a part of a setting, and so is `weights.cost`."""
     name, _, part = setting.partition(".")
     name = name.replace("-", "_")
-    if name == "source":
+    if name in ("source", "reading"):
         part = part.replace("-", "_")
     holder = changes.setdefault(name, {}) if part else changes
     key = part or name

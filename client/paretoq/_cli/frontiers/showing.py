@@ -43,19 +43,24 @@ def show(
         say(f"Last run, {local_time(run.created_at)}: {run.status}" + (f": {run.error.message}" if run.error else ""))
     if frontier.latest and frontier.changed_since_generation:
         say("The candidates have changed since the latest generation; `paretoq frontier recompute` counts them.")
+    for hook in getattr(frontier, "webhooks", ()):
+        if hook.get("disabled"):
+            say(f"The webhook to {hook['url']} answered 410 and is disabled; `paretoq webhook test` turns it on again.")
     if frontier.next_run_at:
         say(f"Next run: {local_time(frontier.next_run_at)}")
 
 
 def print_generation(generation: Generation) -> None:
-    from paretoq_specs.sentences import shipped_sentence
+    from paretoq_specs.sentences import shipped_sentences, staleness
 
     solutions, entered = generation.solutions, set(generation.entered)
     verdicts = {each.id: each.verdict.replace("_", " ") for each in generation.verdicts}
     names = list(generation.reference or ())
+    how_stale = staleness(len(generation.stale), generation.candidate_count)
     say(
         f"Generation {generation.generation}, {local_time(generation.created_at)}: "
         f"{generation.front_size:,} of {generation.candidate_count:,} candidates on the front"
+        + (f"; {how_stale}" if how_stale else "")
     )
     if solutions:
         rows = [
@@ -76,9 +81,11 @@ def print_generation(generation: Generation) -> None:
         if generation.interval
         else ""
     )
+    if generation.gain_outside_reference:
+        stall = "; the front gained outside the reference, which it does not measure"
     say(f"Hypervolume {generation.hypervolume:.6g}{change}{about}{stall}")
-    if generation.shipped:
-        say(shipped_sentence(generation.shipped, quote))
+    for sentence in shipped_sentences(generation.shipped, quote) if generation.shipped else ():
+        say(sentence)
     # On a first night every solution is new, as the table says.
     _print_changes([each for each in generation.changes if generation.generation > 1])
     for stale in generation.stale[:_IDS_SHOWN]:
@@ -120,7 +127,7 @@ def diff(
     json: Json = False,
 ) -> None:
     """Say what changed from the earlier of two generations to the later, and why."""
-    from paretoq_specs.sentences import moves, shipped_sentence
+    from paretoq_specs.sentences import moves, shipped_sentences
 
     with connect(url, stored=True) as service:
         found = service.client.frontiers.diff(name, first, second)
@@ -139,8 +146,8 @@ def diff(
     if not found.changes and not found.moved:
         say("The solutions are the same.")
     for number, shipped in zip((found.old, found.new), found.shipped, strict=True):
-        if shipped:
-            say(f"Generation {number}: {shipped_sentence(shipped, quote)}")
+        for sentence in shipped_sentences(shipped, quote) if shipped else ():
+            say(f"Generation {number}: {sentence}")
     return None
 
 
@@ -190,7 +197,7 @@ def _print_hypervolumes(found: list[GenerationSummary], json: bool) -> None:
             str(each.front_size),
             f"+{each.entered_count} -{each.left_count}",
             f"{each.hypervolume:.6g}",
-            "" if each.improvement is None else _gain(each.improvement),
+            _change(each),
             "#" * round(bar * each.hypervolume / largest),
         ]
         for each in reversed(found)
@@ -214,17 +221,24 @@ def list_frontiers(url: Url = None, json: Json = False) -> None:
             f"{each.latest.hypervolume:.6g}" if each.latest else "",
             each.last_run.status if each.last_run else "",
             local_time(each.next_run_at),
+            ", ".join(each.latest.shipped.troubles) if each.latest and each.latest.shipped else "",
         ]
         for each in found
     ]
     if rows:
-        print_table(["name", "generation", "hypervolume", "last run", "next run"], rows)
+        print_table(["name", "generation", "hypervolume", "last run", "next run", "the shipped is"], rows)
     else:
         say("No frontiers. Make one with `paretoq frontier create`.")
 
 
 def local_time(when: datetime | None) -> str:
     return f"{when.astimezone():%Y-%m-%d %H:%M %Z}" if when else ""
+
+
+def _change(generation: GenerationSummary) -> str:
+    if generation.improvement is None:
+        return "outside" if generation.gain_outside_reference else ""
+    return _gain(generation.improvement)
 
 
 def _gain(share: float) -> str:

@@ -84,8 +84,9 @@ function findings({ result, error, job, retry }, frontier) {
       `Reading the file${job?.status === "queued" ? `: ${waitingFor(job)}` : ""}…`,
     );
   const units = Object.entries(result.units ?? {}).map(([name, unit]) => ` ${name} is stored in ${unit}.`);
+  const asBefore = result.as_before ? ` Read as the frontier remembers, with ${result.as_before}.` : "";
   const summary = result.candidates
-    ? [`${counted(result.candidates.length, "candidate")}, named by ${result.id_column}.`, units]
+    ? [`${counted(result.candidates.length, "candidate")}, named by ${result.id_column}.`, asBefore, units]
     : "Pick at least one criterion.";
   return [
     el("p", { class: "notice plain", role: "status" }, summary),

@@ -6,16 +6,18 @@ import { card, el, grid, line, link, numeric, stack } from "../shared/dom.js";
 import { rounded, whole } from "../shared/numbers.js";
 import { when } from "../times.js";
 import { actions, advice, badge, gain, heading, linkButton, loading, unfinished } from "../words.js";
+import { troublesOf } from "./notices.js";
 
 const COLUMNS = ["frontier", numeric("on the front"), numeric("hypervolume"), "last run", "next run"];
 
 function frontierLine({ name, criteria, latest, last_run, next_run_at, changed_since_generation }) {
+  const troubles = latest?.shipped ? troublesOf(latest.shipped) : [];
   const cells = [
     [
       link(addressOf(["frontiers", name]), name),
       el("small", {}, criteria.map((criterion) => criterion.name).join(", ")),
-      latest?.shipped?.status === "beaten" &&
-        el("small", { class: "reason" }, `The shipped ${latest.shipped.id} is beaten`),
+      troubles.length > 0 &&
+        el("small", { class: "reason" }, `The shipped ${latest.shipped.id} is ${troubles.join(" and ")}`),
     ],
     latest ? `${whole(latest.front_size)} of ${whole(latest.candidate_count)}` : "–",
     latest ? [rounded(latest.hypervolume), el("small", {}, gain(latest))] : "–",

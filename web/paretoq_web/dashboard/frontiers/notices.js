@@ -8,12 +8,15 @@ import { unfinished } from "../words.js";
 
 const RIVALS_SHOWN = 3;
 
-export function frontierNotices({ last_run, latest, changed_since_generation, shipped }) {
+export function frontierNotices({ last_run, latest, changed_since_generation, shipped, webhooks = [] }) {
   const { error } = last_run ?? {};
   const run = last_run && link(addressOf(["jobs", last_run.job_id]), "The last run");
   const pending = latest && !unfinished(last_run?.status);
   return [
     error && alarm(run, " failed ", when(last_run.finished_at), `. ${error.code}: ${error.message}`),
+    webhooks
+      .filter(({ disabled }) => disabled)
+      .map(({ url }) => alarm(`The webhook to ${url} is disabled, because it answered 410. A test turns it on again.`)),
     last_run?.status === "cancelled" && notice(run, " was cancelled ", when(last_run.finished_at), "."),
     pending &&
       changed_since_generation &&
@@ -26,10 +29,29 @@ export function frontierNotices({ last_run, latest, changed_since_generation, sh
   ];
 }
 
-function shippedNotice({ id, status, beaten_by, beaten_by_count }) {
+const WHY_MISSING = {
+  absent: "it is not among the candidates",
+  stale: "its latest evaluation failed, so its values are stale",
+  too_old: "its values are too old to count",
+};
+
+// What is wrong with the shipped candidate, in a word each.
+export const troublesOf = ({ missing, regressions, status }) =>
+  [missing && "missing", regressions?.length && "regressed", status === "beaten" && "beaten"].filter(Boolean);
+
+function watchNotices({ id, missing, regressions }) {
+  const fall = (each) => `${each.criterion} ${rounded(toDouble(each.old), 4)} to ${rounded(toDouble(each.new), 4)}`;
+  return [
+    missing && alarm(`The shipped ${id} is missing: ${WHY_MISSING[missing]}.`),
+    regressions?.length > 0 &&
+      alarm(`The shipped ${id} is worse than when it was shipped: ${regressions.map(fall).join(", ")}.`),
+  ];
+}
+
+function shippedNotice({ id, status, beaten_by, beaten_by_count, missing }) {
   const who = ["The shipped ", candidateLink(id)];
   if (status === "undecided") return notice(who, " is undecided: its differences from the others may be noise.");
-  if (status === "absent") return notice(`The shipped ${id} is not among the candidates.`);
+  if (status === "absent" && !missing) return notice(`The shipped ${id} is not among the candidates.`);
   const rival = ({ id, differences }) => {
     const gaps = Object.entries(differences)
       .map(([name, cell]) => [name, toDouble(cell)])
@@ -62,7 +84,7 @@ export function generationNotices({ shipped, stale, warnings, skipped, outside_r
     `: ${reason}`,
   ];
   return [
-    shipped && shippedNotice(shipped),
+    shipped && [watchNotices(shipped), shippedNotice(shipped)],
     listedNotice("Stale, since a newer evaluation failed", stale.map(staleness)),
     listedNotice("Warnings", warnings),
     listedNotice("Skipped", skipped),

@@ -28,9 +28,10 @@ function figures(frontier, { shown, news }) {
   const trimmed = solutions.length < front_size && `; ${whole(solutions.length)} kept as solutions`;
   const earlierGain = news !== shown && news.improvement && `; ${gain(news)} in generation ${news.generation}`;
   const count = (kind) => whole(shown.verdicts.filter(({ verdict }) => verdict === kind).length);
+  const stale = shown.stale.length > 0 && `; ${whole(shown.stale.length)} with stale values`;
   const of = shown.generation < frontier.latest.generation && ` of ${whole(frontier.latest.generation)}`;
   return tiles(
-    tile("On the front", whole(front_size), [`of ${counted(shown.candidate_count, "candidate")}`, trimmed]),
+    tile("On the front", whole(front_size), [`of ${counted(shown.candidate_count, "candidate")}`, trimmed, stale]),
     confidence &&
       tile("Surely on the front", count("on_front"), `at ${percent(confidence)}; ${count("undecided")} undecided`),
     tile(shown.interval ? "Hypervolume, estimated" : "Hypervolume", rounded(shown.hypervolume), [

@@ -5,8 +5,8 @@ import { get, post, put, remove } from "../api.js";
 export const MOST_EXACT = 9;
 export const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-export const addCandidates = (name, { candidates, failed }) =>
-  post(["frontiers", name, "candidates"], { candidates, failed }, { recompute: true });
+export const addCandidates = (name, { candidates, failed, units, reading }) =>
+  post(["frontiers", name, "candidates"], { candidates, failed, units, reading }, { recompute: true });
 
 export async function createFrontier(name, { criteria, byCase, nightly, worst }, read) {
   if (name.includes("/") || !name.replace(/[. ]/g, "")) throw new Error("A name needs more than dots, and no /");

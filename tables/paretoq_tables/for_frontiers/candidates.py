@@ -1,8 +1,9 @@
 """Candidates for a frontier, from a table or from a file that holds them already."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from paretoq_engine.exact.numbers import as_cell, exact
+from paretoq_engine.frontiers.cases import MOST_CASES
 from paretoq_specs.cells import Cell, check_text
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
@@ -42,12 +44,21 @@ class ReadCandidates:
     candidates: list[Object]
     rows: Selection | None
     warnings: list[str]
+    # By criterion, what the numbers are in, and the frontier's remembered options that were used. `files.py`
+    # sets both.
+    units: Mapping[str, str] = field(default_factory=dict)
+    as_before: str = ""
+    factors: Mapping[int, Fraction] = field(default_factory=dict)
 
     @cached_property
     def values(self) -> dict[str, list[Cell]]:
-        """By id, for those from a table."""
+        """By id, for those from a table. `factors` converts them, by the criterion's position."""
         rows = self.rows
-        return {rows.id_of(at): rows.cells(at) for at in range(len(rows))} if rows is not None else {}
+        values = {rows.id_of(at): rows.cells(at) for at in range(len(rows))} if rows is not None else {}
+        for position, factor in self.factors.items():
+            for cells in values.values():
+                cells[position] = as_cell(exact(cells[position]) * factor)
+        return values
 
     @property
     def failures(self) -> dict[str, str]:
@@ -68,7 +79,8 @@ def read_candidates(
 ) -> ReadCandidates:
     """`criteria` has each one's column and sign.
 
-    With `needs_cases`, a table must have a row for each result, and its candidates have `cases` in place of `values`.
+    With `needs_cases` a table must have a row for each result, and with `keeps_cases` it may. Its candidates then have
+    `cases` in place of `values`.
     """
     options = asking_for([column for column, _ in criteria.values()], replace(options, base_units=True))
     if are_files(data):
@@ -76,7 +88,8 @@ def read_candidates(
         runs = open_runs(data, options, notes)
         held = [held_candidates(tree, source) for source, tree in runs]
         if None not in held:
-            if used := [name for name in ("where", "candidate", "derive", "on") if getattr(options, name)]:
+            given = {name: getattr(options, name) for name in ("where", "candidate", "derive", "on")}
+            if used := [name for name, value in given.items() if value and value != options.remembered.get(name)]:
                 mend = f"leave out {option(used[0])}"
                 raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {mend}")
             return ReadCandidates([candidate for each in held for candidate in each or ()], None, [])
@@ -85,9 +98,10 @@ def read_candidates(
     else:
         table = read_sheet(data, options)
     rows = shaped(table, list(criteria.values()), options)
-    if options.needs_cases:
+    cases = None
+    if options.needs_cases or (options.keeps_cases and _can_be_judged(rows)):
         rows = in_families(rows, options)
-    cases = _cases(rows, list(criteria)) if options.needs_cases else None
+        cases = _cases(rows, list(criteria))
     _check_ids(rows)
     if cases and rows.cases and "case" not in rows.cases.labels:
         mend = f"If the candidates ran the same tests, name them with {option('case')}"
@@ -106,6 +120,14 @@ def read_candidates(
     return ReadCandidates(candidates, rows, warnings_on(rows, options))
 
 
+def _can_be_judged(rows: Selection) -> bool:
+    cases = rows.cases
+    if cases is None or "case" not in cases.labels:
+        return False
+    has_results = all(name in cases.measures and name not in cases.totals_only for name in rows.names)
+    return has_results and np.bincount(cases.owners).max(initial=0) <= MOST_CASES
+
+
 def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
     if (cases := rows.cases) is None:
         raise needs_cases("the frontier has a confidence, so it")
@@ -113,7 +135,7 @@ def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
     order = np.argsort(cases.owners, kind="stable")
     edges = np.searchsorted(cases.owners[order], [rows.indices, rows.indices + 1])
     labels = {
-        field: cases.labels[role] for field, role in (("ids", "case"), ("clusters", "cluster")) if role in cases.labels
+        part: cases.labels[role] for part, role in (("ids", "case"), ("clusters", "cluster")) if role in cases.labels
     }
     return (
         {
@@ -122,7 +144,7 @@ def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
                 for name, each in measures.items()
             },
             "aggregates": {name: each.how for name, each in measures.items()},
-            **{field: [texts[code] for code in codes[own].tolist()] for field, (codes, texts) in labels.items()},
+            **{part: [texts[code] for code in codes[own].tolist()] for part, (codes, texts) in labels.items()},
         }
         for own in (order[start:end].tolist() for start, end in edges.T)
     )

@@ -1,0 +1,155 @@
+"""A file for a frontier that has had others: read as they were, and brought into the frontier's units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from paretoq_engine.exact.numbers import as_cell, exact, nearest_double
+from paretoq_engine.frontiers.readings import front_of
+from paretoq_engine.frontiers.settings import FrontierSettings
+from paretoq_specs.cells import Cell
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.frontier_models import Generation
+from paretoq_specs.options import option
+from paretoq_specs.reading import REMEMBERED_OPTIONS
+from paretoq_tables.doubts import Doubts, settled
+from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_decision, read_candidates
+from paretoq_tables.for_frontiers.units import KeptUnits, name_of
+from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.conditions import comparisons
+from paretoq_tables.shaping.shaped import Criterion
+from paretoq_tables.sheet import fold
+
+# By id, a value for each criterion.
+Solutions = Mapping[str, Mapping[str, Cell]]
+
+_BY_CASE = ("candidate", "case", "cluster", "per_case")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file is read for a frontier. `columns` maps a criterion to a column of another name."""
+
+    options: ReadOptions
+    columns: Mapping[str, str]
+    measured_at: str | None
+
+    def criteria(self, frontier: FrontierSettings) -> dict[str, Criterion]:
+        signs = zip(frontier.names, frontier.criteria.signs, strict=True)
+        return {name: (self.columns.get(name, name), sign) for name, sign in signs}
+
+    def read(self, data: Any, frontier: FrontierSettings, doubts: Doubts) -> ReadCandidates:
+        options = replace(
+            self.options,
+            doubts=doubts,
+            needs_cases=self.options.needs_cases or frontier.confidence is not None,
+            keeps_cases=frontier.judged_at is not None,
+        )
+        return read_candidates(data, self.criteria(frontier), options, self.measured_at)
+
+    def to_remember(self) -> dict[str, Any]:
+        """As a frontier's setting `reading` has it."""
+        given = {name: getattr(self.options, name) for name in REMEMBERED_OPTIONS}
+        given |= {"columns": dict(self.columns), "measured_at": self.measured_at}
+        return {name: value for name, value in given.items() if value}
+
+    def over(self, remembered: Mapping[str, Any]) -> "Reading":
+        """What is given goes before what the frontier remembers, for this file alone."""
+        given = self.options
+        taken = {name: remembered[name] for name in REMEMBERED_OPTIONS if name in remembered}
+        if given.id and "id" not in taken:
+            taken = {name: value for name, value in taken.items() if name not in _BY_CASE}
+        if given.candidate and "candidate" not in taken:
+            taken.pop("id", None)
+        usual_units = taken.pop("unit", {})
+        tested = self._tested_columns(given.where)
+        kept_tests = [test for test in taken.pop("where", ()) if not tested & self._tested_columns([test])]
+        taken = {name: value for name, value in taken.items() if not getattr(given, name)}
+        options = replace(
+            given,
+            **taken,
+            where=[*kept_tests, *given.where],
+            usual_units=usual_units,
+            remembered=taken | ({"where": kept_tests} if kept_tests else {}),
+        )
+        columns = {**remembered.get("columns", {}), **self.columns}
+        return Reading(options, columns, self.measured_at or remembered.get("measured_at"))
+
+    def _tested_columns(self, tests: Any) -> set[str]:
+        limits, decimal = self.options.limits, self.options.decimal
+        return {fold(each.name) for test in tests for each in comparisons(test, limits, decimal)}
+
+
+def read_to_add(
+    data: Any, given: Reading, frontier: FrontierSettings, solutions: Solutions | None
+) -> tuple[ReadCandidates, dict[str, Any]]:
+    """The candidates, and the body that adds them. `solutions` are the latest, or None if it has never had values."""
+    reading = given.over(frontier.reading or {})
+    units = kept_units(frontier, solutions)
+    rivals = {id: [values[name] for name in frontier.names] for id, values in (solutions or {}).items()}
+    as_before = _spelled(reading.options.remembered)
+    try:
+        read = settled(
+            lambda doubts: in_kept_units(reading.read(data, frontier, doubts), frontier, units),
+            lambda each, doubt: frontier_decision(
+                each.values, doubt, lambda: front_of(rivals | each.values, frontier.criteria.signs)
+            ),
+        )
+    except InvalidInput as error:
+        if not as_before:
+            raise
+        raise InvalidInput(f"{error.detail}. The frontier reads its files with {as_before}") from None
+    body: dict[str, Any] = {"candidates": read.candidates}
+    if read.rows is not None:
+        failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
+        body |= {"failed": failed, "units": read.units, "reading": given.to_remember()}
+    return replace(read, as_before=as_before if read.rows is not None else ""), body
+
+
+def _spelled(options: Mapping[str, Any]) -> str:
+    values = ((name, value if isinstance(value, list) else [value]) for name, value in options.items())
+    return " ".join(option(name, each) for name, listed in values for each in listed)
+
+
+def solutions_of(frontier: FrontierSettings, candidate_count: int, latest: Generation | None) -> Solutions | None:
+    """The latest generation's, if of today's criteria. None if the frontier has no values at all."""
+    names = set(frontier.names)
+    solutions = {each.id: each.values for each in latest.solutions if each.values.keys() == names} if latest else {}
+    return solutions if solutions or candidate_count else None
+
+
+def kept_units(frontier: FrontierSettings, solutions: Solutions | None) -> KeptUnits:
+    if solutions is None:
+        return KeptUnits(frontier.units, None)
+    samples = {name: [nearest_double(exact(each[name])) for each in solutions.values()] for name in frontier.names}
+    return KeptUnits(frontier.units, samples)
+
+
+def in_kept_units(read: ReadCandidates, frontier: FrontierSettings, kept: KeptUnits) -> ReadCandidates:
+    """It changes the candidates in place."""
+    rows = read.rows
+    if rows is None or not len(rows):
+        return read
+    units = {}
+    factors = {}
+    for at, name in enumerate(frontier.names):
+        largest = float(np.abs(rows.columns[at].doubles).max())
+        factor, unit = kept.conversion(name, name_of(rows.units[at]), largest, rows.sheet.label)
+        if unit:
+            units[name] = unit
+        if factor != 1:
+            factors[at] = factor
+            _scale(read.candidates, name, factor)
+    return replace(read, units=units, factors=factors)
+
+
+def _scale(candidates: list[dict[str, Any]], name: str, factor: Fraction) -> None:
+    for candidate in candidates:
+        if "cases" in candidate:
+            results = candidate["cases"]["results"]
+            results[name] = [None if cell is None else as_cell(exact(cell) * factor) for cell in results[name]]
+        else:
+            candidate["values"][name] = as_cell(exact(candidate["values"][name]) * factor)
