@@ -1,6 +1,6 @@
 """The memory that Redis takes for what an owner stores, as it counts against a quota. The scripts get these too.
 
-A record is its hash and its places in the sorted sets. `benchmarks/quotas.py` measures them.
+A record is its hash and its places in the sorted sets. A test sets them against what Redis reports.
 """
 
 import math

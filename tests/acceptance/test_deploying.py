@@ -66,7 +66,7 @@ def test_the_image_builds_and_runs_composes_roles(tmp_path, new_database_url):
             criteria = [{"name": "accuracy", "direction": "maximize"}]
             client.frontiers.put("f", criteria, source={"pattern": "prompts.csv", "id": "prompt"})
             assert client.wait(client.frontiers.recompute("f"), 120).result["entered"] == ["vote-of-5-large"]
-        assert stack.http.get("/static/dashboard/app.js").is_success
+        assert stack.http.get("/static/app.js").is_success
 
 
 def test_composes_api_needs_keys_and_its_source_is_a_folder():

@@ -92,7 +92,7 @@ def test_a_store_of_a_newer_format_is_refused():
 
 def test_a_redis_that_could_lose_jobs_is_named_and_a_full_one_refuses_work():
     options = ["--appendfsync", "everysec", "--maxmemory-policy", "allkeys-lru", "--maxmemory", "8mb"]
-    with Stack(redis_options=options, precompile=False) as stack:
+    with Stack(redis_options=options, precompile=False, allow_volatile_redis=True) as stack:
         stack.start("redis", "api")
         ready = stack.http.get("/readyz").json()
         assert (ready["durable"], ready["workers"]) == (False, 0)

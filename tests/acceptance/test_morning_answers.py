@@ -112,7 +112,7 @@ def test_results_by_case_get_the_verdicts_of_the_command_pushed_or_from_a_source
     file, frontiers = service.settings["source_dir"] / f"{name}.csv", service.client.frontiers
     file.write_bytes((ROOT / "examples/cases.csv").read_bytes())
     criteria, roles = ["--max", "solved", "--min", "p90(cost_cents)"], ["--candidate", "model", "--case", "case"]
-    in_clusters = ["--cluster", "topic", "--confidence", 0.95]
+    in_clusters = ["--cluster", "topic", "--confidence", 0.98]  # a first night has two fifths of the risk
     expected = json.loads(service.run("front", file, *criteria, *roles, *in_clusters, "--json").stdout)
     for each, how in ((name, []), (f"{name} read", ["--source", file.name, *roles])):
         made = service.run("frontier", "create", each, *criteria, "--confidence", "95%", "--shipped", "medium", *how)
@@ -125,6 +125,6 @@ def test_results_by_case_get_the_verdicts_of_the_command_pushed_or_from_a_source
     assert 'judged in clusters by "topic"' in " ".join(read["warnings"])
     assert {each["id"]: each["verdict"] for each in pushed["verdicts"]} == {
         each["id"]: each["verdict"] for each in expected["candidates"]
-    }
+    } | {"medium": "beaten"}  # it is named beforehand, so its own comparisons have more of the risk
     frontiers.restore(f"{name} copy", frontiers.export(name))
     assert recompute(service, f"{name} copy")["verdicts"] == pushed["verdicts"]

@@ -13,8 +13,10 @@ import httpx
 import pytest
 
 from paretoq import Conflict, NotFound, QueueFull, SetupError
+from paretoq_api.access import Access
 from paretoq_ledger.address import Address
 from paretoq_runtime.settings import Settings
+from paretoq_specs.errors import Forbidden
 from paretoq_stores import Stores
 from paretoq_stores.starting import start
 from tests.integration.by_hand import new_job

@@ -65,8 +65,9 @@ def test_results_wait_at_the_quota_and_go_on_after_a_delete(stack, table):
     with pytest.raises(QueueFull, match="your quota"):
         stack.a.upload(np.ones((300_000, 1)))
     assert stack.b.execute(**tiny()) == TINY_ANSWER
-    for job in done + waiting:
-        assert len(stack.a.result(stack.a.wait(job, 60))["ranks"]) == 150_000
+    for _ in jobs:
+        [job] = eventually(lambda: list(stack.a.jobs(status="succeeded", tool="front-sort", limit=1)))
+        assert len(stack.a.result(job)["ranks"]) == 150_000
         stack.a.delete(job)
     assert stack.redis.info()["used_memory_peak"] < 24 * MIB
 

@@ -86,11 +86,17 @@ def test_any_history_agrees_with_brute_force(new_stores, database_kind):
             if last:
                 gain = new["hypervolume"] - last["hypervolume"]
                 assert gain >= 0 or not self.only_added
-                assert new["improvement"] == (gain / last["hypervolume"] if last["hypervolume"] else None)
-                assert new["stalled_for"] == (0 if gain > 0 else last["stalled_for"] + 1)
+                outside = [points[id] for id in front if 0 in points[id]]
+                advanced = any(
+                    all(min(map(int.__sub__, q, p)) < 0 for q in self.before) for p in outside if self.before
+                )
+                is_measured = last["hypervolume"] and (gain or not advanced)
+                assert new["gain_outside_reference"] == advanced
+                assert new["improvement"] == (gain / last["hypervolume"] if is_measured else None)
+                assert new["stalled_for"] == (0 if gain > 0 or advanced else last["stalled_for"] + 1)
             archive = viewed(self.stores, members.archive, "f")["candidates"]
             assert {each["id"]: each["values"] for each in archive} == self.ever
-            self.last, self.only_added = new, True
+            self.last, self.only_added, self.before = new, True, list(points.values())
 
     options = settings(max_examples=16, stateful_step_count=20, deadline=None, database=None)
     run_state_machine_as_test(History, settings=options)

@@ -13,8 +13,9 @@ CRITERIA = [{"name": "cost", "direction": "minimize"}]
 
 
 def test_a_role_on_another_database_is_refused_and_writes_nothing(new_stores):
-    start(new_stores(key_prefix=(prefix := f"paired{id(new_stores)}")))
-    stray = new_stores(key_prefix=prefix)
+    first = new_stores()
+    start(first)
+    stray = new_stores(key_prefix=first.ledger.store.prefix.removesuffix(":"))
     with pytest.raises(WrongDatabase, match="is empty"):
         start(stray)
     assert identity.identity_of(stray.database) is None

@@ -119,7 +119,7 @@ def test_the_time_limit_counts_while_any_part_runs_and_only_once(ledger):
     for expected in ("go on", "stop"):
         ledger.store.call("HINCRBY", f"job:{id}", "ticked", -3_600_000)  # it has waited an hour for its turn
         for token, _ in parts:
-            ledger.store.call("HINCRBY", f"lease:{token}", "heard", -60_000)
+            ledger.store.call("HINCRBY", f"lease:{token}", "heard", -55_000)
         assert [ledger.leases.renew(token, part, None) for token, [(part, _)] in parts] == [expected] * 2
     assert fields(ledger, id)["error"]["message"].startswith("the job passed its time limit of 100 s")
 

@@ -7,6 +7,7 @@ import pytest
 
 from paretoq_api.operations import frontiers
 from paretoq_engine.exact.columns import Column
+from paretoq_ledger.footprint import JOB_BYTES
 from paretoq_ledger.leases import Outcome
 from paretoq_specs.errors import QueueFull
 from paretoq_stores import runs
@@ -111,7 +112,7 @@ def test_several_owners_get_half_each_by_default(new_ledger):
 
 
 def test_a_generation_without_room_waits_until_its_frontier_is_pruned(new_stores):
-    stores = new_stores(max_owner_bytes=MB // 4)
+    stores = new_stores(max_owner_bytes=MB * 2 // 5)
     ledger = stores.ledger
     put(stores, "f", criteria=ONE)
     add(stores, "f", [{"id": f"{at}", "values": {"x": at}} for at in range(1000)])
@@ -121,7 +122,7 @@ def test_a_generation_without_room_waits_until_its_frontier_is_pruned(new_stores
         work(stores)
         if fields(ledger, id)["status"] != "succeeded":
             break
-    assert (fields(ledger, id)["waiting_for"], stored_bytes(ledger)) == ("storage", before + 1000)
+    assert (fields(ledger, id)["waiting_for"], stored_bytes(ledger)) == ("storage", before + JOB_BYTES)
     with pytest.raises(QueueFull, match="prune"):
         ledger.jobs.submit(OWNER, new_job())
     frontiers.remove(stores, OWNER, "f", "7")

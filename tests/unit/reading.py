@@ -1,6 +1,7 @@
 """The reader, with its options as keywords."""
 
-from paretoq_tables import candidates, reading, runs
+from paretoq_tables import reading, runs
+from paretoq_tables.for_frontiers import candidates
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping import selection
 

@@ -74,7 +74,7 @@ local function record(job)
   if code == 'out_of_storage' or (grows and footprint(kept) > room_for_results(job.owner)) then
     local bytes = job.bytes
     if part then drop_parts(job) end
-    park(job, kept + bytes - job.bytes)
+    park(job, (code == 'out_of_storage' and kept or footprint(kept)) + bytes - job.bytes)
     return true
   elseif code == 'divided' then
     divide(job, part, chunks, writes, micros)

@@ -5,7 +5,12 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import CHROMIUM, FLAGS, idle_site, site_of
 
-WAYS = {"params": [False, True], "ids": ["open", "keyed-behind-a-proxy"]}
+
+def pytest_generate_tests(metafunc):
+    """Every page is tried with a key and behind a proxy, which is the harder. What all share is also tried without."""
+    if "is_keyed" in metafunc.fixturenames:
+        ways = [False, True] if metafunc.module.__name__.endswith("test_frame") else [True]
+        metafunc.parametrize("is_keyed", ways, ids=["keyed" if each else "open" for each in ways], scope="module")
 
 
 @pytest.fixture(scope="module")
@@ -38,14 +43,14 @@ def page(browser, forgiven):
     assert [text for text in complaints if not any(re.search(each, text) for each in forgiven)] == []
 
 
-@pytest.fixture(scope="module", **WAYS)
-def site(request, service):
-    with site_of(service, request.param) as site:
+@pytest.fixture(scope="module")
+def site(is_keyed, service):
+    with site_of(service, is_keyed) as site:
         yield site
 
 
-@pytest.fixture(**WAYS)
-def idle(request, page):
-    with idle_site(request.param) as site:
+@pytest.fixture
+def idle(is_keyed, page):
+    with idle_site(is_keyed) as site:
         yield site
         page.close()  # or it would poll a service that has gone

@@ -14,6 +14,10 @@ FOLDER = Path(__file__).parent
 WAYS = ["awkward.txt --format csv --encoding cp1251 --decimal comma --strict", "book.xlsx --sheet second"]
 
 
+# By the start of a line: the changelog's upgrade step, which is taken before it.
+UPGRADE_STEPS = {"frontier add kept --column": "frontier set kept --unset reading"}
+
+
 def lines():
     for line in (FOLDER / "commands.txt").read_text().splitlines():
         if line.endswith("each way"):
@@ -29,6 +33,9 @@ def answers(stack, folder, nowhere):
     for line in lines():
         words, before = shlex.split(Template(line).substitute(names)), set(folder.iterdir())
         name = words.pop(0)[:-1] if words[0].endswith("=") else None
+        for start, step in UPGRADE_STEPS.items():
+            if line.startswith(start):
+                command_line.run(*step.split())
         done = command_line.run(*words, cwd=folder)
         answer = found[line] = {"status": done.returncode}
         if name:
