@@ -103,6 +103,10 @@ class Frontiers:
             options["on_progress"]("Sending", None)
         body |= given(cost_per_1k_tokens=cost_per_1k_tokens)
         counts = self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
+        if rows is None and read.failures:
+            raise InvalidInput(f"every run failed, so nothing was added; {next(iter(read.failures.values()))}")
+        if rows is not None and not len(rows.data.sheet):
+            raise InvalidInput(f"{rows.data.sheet.label} has no rows, so nothing was added")
         if rows is None:
             return CandidatesAdded(**counts, skipped=[], warnings=[])
         if rows.are_all_skipped:  # the frontier has been told of the failures, so that it marks its values as stale

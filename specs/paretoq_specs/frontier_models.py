@@ -133,6 +133,7 @@ class _GenerationFigures(Wire):
     gain_outside_reference: bool = Field(False, description="The front advanced where the volume does not reach.")
     shipped: Shipped | None = None
     confidence: float | None = None
+    risk: float | None = Field(None, description="The part of 1 - confidence that this generation's verdicts take.")
 
 
 class Generation(_GenerationFigures):

@@ -78,7 +78,7 @@ def test_a_diff_dates_each_change_and_says_what_moved_after_it(service, name, tm
         '"b" then stayed, with "accuracy" 0.9 to 0.5, "cost" 6 to 7',
     ]
     replaced = service.run("frontier", "create", name, "--max=accuracy", "--min=cost", "--replace", "--shipped=b")
-    assert "Kept as they were: max_size, archive_size, trim_by, max_age_days." in replaced.stderr
+    assert "Kept as they were: max_size, archive_size, trim_by, max_age_days" in replaced.stderr
 
 
 def test_a_source_with_files_in_other_units_fails(service, name):

@@ -34,6 +34,26 @@ def test_the_baseline_is_taken_at_shipping_and_only_shipping_takes_another(store
     assert (generation["shipped"]["regressions"], told) == ([], [])
 
 
+@pytest.mark.parametrize(("rival_before", "told"), [(0.79, []), (0.802, ["shipped_beaten"])])
+def test_on_the_night_after_shipping_only_a_defeat_that_is_no_jitter_is_told(stores, rival_before, told):
+    def night(rival):
+        add(
+            stores,
+            "f",
+            [
+                {"id": id, "values": {"solved": value, "cost": 1 + (id == "a")}}
+                for id, value in (("a", 0.8), ("b", rival))
+            ],
+        )
+        recompute(stores, "f")
+        return nights.told()
+
+    nights = Nights(stores, "f", shipped=None)
+    night(rival_before)
+    ship(stores, "a")
+    assert night(0.801) == told
+
+
 def test_a_frontier_with_no_baseline_takes_that_of_its_last_generation(stores):
     nights = Nights(stores, "f")
     nights.night(GOOD)

@@ -1,5 +1,7 @@
 """A later file is read as the first was, and brought into the frontier's units, or else refused."""
 
+import json
+
 import pytest
 
 from paretoq_engine.frontiers.settings import checked_settings
@@ -65,6 +67,7 @@ def test_a_later_file_is_converted(first, second, expected):
         ("x (%)|91", "x|0.85", "bare numbers"),
         ("x|200 ms", "x|3 MB", "keeps it in s"),
         ("x|$5", "x|€3", "keeps it in"),
+        ("x|$5", "x|CA$3", "keeps it in"),
     ],
 )
 def test_a_later_file_that_cannot_be_converted_is_refused(first, second, says):
@@ -114,7 +117,45 @@ def test_remembered_options_hold_unless_the_same_are_given():
     with pytest.raises(InvalidInput, match="The frontier reads its files with id='tag' where='split = test'"):
         body_of("name,x\na,1\n", remembered, {})
     held = HeldFile("held.json", b'{"candidates": [{"id": "a", "values": {"x": 1}}]}')
-    assert body_of(held, remembered, {}) == {"candidates": [{"id": "a", "values": {"x": 1}}]}
+    assert body_of(held, remembered, {})["candidates"] == [{"id": "a", "values": {"x": 1}}]
+
+
+def failed_ids(body):
+    return [each["id"] for each in body["failed"]]
+
+
+def test_a_candidate_that_no_longer_meets_the_remembered_test_has_failed_but_not_for_a_test_of_one_file():
+    text, remembered = "id,x\na,9\nb,1\n", {"reading": {"where": ["x < 5"]}}
+    bodies = [body_of(text, remembered, {}, where=where) for where in ([], ["x < 5"], ["id = b"])]
+    assert list(map(failed_ids, bodies)) == [["a"], ["a"], []]
+
+
+def test_a_remembered_test_with_a_bare_number_is_not_taken_in_another_files_unit():
+    def second(test):
+        settings = {"units": {"x": "ms"}, "reading": {"where": [test]}}
+        return body_of("id,x (s)\na,0.5\nb,3\n", settings, {}, {"x": "x (s)"})
+
+    assert [each["id"] for each in second("x (s) < 1000ms")["candidates"]] == ["a"]
+    with pytest.raises(InvalidInput, match="write the number with its unit"):
+        second("x (s) < 1000")
+
+
+def test_the_column_that_came_to_name_the_rows_goes_on_naming_them():
+    reading = body_of("model,x\na,1\nb,2\n", {})["reading"]
+    later = body_of("id,model,x\nr17,a,3\nr18,b,4\n", {"reading": reading}, {})
+    assert [each["id"] for each in later["candidates"]] == ["a", "b"]
+
+
+def test_an_exports_failed_run_has_failed_alone_or_beside_others_and_another_task_is_refused():
+    logs = ROOT / "tests/real_tools/inspect"
+    settings = {"criteria": [{"name": "accuracy", "direction": "maximize"}]}
+    settings["reading"] = body_of([logs / "small.eval", logs / "large.eval"], settings)["reading"]
+    for files in ([logs / "failed.eval"], [logs / "failed.eval", logs / "large.eval"]):
+        assert failed_ids(body_of(files, settings, {})) == ["mockllm/small"]
+    log = json.loads((logs / "small.json").read_text())
+    log["eval"]["task"] = "another"
+    with pytest.raises(InvalidInput, match="and the frontier on"):
+        body_of(HeldFile("other.json", json.dumps(log).encode()), settings, {})
 
 
 @pytest.mark.parametrize(

@@ -131,6 +131,12 @@ def test_a_new_rival_is_told_at_once_however_narrow_its_lead():
     assert watch.night(values(shipped=(0.8, 2), new=(0.801, 2))) == ["changed", "shipped_beaten"]
 
 
+def test_a_plain_defeat_is_told_although_neither_candidate_moved_far():
+    watch = Watch()
+    watch.night(values(shipped=(0.8, 4), rival=(0.79, 1)))
+    assert watch.night(values(shipped=(0.76, 4), rival=(0.85, 1))) == ["changed", "shipped_beaten"]
+
+
 def test_a_missing_candidate_is_told_once_each_time_and_keeps_its_baseline():
     watch = Watch()
     other, both = values(other=(0.9, 5)), values(other=(0.9, 5), shipped=(0.8, 2))

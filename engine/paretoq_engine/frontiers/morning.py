@@ -32,9 +32,9 @@ def account_of(night: Night, solutions: Collection[str], memory: Memory) -> Acco
     """`night` has no verdicts yet. `memory` is brought up to date."""
     settings, candidates, standing = night.settings, night.candidates, night.standing
     confidence = _confidence(settings, candidates)
+    risk = _risk(night, confidence) if confidence else None
     judgement = None
-    if confidence:
-        risk = verdict_risk(confidence, is_first=not (night.previous and night.previous.verdicts))
+    if risk:
         judgement = judged(settings, candidates, standing.ranks, risk, night.effort)
         night = replace(night, verdicts=judgement.verdicts)
     changes = changes_between(night.before, standing, solutions, night.aged_out, settings)
@@ -48,6 +48,7 @@ def account_of(night: Night, solutions: Collection[str], memory: Memory) -> Acco
         "changes": changes,
         "shipped": shipped,
         "confidence": confidence,
+        "risk": risk,
         "verdicts": list(judgement.verdicts.values()) if judgement else [],
         "stale": stale,
         # The reader of a source has its own word on zeros.
@@ -58,6 +59,14 @@ def account_of(night: Night, solutions: Collection[str], memory: Memory) -> Acco
         ],
     }
     return Account(fields, news)
+
+
+def _risk(night: Night, confidence: float) -> float:
+    """Judging the first night's results once more takes no further risk, so it gives the same verdicts."""
+    first_risk = verdict_risk(confidence, is_first=True)
+    previous = night.previous
+    is_first = not previous or not previous.verdicts or (previous.risk == first_risk and night.is_as_last_judged())
+    return verdict_risk(confidence, is_first)
 
 
 def _confidence(settings: FrontierSettings, candidates: Candidates) -> float | None:

@@ -32,7 +32,12 @@ READING_FIELDS: dict[str, Any] = {
     "measured_at": _NAME,
     **{name: option.schema for name, option in SOURCE_OPTIONS.items()},
 }
-READING_SCHEMA = record([], **{name: READING_FIELDS[name] for name in ("columns", "measured_at", *REMEMBERED_OPTIONS)})
+# `tasks` are those that an evaluation's export was measured on.
+READING_SCHEMA = record(
+    [],
+    tasks={"type": "array", "items": {"type": "string"}},
+    **{name: READING_FIELDS[name] for name in ("columns", "measured_at", *REMEMBERED_OPTIONS)},
+)
 UNITS_SCHEMA = {"type": "object", "additionalProperties": _NAME}
 DEFAULT_CONFIDENCE = 0.95
 # What a frontier learns from its first file. Replacing its settings keeps these, unless they are named.

@@ -19,6 +19,7 @@ from paretoq_tables.cells.moments import read_moments
 from paretoq_tables.cells.numerals import absence
 from paretoq_tables.doubts import Decision, Doubt
 from paretoq_tables.files import are_files
+from paretoq_tables.for_frontiers.failures import runs_if_all_failed, skipped_candidates
 from paretoq_tables.formats.json_text import as_json
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, read_sheet, sheet_of_runs
@@ -27,7 +28,7 @@ from paretoq_tables.shaping.clusters import in_families
 from paretoq_tables.shaping.ids import natural_ids
 from paretoq_tables.shaping.missing import is_about_missing
 from paretoq_tables.shaping.selection import Selection, cell_of
-from paretoq_tables.shaping.shaped import LEFT_OUT, Criterion, asking_for, shaped
+from paretoq_tables.shaping.shaped import Criterion, asking_for, shaped
 from paretoq_tables.sheet import Numeral, tidy
 from paretoq_tables.sources import Source
 
@@ -44,8 +45,9 @@ class ReadCandidates:
     candidates: list[Object]
     rows: Selection | None
     warnings: list[str]
-    # By criterion, what the numbers are in, and the frontier's remembered options that were used. `files.py`
-    # sets both.
+    # By id: why the file has no values for it.
+    failures: Mapping[str, str] = field(default_factory=dict)
+    # `files.py` sets the rest: what each criterion's numbers are in, and the remembered options that were used.
     units: Mapping[str, str] = field(default_factory=dict)
     as_before: str = ""
     factors: Mapping[int, Fraction] = field(default_factory=dict)
@@ -59,10 +61,6 @@ class ReadCandidates:
             for cells in values.values():
                 cells[position] = as_cell(exact(cells[position]) * factor)
         return values
-
-    @property
-    def failures(self) -> dict[str, str]:
-        return {} if self.rows is None else _failures_of(self.rows)
 
 
 def frontier_decision(values: Mapping[str, Sequence[Cell]], doubt: Doubt, front: Callable[[], list[str]]) -> Decision:
@@ -97,6 +95,9 @@ def read_candidates(
         table.notes += notes
     else:
         table = read_sheet(data, options)
+    failed_runs = runs_if_all_failed(table)
+    if failed_runs:
+        return ReadCandidates([], None, [], failed_runs)
     rows = shaped(table, list(criteria.values()), options)
     cases = None
     if options.needs_cases or (options.keeps_cases and _can_be_judged(rows)):
@@ -117,7 +118,7 @@ def read_candidates(
         )
         candidate = {"id": name, **measured, "metadata": metadata}
         candidates.append(candidate | ({"measured_at": moment.isoformat().replace("+00:00", "Z")} if moment else {}))
-    return ReadCandidates(candidates, rows, warnings_on(rows, options))
+    return ReadCandidates(candidates, rows, warnings_on(rows, options), skipped_candidates(rows))
 
 
 def _can_be_judged(rows: Selection) -> bool:
@@ -148,17 +149,6 @@ def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
         }
         for own in (order[start:end].tolist() for start, end in edges.T)
     )
-
-
-def _failures_of(rows: Selection) -> dict[str, str]:
-    """By id: where and why a candidate that the table names was left without values."""
-    data, kept = rows.data, set(rows.ids_at(rows.indices.tolist()))
-    named = zip(data.ids_at([each["index"] for each in rows.skipped]), rows.skipped, strict=True)
-    return {
-        id[:1000]: f"{data.sheet.place(each['index'])}: {each['reason'].removesuffix(LEFT_OUT)}"[:500]
-        for id, each in named
-        if id not in kept and each["index"] not in data.not_candidates
-    }
 
 
 def warnings_on(rows: Selection, options: ReadOptions) -> list[str]:

@@ -1,6 +1,6 @@
 """A file for a frontier that has had others: read as they were, and brought into the frontier's units."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -15,11 +15,15 @@ from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.options import option
 from paretoq_specs.reading import REMEMBERED_OPTIONS
+from paretoq_tables.cells.numerals import PLAIN
 from paretoq_tables.doubts import Doubts, settled
 from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_decision, read_candidates
+from paretoq_tables.for_frontiers.failures import filtered_candidates
 from paretoq_tables.for_frontiers.units import KeptUnits, name_of
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.conditions import comparisons
+from paretoq_tables.shaping.conditions import Comparison, comparisons
+from paretoq_tables.shaping.export_reducing import conditions_of
+from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.shaping.shaped import Criterion
 from paretoq_tables.sheet import fold
 
@@ -31,11 +35,15 @@ _BY_CASE = ("candidate", "case", "cluster", "per_case")
 
 @dataclass(frozen=True)
 class Reading:
-    """How a file is read for a frontier. `columns` maps a criterion to a column of another name."""
+    """How a file is read for a frontier. `columns` maps a criterion to a column of another name.
+
+    `standing_tests` are those of `where` that hold for every file of the frontier's, and not just for this one.
+    """
 
     options: ReadOptions
     columns: Mapping[str, str]
     measured_at: str | None
+    standing_tests: Sequence[str] = ()
 
     def criteria(self, frontier: FrontierSettings) -> dict[str, Criterion]:
         signs = zip(frontier.names, frontier.criteria.signs, strict=True)
@@ -48,12 +56,35 @@ class Reading:
             needs_cases=self.options.needs_cases or frontier.confidence is not None,
             keeps_cases=frontier.judged_at is not None,
         )
-        return read_candidates(data, self.criteria(frontier), options, self.measured_at)
+        read = read_candidates(data, self.criteria(frontier), options, self.measured_at)
+        if read.rows is None or not self.standing_tests or set(options.where) != set(self.standing_tests):
+            return read
+        # A file of which no row was picked, by its words alone, is about something else.
+        if len(read.rows) or any(test.kind == "number" for test in self._comparisons(options.where)):
+            return replace(read, failures=filtered_candidates(read.rows) | dict(read.failures))
+        return read
 
-    def to_remember(self) -> dict[str, Any]:
+    def check_tests(self, read: ReadCandidates) -> None:
+        """A bare number in a test is in the unit of whichever file it meets, so it cannot stand for all of them."""
+        rows = read.rows
+        if rows is None:
+            return
+        varying = {fold(name): unit for name, unit in rows.unit_names.items()}
+        varying |= {fold(rows.names[at]): "" for at in read.factors}
+        for test in self._comparisons(set(self.standing_tests) & set(self.options.where)):
+            is_bare = test.kind == "number" and PLAIN.fullmatch(test.text) and exact(test.text)
+            if is_bare and fold(test.name) in varying:
+                written = option("where", f"{test.name} {test.sign} {test.text}")
+                mend = "write the number with its unit, in `paretoq frontier set`"
+                raise InvalidInput(f"{written} has no unit, and files may give that column in different ones; {mend}")
+
+    def to_remember(self, rows: Selection) -> dict[str, Any]:
         """As a frontier's setting `reading` has it."""
         given = {name: getattr(self.options, name) for name in REMEMBERED_OPTIONS}
         given |= {"columns": dict(self.columns), "measured_at": self.measured_at}
+        given["tasks"] = sorted(conditions_of(rows))
+        if rows.cases is None and rows.sheet.case_table is None:  # or a further column could come to name the rows
+            given["id"] = self.options.id or rows.id_column
         return {name: value for name, value in given.items() if value}
 
     def over(self, remembered: Mapping[str, Any]) -> "Reading":
@@ -76,11 +107,13 @@ class Reading:
             remembered=taken | ({"where": kept_tests} if kept_tests else {}),
         )
         columns = {**remembered.get("columns", {}), **self.columns}
-        return Reading(options, columns, self.measured_at or remembered.get("measured_at"))
+        return Reading(options, columns, self.measured_at or remembered.get("measured_at"), remembered.get("where", ()))
 
-    def _tested_columns(self, tests: Any) -> set[str]:
-        limits, decimal = self.options.limits, self.options.decimal
-        return {fold(each.name) for test in tests for each in comparisons(test, limits, decimal)}
+    def _tested_columns(self, tests: Iterable[str]) -> set[str]:
+        return {fold(each.name) for each in self._comparisons(tests)}
+
+    def _comparisons(self, tests: Iterable[str]) -> list[Comparison]:
+        return [each for test in tests for each in comparisons(test, self.options.limits, self.options.decimal)]
 
 
 def read_to_add(
@@ -98,15 +131,25 @@ def read_to_add(
                 each.values, doubt, lambda: front_of(rivals | each.values, frontier.criteria.signs)
             ),
         )
+        reading.check_tests(read)
     except InvalidInput as error:
         if not as_before:
             raise
         raise InvalidInput(f"{error.detail}. The frontier reads its files with {as_before}") from None
     body: dict[str, Any] = {"candidates": read.candidates}
+    body["failed"] = [{"id": id, "reason": why} for id, why in read.failures.items()]
     if read.rows is not None:
-        failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
-        body |= {"failed": failed, "units": read.units, "reading": given.to_remember()}
+        _require_same_tasks(read.rows, frontier, reading.options)
+        body |= {"units": read.units, "reading": given.to_remember(read.rows)}
     return replace(read, as_before=as_before if read.rows is not None else ""), body
+
+
+def _require_same_tasks(rows: Selection, frontier: FrontierSettings, options: ReadOptions) -> None:
+    known = (frontier.reading or {}).get("tasks", [])
+    others = sorted(conditions_of(rows) - set(known))
+    if known and others and "comparable" not in options.assume:
+        mend = f"give it a frontier of its own, or compare them with {option('assume', 'comparable')}"
+        raise InvalidInput(f"{rows.sheet.label} was measured on {others[0]}, and the frontier on {known[0]}; {mend}")
 
 
 def _spelled(options: Mapping[str, Any]) -> str:

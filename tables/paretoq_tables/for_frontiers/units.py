@@ -12,7 +12,7 @@ from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.column_units import ColumnUnit, kind_by_name, split_heading
 from paretoq_tables.cells.money import scaled_money
-from paretoq_tables.cells.numerals import is_sign, signs_differ
+from paretoq_tables.cells.numerals import is_sign, usual_sign
 from paretoq_tables.cells.units import unit_named
 from paretoq_tables.sheet import CALL
 
@@ -82,11 +82,12 @@ class KeptUnits:
         target = _Measure.of(kept, criterion)
         if not unit:
             if largest and not _holds_bare(target, largest, is_named=kept == by_name):
-                mend = f"give them a unit, or name theirs with {option('unit', f'COLUMN={kept}')}"
+                mend = f"give them a unit, or say which they are in with {option('unit', 'COLUMN=UNIT')}"
                 raise InvalidInput(f"{label} has bare numbers for {quote(criterion)}, which is kept in {kept}; {mend}")
             return Fraction(1), kept
         given = _Measure.of(unit, criterion)
-        if given.kind != target.kind or signs_differ(given.currency, target.currency):
+        currencies = {usual_sign(each.currency) for each in (given, target) if each.currency}
+        if given.kind != target.kind or len(currencies) > 1:
             raise InvalidInput(f"{label} has {quote(criterion)} in {unit}, and the frontier keeps it in {kept}")
         return given.factor / target.factor, kept
 

@@ -30,7 +30,9 @@ def read_file(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
     given = asked["options"]
     source = SourceSettings.of({**given, "pattern": file.name})
     reading = reading_of(source, given.get("cost_per_1k_tokens"), load_settings())
-    reading = replace(reading, options=replace(reading.options, needs_cases=bool(given.get("by_case"))))
+    reading = replace(
+        reading, options=replace(reading.options, needs_cases=bool(given.get("by_case"))), standing_tests=()
+    )
     try:
         with spelled_as_flags():  # those of `frontier add`
             if "criteria" not in given:
@@ -58,7 +60,7 @@ def _frontier(stores: Stores, owner: str, given: dict[str, Any]) -> tuple[Fronti
 def _findings(read: ReadCandidates) -> dict[str, Any]:
     rows = read.rows
     if rows is None:
-        return {"failed": [], "id_column": "id", "units": {}, "skipped": []}
+        return {"id_column": "id", "units": {}, "skipped": []}
     return {
         "id_column": rows.id_column,
         "skipped": [f"{rows.data.sheet.place(row['index'])}: {row['reason']}" for row in rows.skipped],

@@ -68,7 +68,8 @@ class Sourced:
 
 
 def reading_of(source: SourceSettings, price: float | None, limits: Limits) -> Reading:
-    return Reading(ReadOptions(limits, cost_per_1k_tokens=price, **source.reading), source.columns, source.measured_at)
+    options = ReadOptions(limits, cost_per_1k_tokens=price, **source.reading)
+    return Reading(options, source.columns, source.measured_at, standing_tests=options.where)
 
 
 def read_source(
@@ -118,6 +119,7 @@ def _read_files(
             raise InvalidInput(clash)
         with _naming(file, root):
             read = in_kept_units(read, frontier, units)
+            reading.check_tests(read)
             checked = checked_candidates(
                 {"candidates": read.candidates}, frontier, reading.options.limits, file.modified_ms
             )

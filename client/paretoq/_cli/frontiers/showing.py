@@ -16,10 +16,12 @@ from paretoq._cli.terminal import Json, Url, print_json, print_table, say
 from paretoq_specs.errors import quote
 
 if TYPE_CHECKING:
+    from paretoq_specs.cells import Cell
     from paretoq_specs.frontier_models import Change, Generation, GenerationSummary, HistoryEntry
 
 _IDS_SHOWN = 10
 _GENERATIONS_SHOWN = 30
+_LONGEST_VALUE = 22
 _LONGEST_BAR, _BESIDE_BAR = 24, 72
 
 
@@ -66,7 +68,7 @@ def print_generation(generation: Generation) -> None:
         rows = [
             [
                 each.id,
-                *(str(each.values[name]) for name in names),
+                *(_shown(each.values[name]) for name in names),
                 f"{each.fitness:.4f}",
                 *([verdicts.get(each.id, "")] if verdicts else []),
                 "new" if each.id in entered else "",
@@ -179,7 +181,7 @@ def _print_candidate_history(entries: list[HistoryEntry], json: bool) -> None:
     criteria = list(dict.fromkeys(name for each in entries for name in each.values))
     rows = []
     for each in entries:
-        values = [str(each.values.get(name, "")) for name in criteria]
+        values = [_shown(each.values.get(name, "")) for name in criteria]
         rows.append([str(each.generation), local_time(each.created_at), *values, str(each.rank)])
     print_table(["no.", "time", *criteria, "rank"], rows)
 
@@ -233,6 +235,13 @@ def list_frontiers(url: Url = None, json: Json = False) -> None:
 
 def local_time(when: datetime | None) -> str:
     return f"{when.astimezone():%Y-%m-%d %H:%M %Z}" if when else ""
+
+
+def _shown(cell: Cell) -> str:
+    """A mean over cases can have dozens of digits, which --json keeps."""
+    from paretoq_specs.sentences import short
+
+    return short(cell, digits=15) if isinstance(cell, str) and len(cell) > _LONGEST_VALUE else str(cell)
 
 
 def _change(generation: GenerationSummary) -> str:

@@ -65,6 +65,9 @@ def _is_real(night: Night, change: Change, marks: Mapping[str, Mark]) -> bool:
     id = change["id"]
     if night.verdict(id) not in (None, _VERDICT_AFTER[change["change"]]):
         return False
+    is_unjudged_defeat = night.verdict(id) is None and change["change"] == "left" and "by" in change
+    if is_unjudged_defeat and night.plainly_beats(change["by"], id, marks):
+        return True
     was_surely_otherwise = id in marks and marks[id].verdict == _VERDICT_BEFORE[change["change"]]
     return was_surely_otherwise or any(night.has_moved(each, marks) for each in _concerned(change))
 
@@ -101,7 +104,10 @@ def settle_beaten(night: Night, shipped: dict[str, Any], memory: Memory) -> bool
         return is_news
     concerned = [shipped["id"], *rivals]
     marks = night.marks_before(concerned) | (untold_marks or {})
-    if status_before is None or any(night.has_moved(id, marks) for id in concerned):
+    own = shipped["id"]
+    if any(night.has_moved(id, marks) for id in concerned) or any(night.plainly_beats(id, own, marks) for id in rivals):
         return True
+    if status_before is None and any(night.yardstick.beats(marks[id], marks[own]) for id in rivals):
+        return True  # it was beaten already when it was shipped
     memory.untold_defeat = {id: marks[id] for id in concerned}
     return False

@@ -73,6 +73,20 @@ class Night:
         now = self.mark_now(id)
         return now is None or id not in marks or self.yardstick.has_moved(marks[id], now)
 
+    def plainly_beats(self, rival: str, id: str, marks: Mapping[str, Mark]) -> bool:
+        one, other = self.mark_now(rival), self.mark_now(id)
+        if one is None or other is None or not {rival, id} <= marks.keys():
+            return False
+        return self.yardstick.plainly_beats(one, other, (marks[rival], marks[id]))
+
+    def is_as_last_judged(self) -> bool:
+        """Whether tonight's candidates are those that the generation before judged, with the same values."""
+        if self.previous is None or self.previous.candidate_count != len(self.candidates):
+            return False
+        marks = self.marks_before(self._verdicts_before)
+        tonight = {id: self.mark_now(id) for id in self._verdicts_before}
+        return all(mark and id in marks and mark.values == marks[id].values for id, mark in tonight.items())
+
     @cached_property
     def _verdicts_before(self) -> dict[str, CandidateVerdict]:
         return {each.id: each for each in self.previous.verdicts} if self.previous else {}

@@ -68,6 +68,15 @@ class Yardstick:
     def has_moved(self, old: Mark, new: Mark) -> bool:
         return any(self.is_beyond_noise(at, old, new) for at in range(len(self._names)))
 
+    def beats(self, one: Mark, other: Mark) -> bool:
+        leads = [self.loss(at, one, other) for at in range(len(self._names))]
+        return min(leads) >= 0 and max(leads) > 0
+
+    def plainly_beats(self, one: Mark, other: Mark, were: tuple[Mark, Mark]) -> bool:
+        """So that no jitter could turn it round. A tie counts only if the two `were` tied there before."""
+        open_criteria = [at for at in range(len(self._names)) if self.loss(at, one, other) or self.loss(at, *were)]
+        return self.beats(one, other) and all(self.is_beyond_noise(at, other, one) for at in open_criteria)
+
     def _value(self, at: int, mark: Mark) -> Fraction:
         return exact(mark.values[self._names[at]])
 
