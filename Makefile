@@ -13,7 +13,7 @@ quick: $(VENV)/.with-test
 
 test: $(VENV)/.with-test
 	$(BIN)/python -m paretoq_worker.precompile # once, and not in every process of the tests at the same time
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.with-lint $(VENV)/.with-parquet
 	$(BIN)/ruff check .

@@ -30,6 +30,8 @@ class ReadOptions(ReadingOptions):
     keeps_cases: bool = False
     # As `unit`, for those columns that the data has and gives no unit.
     usual_units: Mapping[str, str] = field(default_factory=dict)
+    # As `id`, if the data has that column and neither `id` nor `candidate` is given.
+    usual_id: str | None = None
     # Those of the options that a frontier remembered, and that the user did not give.
     remembered: Mapping[str, Any] = field(default_factory=dict)
     # Candidates will be compared in pairs, and missing results are settled for each pair then.

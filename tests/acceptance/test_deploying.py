@@ -1,8 +1,5 @@
 """The image and Compose, as far as they can be tried with no container engine, and the Redis that a role accepts."""
 
-import json
-import re
-import shutil
 import subprocess
 import sys
 
@@ -10,7 +7,7 @@ import pytest
 import yaml
 
 from paretoq import Client
-from tests import workloads
+from tests import image, workloads
 from tests.stack import PARETOQ, ROOT, Stack, environment
 from tests.waiting import eventually
 
@@ -19,47 +16,15 @@ pytestmark = pytest.mark.real_redis
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 
 
-def copy_build_context(target):
-    """.dockerignore leaves everything out, lets some names back in, and then leaves some out at any depth."""
-    first, *rules = (ROOT / ".dockerignore").read_text().split()
-    kept = [rule.removeprefix("!") for rule in rules if rule.startswith("!")]
-    dropped = [rule.removeprefix("**/") for rule in rules if rule.startswith("**/")]
-    assert (first, len(kept) + len(dropped)) == ("*", len(rules))
-    target.mkdir()
-    for name in kept:
-        if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns(*dropped))
-        else:
-            shutil.copy(ROOT / name, target)
-
-
-def build(folder):
-    """The Dockerfile's steps in a fresh virtual environment. Gives the start of a command in that image."""
-    subprocess.run([sys.executable, "-m", "venv", folder / "python"], check=True)
-    (folder / "home").mkdir()
-    path = f"{folder}/python/bin:/usr/bin:/bin"
-    inside = ["env", "-u", "PYTHONPATH", "-C", str(folder / "home"), f"PATH={path}", "PIP_NO_COMPILE=0"]
-    entry = []
-    for step, rest in re.findall(r"^([A-Z]+) (.*)$", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
-        if step == "COPY":
-            assert rest == ". /src"
-            copy_build_context(folder / "src")
-        elif step == "RUN" and not rest.startswith("useradd"):
-            subprocess.run([*inside, "sh", "-c", rest.replace("/src", f"{folder}/src")], check=True, env=environment())
-        elif step == "ENTRYPOINT":
-            entry = json.loads(rest)
-    return [*inside, *entry]
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="the image is of Linux")
 def test_the_image_builds_and_runs_composes_roles(tmp_path, new_database_url):
-    image = build(tmp_path)
+    paretoq = image.entry_point(image.built(tmp_path))
     with Stack(database_url=new_database_url("postgresql"), source_dir=ROOT / "examples") as stack:
         stack.start("redis")
         for name, service in SERVICES.items():
             if "build" in service:
                 command = [word.replace("0.0.0.0", "127.0.0.1") for word in service["command"]]
-                stack.spawn(name, [*image, *command], api_keys="local:key" if name == "api" else "")
+                stack.spawn(name, [*paretoq, *command], api_keys="local:key" if name == "api" else "")
         eventually(lambda: stack.http.get("/readyz").json().get("schedulers"), 60)
         with Client(stack.url, "key") as client:
             assert client.execute(**workloads.tiny()) == workloads.TINY_ANSWER

@@ -32,9 +32,10 @@ READING_FIELDS: dict[str, Any] = {
     "measured_at": _NAME,
     **{name: option.schema for name, option in SOURCE_OPTIONS.items()},
 }
-# `tasks` are those that an evaluation's export was measured on.
+# `tasks` are those that an evaluation's export was measured on. `usual_id` is the column that came to name the rows.
 READING_SCHEMA = record(
     [],
+    usual_id={"type": "string"},
     tasks={"type": "array", "items": {"type": "string"}},
     **{name: READING_FIELDS[name] for name in ("columns", "measured_at", *REMEMBERED_OPTIONS)},
 )

@@ -98,6 +98,8 @@ def read_candidates(
     failed_runs = runs_if_all_failed(table)
     if failed_runs:
         return ReadCandidates([], None, [], failed_runs)
+    if options.usual_id and table.has(options.usual_id) and not (options.id or options.candidate or table.case_table):
+        options = replace(options, id=options.usual_id)
     rows = shaped(table, list(criteria.values()), options)
     cases = None
     if options.needs_cases or (options.keeps_cases and _can_be_judged(rows)):

@@ -83,8 +83,8 @@ class Reading:
         given = {name: getattr(self.options, name) for name in REMEMBERED_OPTIONS}
         given |= {"columns": dict(self.columns), "measured_at": self.measured_at}
         given["tasks"] = sorted(conditions_of(rows))
-        if rows.cases is None and rows.sheet.case_table is None:  # or a further column could come to name the rows
-            given["id"] = self.options.id or rows.id_column
+        if not self.options.id and rows.cases is None and rows.sheet.case_table is None:
+            given["usual_id"] = rows.id_column
         return {name: value for name, value in given.items() if value}
 
     def over(self, remembered: Mapping[str, Any]) -> "Reading":
@@ -104,6 +104,7 @@ class Reading:
             **taken,
             where=[*kept_tests, *given.where],
             usual_units=usual_units,
+            usual_id=remembered.get("usual_id"),
             remembered=taken | ({"where": kept_tests} if kept_tests else {}),
         )
         columns = {**remembered.get("columns", {}), **self.columns}
