@@ -83,16 +83,13 @@ def years():
                 assert client.wait(client.frontiers.recompute("f")).result["generation"] == night
                 if night in (109, 1090):
                     eventually(lambda stack=stack: not stack.http.get("/v1/jobs").json()["jobs"])
-                    counted = client.service_status().quota.stored_bytes
                     memory = stack.redis.info()["used_memory"]
-                    sizes.append(
-                        (kind, f"{night:,}", *(f"{n / MIB:.2f}" for n in (memory, disk_bytes(stack), counted)))
-                    )
+                    sizes.append((kind, f"{night:,}", *(f"{n / MIB:.2f}" for n in (memory, disk_bytes(stack)))))
             for name, path in VIEWS.items():
                 times = [timed(lambda path=path: get(stack, path))[0] * 1000 for _ in range(20)]
                 views.setdefault(name, []).extend([round(statistics.median(times)), round(max(times))])
             whole_history(stack, kind)
-    header("database", "nights", "Redis's memory, MiB", "database, MiB", "counted against the quota, MiB")
+    header("database", "nights", "Redis's memory, MiB", "database, MiB")
     for cells in sizes:
         row(*cells)
     header("view, in ms", *(f"{kind}, {figure}" for kind in KINDS for figure in ("median", "worst")))

@@ -59,9 +59,11 @@ def test_a_restore_over_frontiers_changes_nothing(stores, file):
 def test_a_damaged_backup_restores_nothing(file, new_stores):
     whole = file.read_bytes()
     middle = len(whole) // 2
-    flipped = whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]
+    overwritten = whole[:middle] + bytes(range(100)) + whole[middle + 100 :]
+    wrong_checksum = whole[:-8] + bytes([whole[-8] ^ 1]) + whole[-7:]
+    others = (b"", b'{"format": "paretoq-frontier"}', gzip.compress(b"x"))
     target = new_stores()
-    for damaged in (whole[:-1], whole[:middle], flipped, b"", b'{"format": "paretoq-frontier"}', gzip.compress(b"x")):
+    for damaged in (whole[:-1], whole[:middle], overwritten, wrong_checksum, *others):
         file.write_bytes(damaged)
         with pytest.raises(InvalidInput, match="not a whole backup"):
             backup.restore(target.database, file)
