@@ -69,8 +69,8 @@ class Reading:
         rows = read.rows
         if rows is None:
             return
-        varying = {fold(name): unit for name, unit in rows.unit_names.items()}
-        varying |= {fold(rows.names[at]): "" for at in read.factors}
+        converted = [rows.names[at] for at in read.factors]
+        varying = {fold(name) for name in (*rows.unit_names, *converted)}
         for test in self._comparisons(set(self.standing_tests) & set(self.options.where)):
             is_bare = test.kind == "number" and PLAIN.fullmatch(test.text) and exact(test.text)
             if is_bare and fold(test.name) in varying:
@@ -137,8 +137,8 @@ def read_to_add(
         if not as_before:
             raise
         raise InvalidInput(f"{error.detail}. The frontier reads its files with {as_before}") from None
-    body: dict[str, Any] = {"candidates": read.candidates}
-    body["failed"] = [{"id": id, "reason": why} for id, why in read.failures.items()]
+    failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
+    body: dict[str, Any] = {"candidates": read.candidates, "failed": failed}
     if read.rows is not None:
         _require_same_tasks(read.rows, frontier, reading.options)
         body |= {"units": read.units, "reading": given.to_remember(read.rows)}

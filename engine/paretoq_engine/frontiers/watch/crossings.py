@@ -88,7 +88,8 @@ def _brought_up_to_date(night: Night, crossing: Crossing) -> Crossing | None:
 
 def settle_beaten(night: Night, shipped: dict[str, Any], memory: Memory) -> bool:
     """Whether to tell tonight that the shipped candidate is beaten."""
-    untold_marks, memory.untold_defeat = memory.untold_defeat, None
+    untold_marks = memory.untold_defeat
+    memory.untold_defeat = None
     if shipped["status"] == "on_front":
         memory.told_rivals = []
     if shipped["status"] != "beaten":
@@ -102,10 +103,12 @@ def settle_beaten(night: Night, shipped: dict[str, Any], memory: Memory) -> bool
         is_news = not set(rivals) <= set(memory.told_rivals)
         memory.told_rivals = sorted({*memory.told_rivals, *rivals})
         return is_news
-    concerned = [shipped["id"], *rivals]
-    marks = night.marks_before(concerned) | (untold_marks or {})
     own = shipped["id"]
-    if any(night.has_moved(id, marks) for id in concerned) or any(night.plainly_beats(id, own, marks) for id in rivals):
+    concerned = [own, *rivals]
+    marks = night.marks_before(concerned) | (untold_marks or {})
+    if any(night.has_moved(id, marks) for id in concerned):
+        return True
+    if any(night.plainly_beats(id, own, marks) for id in rivals):
         return True
     if status_before is None and any(night.yardstick.beats(marks[id], marks[own]) for id in rivals):
         return True  # it was beaten already when it was shipped
