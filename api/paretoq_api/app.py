@@ -25,7 +25,8 @@ class _App(FastAPI):
         if self.openapi_schema:
             return self.openapi_schema
         document = super().openapi()
-        components, paths = document["components"], document["paths"]
+        components = document["components"]
+        paths = document["paths"]
         problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
         components["schemas"] |= {**problem.pop("$defs"), "Problem": problem}
         del components["schemas"]["HTTPValidationError"], components["schemas"]["ValidationError"]

@@ -89,7 +89,8 @@ class Call:
 
     async def call(self, function: Callable[..., Result], *arguments: Any, since: float | None = None) -> Result:
         """Call a store. A call that was still queued when another found Redis away fails without its own wait."""
-        arrived, backend = since or time.monotonic(), self._backend
+        arrived = since or time.monotonic()
+        backend = self._backend
 
         def guarded() -> Result:
             if backend.outage[0] > arrived:
@@ -125,7 +126,8 @@ class Call:
                 return cast(Result, await self._backend.checkers.run(operation, owner, await body.file(), args))
 
         # With the body read, all that can still come is word that the caller has gone.
-        work, gone = asyncio.create_task(apart()), asyncio.ensure_future(self._request.receive())
+        work = asyncio.create_task(apart())
+        gone = asyncio.ensure_future(self._request.receive())
         try:
             if work in (await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED))[0]:
                 return work.result()

@@ -38,7 +38,8 @@ def idempotency_key(request: Request) -> str | None:
 
 def receipt_of(request: Request, body_digest: bytes = b"") -> str:
     """Names a change by its Idempotency-Key, route and body, so that a retry gets the first answer."""
-    if (key := idempotency_key(request)) is None:
+    key = idempotency_key(request)
+    if key is None:
         return ""
     digest = hashlib.sha256(repr((key, request.method, request.scope["path"], request.scope["query_string"])).encode())
     digest.update(body_digest)

@@ -43,7 +43,9 @@ class Checkers:
 
     async def run(self, operation: Callable[..., Any], owner: str, body: IO[bytes], arguments: tuple[Any, ...]) -> Any:
         """Cancelling this closes the process's socket, and that ends it."""
-        loop, (ours, theirs), reply = asyncio.get_running_loop(), socket.socketpair(), b""
+        loop = asyncio.get_running_loop()
+        ours, theirs = socket.socketpair()
+        reply = b""
         with ours, theirs:
             ours.setblocking(False)
             try:

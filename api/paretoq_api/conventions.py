@@ -5,7 +5,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 class Conventions:
     def __init__(self, app: ASGIApp, root_path: str) -> None:
-        self._app, self._root = app, root_path.encode()
+        self._app = app
+        self._root = root_path.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_under_root(message: Message) -> None:

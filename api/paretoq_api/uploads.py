@@ -19,21 +19,27 @@ from paretoq_specs.errors import MalformedRequest, QueueFull, TooLarge, Unsuppor
 
 SMALL_BYTES = 64 << 10
 
-_PATIENCE_S, _SLOWEST_BYTES_A_SECOND = 30.0, 10_000
-_WRITE_BYTES, _SYNC_BYTES = 256 << 10, 8 << 20
+_PATIENCE_S = 30.0
+_SLOWEST_BYTES_A_SECOND = 10_000
+_WRITE_BYTES = 256 << 10
+_SYNC_BYTES = 8 << 20
 # The budgets, as multiples of the largest data set.
-_FOR_AN_OWNER, _FOR_ALL = 4, 16
+_FOR_AN_OWNER = 4
+_FOR_ALL = 16
 
 
 class Body:
     """`text` holds it while it is small. The disk is only touched from a thread."""
 
     def __init__(self) -> None:
-        self.size, self.text, self.digest = 0, b"", hashlib.sha256()
+        self.size = 0
+        self.text = b""
+        self.digest = hashlib.sha256()
         self._file: IO[bytes] | None = None
 
     async def extend(self, piece: bytes) -> None:
-        self.size, self.text = self.size + len(piece), self.text + piece
+        self.size = self.size + len(piece)
+        self.text = self.text + piece
         self.digest.update(piece)
         if len(self.text) > (_WRITE_BYTES if self._file else SMALL_BYTES):
             await self.file()
@@ -64,18 +70,22 @@ class Body:
 
 class Uploads:
     def __init__(self, settings: Settings) -> None:
-        self._unit, self._held = max(settings.max_dataset_bytes, settings.max_body_bytes), Counter[str]()
+        self._unit = max(settings.max_dataset_bytes, settings.max_body_bytes)
+        self._held = Counter[str]()
 
     @asynccontextmanager
     async def received(self, request: Request, limit: int, accepted: Collection[str]) -> AsyncIterator[Body]:
         """No type that a web form can send is ever accepted."""
-        if (given := media_type(request)) and given not in accepted:
+        given = media_type(request)
+        if given and given not in accepted:
             raise UnsupportedMediaType(
                 f"this route does not read {quote(given)}; send Content-Type: {' or '.join(accepted)}"
             )
-        if (coding := request.headers.get("content-encoding", "identity")).lower() != "identity":
+        coding = request.headers.get("content-encoding", "identity")
+        if coding.lower() != "identity":
             raise UnsupportedMediaType(f"a body in {quote(coding)} is not read; send it uncompressed")
-        body, owner = Body(), owner_of(request)
+        body = Body()
+        owner = owner_of(request)
         try:
             async for piece in _pieces(request, limit):
                 self._held[owner] += len(piece)
@@ -92,18 +102,23 @@ class Uploads:
 
 async def _pieces(request: Request, limit: int) -> AsyncIterator[bytes]:
     """Stops reading as soon as the body passes `limit`, stalls or merely trickles."""
-    loop, size, stream = asyncio.get_running_loop(), 0, request.stream()
-    deadline, announced = loop.time() + _PATIENCE_S, int(request.headers.get("content-length", 0))
+    loop = asyncio.get_running_loop()
+    size = 0
+    stream = request.stream()
+    deadline = loop.time() + _PATIENCE_S
+    announced = int(request.headers.get("content-length", 0))
     while announced <= limit:
         try:
             async with asyncio.timeout_at(deadline):
-                if (piece := await anext(stream, None)) is None:
+                piece = await anext(stream, None)
+                if piece is None:
                     return
         except TimeoutError:
             raise MalformedRequest(f"the body stalled after {size:,} bytes; send it again") from None
         except ClientDisconnect:
             raise MalformedRequest("the connection closed before the body was complete") from None
-        if (size := size + len(piece)) > limit:
+        size = size + len(piece)
+        if size > limit:
             break
         deadline = min(deadline + len(piece) / _SLOWEST_BYTES_A_SECOND, loop.time() + _PATIENCE_S)
         yield piece

@@ -14,7 +14,8 @@ State = TypeVar("State")
 
 class Waiters:
     def __init__(self, store: Store) -> None:
-        self._store, self._stop = store, threading.Event()
+        self._store = store
+        self._stop = threading.Event()
         self._events: dict[str, set[asyncio.Event]] = {}
 
     def start(self) -> None:

@@ -21,7 +21,8 @@ from paretoq_specs.models import Batch, BatchResult, Dataset, Job, ServiceStatus
 
 State = TypeVar("State", Job, Batch)
 
-_LONG_POLL_S, _PROGRESS_POLL_S = 30, 0.5
+_LONG_POLL_S = 30
+_PROGRESS_POLL_S = 0.5
 _STREAM_TRIES = 5
 
 
@@ -59,7 +60,8 @@ class Client:
 
     def execute(self, tool: str, version: str, input: Mapping[str, Any]) -> dict[str, Any]:
         """Run a tool and return its output, however long that takes. Raises `JobFailed` if there is none."""
-        path, key = f"/v1/tools/{segment(tool)}/versions/{segment(version)}/execute", uuid.uuid4().hex
+        path = f"/v1/tools/{segment(tool)}/versions/{segment(version)}/execute"
+        key = uuid.uuid4().hex
         document = self._prepared(tool, version, input)
         try:
             response = self._http.request("POST", path, body=document, key=key)
@@ -130,8 +132,10 @@ class Client:
         kind = "application/x-ndjson"
         if webhook:  # JSON Lines have no place for it
             lines = [line for line in jobs.removeprefix(codecs.BOM_UTF8).split(b"\n") if line.strip()]
-            jobs, kind = b'{"webhook":%b,"jobs":[%b]}' % (as_json(webhook), b",\n".join(lines)), "application/json"
-        key, query = idempotency_key or uuid.uuid4().hex, {"priority": priority}
+            jobs = b'{"webhook":%b,"jobs":[%b]}' % (as_json(webhook), b",\n".join(lines))
+            kind = "application/json"
+        key = idempotency_key or uuid.uuid4().hex
+        query = {"priority": priority}
         return Batch(**self._http.json("POST", "/v1/batches", body=jobs, media_type=kind, params=query, key=key))
 
     def batch(self, batch: Batch | str) -> Batch:
@@ -152,7 +156,8 @@ class Client:
             try:
                 for line in _lines(response.iter_bytes()):
                     yield BatchResult.model_validate_json(line)
-                    offset, failures = offset + 1, 0
+                    offset = offset + 1
+                    failures = 0
                 return
             except httpx.TransportError:
                 failures += 1

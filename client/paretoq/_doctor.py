@@ -61,7 +61,8 @@ def _reach(settings: Settings) -> Generator[Finding, None, ServiceStatus | None]
     from paretoq_stores import Stores  # which a health check should not wait for
     from paretoq_stores.status import with_database
 
-    status, url = None, settings.url or settings.local_url
+    status = None
+    url = settings.url or settings.local_url
     try:
         with Client(url, timeout_s=5, retry_s=0) as client:
             status = client.service_status()

@@ -97,7 +97,8 @@ class Frontiers:
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
             )
         else:
-            read, body = ReadCandidates(sent, None, []), {"candidates": sent}
+            read = ReadCandidates(sent, None, [])
+            body = {"candidates": sent}
         rows = read.rows
         if options.get("on_progress"):
             options["on_progress"]("Sending", None)

@@ -80,7 +80,8 @@ def with_plain_values(input: Any) -> Any:
 
 def for_the_wire(input: Mapping[str, Any], upload: Callable[[Sequence[Column]], str] | None) -> dict[str, Any]:
     """Given `upload`, a large table is replaced by its data set's id."""
-    document, criteria = dict(with_tables(input)), input.get("criteria")
+    document = dict(with_tables(input))
+    criteria = input.get("criteria")
     if not isinstance(criteria, list | tuple) or not criteria:
         return document
     if isinstance(document.get("sets"), list):
@@ -125,7 +126,8 @@ def _rows_of_frame(frame: Any, criteria: Sequence[Any] = ()) -> Selection:
             "/rows", f"the frame has {len(wanted)} columns for {len(criteria)} criteria; name the criteria"
         )
     for at, each in enumerate(criteria):
-        if (name := each.get("name") if isinstance(each, Mapping) else None) in wanted and name != wanted[at]:
+        name = each.get("name") if isinstance(each, Mapping) else None
+        if name in wanted and name != wanted[at]:
             raise InvalidInput.at("/criteria", f"{quote(name)} is not column {at} of the frame; name every criterion")
     how = ReadOptions(ACCEPTED, strict=True)
     try:

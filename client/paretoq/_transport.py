@@ -41,7 +41,9 @@ class Transport:
             headers = httpx.Headers({"Authorization": f"Bearer {api_key}"} if api_key else {})
         except (httpx.InvalidURL, UnicodeError):
             raise SetupError("the service's URL or the API key holds characters that HTTP does not allow") from None
-        self.url, self.retry_s, self._timeout_s = str(address.copy_with(userinfo=b"")), retry_s, timeout_s
+        self.url = str(address.copy_with(userinfo=b""))
+        self.retry_s = retry_s
+        self._timeout_s = timeout_s
         local = address.host in ("localhost", "127.0.0.1", "::1")
         self._http = httpx.Client(
             base_url=address, headers=headers, trust_env=not local,
@@ -88,7 +90,8 @@ class Transport:
             )
         except UnicodeError as failure:
             raise InvalidInput(f"a parameter or an idempotency key cannot be sent: {failure}") from None
-        deadline, pause_s = None, 0.1
+        deadline = None
+        pause_s = 0.1
         while True:
             asked_s = 0.0
             try:
@@ -103,7 +106,8 @@ class Transport:
             except httpx.TransportError as failure:
                 error = NoService(f"no service answers at {self.url}: {failure or type(failure).__name__}")
             deadline = deadline or time.monotonic() + self.retry_s
-            wait_s, pause_s = asked_s + pause_s * random.uniform(0.5, 1), min(2 * pause_s, 2)
+            wait_s = asked_s + pause_s * random.uniform(0.5, 1)
+            pause_s = min(2 * pause_s, 2)
             if time.monotonic() + wait_s > deadline:
                 raise error
             time.sleep(wait_s)

@@ -22,7 +22,8 @@ class ParetoSelector:
     def __init__(self, *, seed: int = 0, tournament_size: int = 2, minimize: Sequence[str] | str = ()) -> None:
         if not isinstance(tournament_size, int) or tournament_size < 1:
             raise InvalidInput(f"tournament_size is {quote(tournament_size)}; give 1 or more")
-        self._random, self._size = random.Random(seed), tournament_size
+        self._random = random.Random(seed)
+        self._size = tournament_size
         self._minimize = [minimize] if isinstance(minimize, str) else list(minimize)
 
     def select_candidate_idx(self, state: Any) -> int:

@@ -42,11 +42,13 @@ class Address:
     @classmethod
     def _parse(cls, url: str) -> "Address":
         parts = urlsplit(url)
-        query, steps = dict(parse_qsl(parts.query)), [unquote(step) for step in parts.path.split("/") if step]
+        query = dict(parse_qsl(parts.query))
+        steps = [unquote(step) for step in parts.path.split("/") if step]
         checks = query.pop("ssl_cert_reqs", None)
         if parts.scheme not in _SCHEMES or set(query) - {"db", "sentinel_password", *_TLS_OPTIONS}:
             raise ValueError
-        socket, sentinel = parts.scheme in ("unix", "redis+socket"), parts.scheme.endswith("sentinel")
+        socket = parts.scheme in ("unix", "redis+socket")
+        sentinel = parts.scheme.endswith("sentinel")
         service = steps.pop(0) if sentinel else None
         hosts = [urlsplit(f"//{host}") for host in parts.netloc.rpartition("@")[2].split(",")]
         tls = {name: query[name] for name in _TLS_OPTIONS if name in query}

@@ -42,7 +42,8 @@ def terms_of(settings: Settings) -> str:
 
 class Admission:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self.terms = store, terms_of(settings)
+        self._store = store
+        self.terms = terms_of(settings)
 
     def ask(
         self, owner: str, size: int, jobs: int = 0, copies: int = 1, key: str = "", fingerprint: str = ""

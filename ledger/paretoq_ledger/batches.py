@@ -48,7 +48,8 @@ class _Kind(NamedTuple):
 
 
 def _kind_of(job: NewJob) -> _Kind:
-    queue, webhook = "batch" if job.short else "long", job.webhook.stored if job.webhook else ""
+    queue = "batch" if job.short else "long"
+    webhook = job.webhook.stored if job.webhook else ""
     return _Kind(
         job.tool, job.version, queue, str(job.time_limit_s or ""), str(job.priority), job.dataset or "", webhook
     )
@@ -56,7 +57,9 @@ def _kind_of(job: NewJob) -> _Kind:
 
 class Batches:
     def __init__(self, store: Store, admission: Admission, jobs: Jobs) -> None:
-        self._store, self._admission, self._jobs = store, admission, jobs
+        self._store = store
+        self._admission = admission
+        self._jobs = jobs
 
     def submit(
         self, owner: str, jobs: Sequence[NewJob], idempotency: Idempotency | None = None, webhook: Hook | None = None
@@ -64,10 +67,13 @@ class Batches:
         key = idempotency_key(owner, "batch", idempotency.key if idempotency else None)
         fingerprint = idempotency.fingerprint if idempotency else ""
         sizes = [JOB_BYTES + footprint(len(job.input)) + (DELIVERY_BYTES if job.webhook else 0) for job in jobs]
-        if earlier := self._admission.ask(owner, BATCH_BYTES + sum(sizes), len(jobs), 1, key, fingerprint):
+        earlier = self._admission.ask(owner, BATCH_BYTES + sum(sizes), len(jobs), 1, key, fingerprint)
+        if earlier:
             return self.get(owner, earlier)
-        id, datasets = new_id(), " ".join({job.dataset for job in jobs if job.dataset})
-        groups, terms = self._stage(id, owner, jobs, sizes), self._admission.terms
+        id = new_id()
+        datasets = " ".join({job.dataset for job in jobs if job.dataset})
+        groups = self._stage(id, owner, jobs, sizes)
+        terms = self._admission.terms
         reply = self._store.ask(
             "batch_accept",
             id,
@@ -83,7 +89,8 @@ class Batches:
         return self.get(owner, reply["id"])
 
     def _stage(self, id: str, owner: str, jobs: Sequence[NewJob], sizes: Sequence[int]) -> list[str]:
-        groups, terms = defaultdict[tuple[str, ...], list[str]](list), self._admission.terms
+        groups = defaultdict[tuple[str, ...], list[str]](list)
+        terms = self._admission.terms
         for first, end in runs(sizes, 3 * STEP_BYTES):
             fields: list[Argument] = []
             for kind, members in groupby(range(first, end), lambda number: _kind_of(jobs[number])):
@@ -101,7 +108,8 @@ class Batches:
         raise NotFound(f"there is no batch {quote(id)}; finished batches are kept for a limited time")
 
     def page(self, owner: str, before: int | None, limit: int) -> tuple[list[StoredBatch], int | None]:
-        key, start = f"batches:{segment(owner)}", "+inf" if before is None else f"({before}"
+        key = f"batches:{segment(owner)}"
+        start = "+inf" if before is None else f"({before}"
         ids = [id.decode() for id in self._store.call("ZREVRANGEBYSCORE", key, start, "-inf", "LIMIT", 0, limit + 1)]
         after = self._store.call("ZSCORE", key, ids[limit - 1]) if len(ids) > limit else None
         return self._read(owner, ids[:limit]), after and int(after)
@@ -130,13 +138,16 @@ class Batches:
     def result_lines(self, id: str, total: int, first: int = 0) -> Generator[bytes, None, None]:
         """JSON Lines in input order, in pieces of bounded size."""
         while first < total:
-            page, pieces = self._store.run("batch_results", id, first, min(first + _SLICE, total)), []
+            page = self._store.run("batch_results", id, first, min(first + _SLICE, total))
+            pieces = []
             for number, job in enumerate(map(Reply, page), first):
-                if (status := job.raw("status")) is None:
+                status = job.raw("status")
+                if status is None:
                     raise NotFound(f"batch {id} expired while its results were being read")
                 head = job.raw("custom_id"), id.encode(), number, status
                 pieces.append(b'{"custom_id":%b,"job_id":"%b-%d","status":"%b"' % head)
-                if (chunks := job.count("chunks")) == 1:
+                chunks = job.count("chunks")
+                if chunks == 1:
                     pieces += b',"result":', unpack(job.raw("out:0"))
                 elif chunks:
                     yield b"".join(pieces) + b',"result":'

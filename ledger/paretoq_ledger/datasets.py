@@ -19,7 +19,8 @@ from paretoq_specs.errors import NotFound, quote
 
 class Datasets:
     def __init__(self, store: Store, admission: Admission) -> None:
-        self._store, self._admission = store, admission
+        self._store = store
+        self._admission = admission
 
     def put(self, owner: str, columns: Sequence[Column]) -> str:
         packed = pack_columns(columns)

@@ -15,7 +15,8 @@ from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.webhooks import Hook
 
 # Attempts under way at once on one worker. A receiver that hangs holds only its own.
-_FOR_A_RECEIVER, _FOR_AN_OWNER = 4, 64
+_FOR_A_RECEIVER = 4
+_FOR_AN_OWNER = 64
 _PATIENCE_MS = 24 * 3600 * 1000
 _MOST_LOOKED_AT = 2000
 
@@ -34,7 +35,8 @@ class Attempt:
 
 class Deliveries:
     def __init__(self, store: Store, admission: Admission) -> None:
-        self._store, self._terms = store, admission.terms
+        self._store = store
+        self._terms = admission.terms
 
     def get(self, owner: str, id: str) -> dict[str, Any]:
         return _own(Reply(self._store.run("delivery_read", id)[0]), owner, id)
@@ -57,7 +59,8 @@ class Deliveries:
     ) -> tuple[list[dict[str, Any]], int | None]:
         """Newest first, and the `before` of the next page. With a status, a page that is not the last may be short."""
         key = f"deliveries:{segment(owner)}" + (f":{subject[0]}:{segment(subject[1])}" if subject else "")
-        start, found = "+inf" if before is None else f"({before}", list[dict[str, Any]]()
+        start = "+inf" if before is None else f"({before}"
+        found = list[dict[str, Any]]()
         count = (_MOST_LOOKED_AT if status else limit) + 1
         places = self._store.newest_first(key, start, count)
         ids = list(places)

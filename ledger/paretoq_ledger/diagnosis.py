@@ -97,12 +97,14 @@ def diagnose(server: Server, status: ServiceStatus, settings: Settings) -> Itera
             f"owners whose new work is refused by a quota: {status.owners_at_quota:,}; they can delete finished work, "
             "or raise PARETOQ_MAX_OWNER_BYTES or PARETOQ_MAX_OWNER_JOBS"
         )
-    if (depth := sum(queue.depth for queue in status.queues)) >= settings.max_queue_depth:
+    depth = sum(queue.depth for queue in status.queues)
+    if depth >= settings.max_queue_depth:
         yield _problem(
             f"{depth:,} jobs are waiting, so new work is refused; add workers or raise PARETOQ_MAX_QUEUE_DEPTH"
         )
     for queue in status.queues:
-        if not (slots := sum(worker.slots for worker in status.workers if queue.name in worker.queues)):
+        slots = sum(worker.slots for worker in status.workers if queue.name in worker.queues)
+        if not slots:
             yield _problem(f"no worker serves the {queue.name} queue; run `paretoq worker --queues {queue.name}`")
         elif queue.oldest_age_s > _STALE_S:
             yield _warning(

@@ -40,7 +40,8 @@ class Overview:
 
 class Health:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._settings = store, settings
+        self._store = store
+        self._settings = settings
 
     def announce(self, role: Literal["workers", "schedulers"], description: dict[str, Any], for_s: float) -> None:
         self._store.run("presence_announce", role, json.dumps(description), int(for_s * 1000))
@@ -83,7 +84,9 @@ class Health:
             waiting_jobs=room.count("waiting"),
             max_waiting_jobs=room.count("owner_jobs") or None,
         )
-        overview, server, (used, most) = self.overview(), self.server(), self.memory()
+        overview = self.overview()
+        server = self.server()
+        used, most = self.memory()
         status = ServiceStatus(
             queues=overview.queues,
             workers=overview.workers,
@@ -118,7 +121,8 @@ class Health:
             raise SetupError(f"Redis at {self._store.address} {volatility}, and would lose jobs; {MEND_VOLATILE}")
 
     def server(self) -> Server:
-        refusal, may_publish = None, True
+        refusal = None
+        may_publish = True
         try:
             self.require_writable()
         except StoreUnavailable as error:

@@ -116,7 +116,8 @@ class StoredJob:
 
 class Jobs:
     def __init__(self, store: Store, admission: Admission) -> None:
-        self._store, self._admission = store, admission
+        self._store = store
+        self._admission = admission
 
     def submit(
         self, owner: str, job: NewJob, idempotency: Idempotency | None = None, id: str | None = None
@@ -144,7 +145,8 @@ class Jobs:
 
     def result_chunks(self, id: str, count: int) -> Generator[bytes, None, None]:
         for number in range(count):
-            if (chunk := self._store.call("HGET", f"job:{id}", f"out:{number}")) is None:
+            chunk = self._store.call("HGET", f"job:{id}", f"out:{number}")
+            if chunk is None:
                 raise NotFound(f"job {id} expired while its result was being read")
             yield unpack(chunk)
 

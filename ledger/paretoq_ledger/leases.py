@@ -16,7 +16,8 @@ from paretoq_specs.errors import JobFailed
 # The longest that an express slot gives a job.
 EXPRESS_S = 15.0
 # Outcomes that end no job. A stale part is of a stage that this release never comes to, so its job starts again.
-DIVIDED, STALE = "divided", "stale"
+DIVIDED = "divided"
+STALE = "stale"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,8 @@ class Outcome:
 
 class Leases:
     def __init__(self, store: Store, lease_s: float) -> None:
-        self._store, self._lease_ms = store, int(lease_s * 1000)
+        self._store = store
+        self._lease_ms = int(lease_s * 1000)
 
     def claim(self, token: str, worker: str, queues: Sequence[str], chunk: int = 1) -> list[Claimed]:
         """One job, or up to `chunk` short ones of a batch. The same token gives the same jobs again."""
@@ -107,13 +109,15 @@ class Leases:
         return [Claimed.of(Reply(job)) for job in found]
 
     def input_of(self, job: str) -> bytes:
-        if (input := self._store.call("HGET", f"job:{job}", "input")) is None:
+        input = self._store.call("HGET", f"job:{job}", "input")
+        if input is None:
             raise JobFailed("the job has ended")
         return cast(bytes, input)
 
     def found(self, job: str, stage: str) -> Iterator[bytes]:
         for start in count(0, 50):
-            if not (page := self._store.call("LRANGE", f"found:{job}:{stage}", start, start + 49)):
+            page = self._store.call("LRANGE", f"found:{job}:{stage}", start, start + 49)
+            if not page:
                 return
             yield from page
 
@@ -131,7 +135,8 @@ class Leases:
         """What is left of the outcome once a large result has been written ahead."""
         if outcome.kept <= STEP_BYTES:
             return outcome
-        left, chunks = outcome.kept, [] if outcome.code else outcome.chunks
+        left = outcome.kept
+        chunks = [] if outcome.code else outcome.chunks
         for number, chunk in [(0, b""), *enumerate(chunks)]:  # the first step only asks
             if self._store.run("lease_stage", token, id, number, left, chunk) != b"staged":
                 return Outcome.without_room(outcome.kept)

@@ -27,10 +27,12 @@ class Reply:
         return int(self.raw(name) or 0)
 
     def number(self, name: str) -> float | None:
-        return float(value) if (value := self.raw(name)) else None
+        value = self.raw(name)
+        return float(value) if value else None
 
     def time(self, name: str) -> str | None:
-        return stamp(value) if (value := self.raw(name)) else None
+        value = self.raw(name)
+        return stamp(value) if value else None
 
     def counters(self) -> dict[str, int]:
         return {name.decode(): int(value) for name, value in self._fields.items()}

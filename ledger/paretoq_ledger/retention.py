@@ -21,7 +21,8 @@ _REFUSALS = {
 
 class Retention:
     def __init__(self, store: Store, retention_s: float) -> None:
-        self._store, self._retention_ms = store, int(retention_s * 1000)
+        self._store = store
+        self._retention_ms = int(retention_s * 1000)
 
     def delete(self, kind: Literal["job", "batch", "dataset"], owner: str, id: str, receipt: str = "") -> None:
         """Now, in slices. If this is cut short, a scheduler finishes it."""

@@ -39,7 +39,8 @@ def address_of(settings: Settings) -> Address:
 
 class Store:
     def __init__(self, settings: Settings, timeout_s: float) -> None:
-        self.prefix, self.address = f"{settings.key_prefix}:", address_of(settings)
+        self.prefix = f"{settings.key_prefix}:"
+        self.address = address_of(settings)
         self.redis: Any = redis.Redis(connection_pool=self.address.pool(timeout_s))
         self._format: float = FORMAT_VERSION
 

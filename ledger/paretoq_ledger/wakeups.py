@@ -9,7 +9,8 @@ from paretoq_ledger.keys import CHANNEL
 from paretoq_ledger.store import Store
 from paretoq_specs.errors import StoreUnavailable
 
-_PING_EVERY_S, _SILENT_FOR_S = 0.5, 2.0
+_PING_EVERY_S = 0.5
+_SILENT_FOR_S = 2.0
 
 
 def listen(store: Store, heard: Callable[[list[str] | None], None], stop: Event) -> None:
@@ -19,7 +20,8 @@ def listen(store: Store, heard: Callable[[list[str] | None], None], stop: Event)
             channel.subscribe(store.prefix + CHANNEL)
             last_heard = time.monotonic()
             while not stop.is_set() and time.monotonic() - last_heard < _SILENT_FOR_S:
-                if (message := channel.get_message(timeout=_PING_EVERY_S)) is None:
+                message = channel.get_message(timeout=_PING_EVERY_S)
+                if message is None:
                     channel.ping()
                     continue
                 last_heard = time.monotonic()

@@ -32,7 +32,8 @@ def die_with(parent: int) -> None:
 
 def follow_parent() -> None:
     """Die with the process that PARETOQ_PARENT_PID names, if it names one."""
-    if parent := os.environ.pop(PARENT_VARIABLE, None):
+    parent = os.environ.pop(PARENT_VARIABLE, None)
+    if parent:
         signal_on_parent_death()
         die_with(int(parent))
 

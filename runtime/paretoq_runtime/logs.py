@@ -14,7 +14,8 @@ _FIELDS = ("job_id", "batch_id", "tool", "status", "seconds", "frontier")
 class _Formatter(logging.Formatter):
     def __init__(self, role: str, as_json: bool) -> None:
         super().__init__()
-        self._role, self._as_json = role, as_json
+        self._role = role
+        self._as_json = as_json
 
     def format(self, record: logging.LogRecord) -> str:
         fields = {name: getattr(record, name) for name in _FIELDS if hasattr(record, name)}

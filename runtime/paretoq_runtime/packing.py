@@ -30,7 +30,8 @@ def chunks(data: bytes, size: int = CHUNK_BYTES) -> list[bytes]:
 
 def runs(sizes: Iterable[int], most: int) -> Iterator[tuple[int, int]]:
     """The starts and ends of the fewest runs of about equal size, each of about `most` or less, or of one item."""
-    ends, start = list(accumulate(sizes)), 0
+    ends = list(accumulate(sizes))
+    start = 0
     size = ends[-1] / math.ceil(ends[-1] / most) if ends else 0
     while start < len(ends):
         end = min(bisect_left(ends, (ends[start - 1] if start else 0) + size, start) + 1, len(ends))

@@ -64,61 +64,71 @@ class BadInput(ParetoqError):
 class MalformedRequest(BadInput):
     """The body is not the JSON, CSV or .npy that it should be."""
 
-    code, status = "malformed_request", 400
+    code = "malformed_request"
+    status = 400
 
 
 class Unauthorized(ParetoqError):
     """The API key is missing or unknown."""
 
-    code, status = "unauthorized", 401
+    code = "unauthorized"
+    status = 401
 
 
 class Forbidden(ParetoqError):
     """The request came from a web page on another origin, or under an unknown host name."""
 
-    code, status = "forbidden", 403
+    code = "forbidden"
+    status = 403
 
 
 class NotFound(BadInput):
     """No such object, or it belongs to another owner."""
 
-    code, status = "not_found", 404
+    code = "not_found"
+    status = 404
 
 
 class MethodNotAllowed(BadInput):
     """The route exists, but not for this method."""
 
-    code, status = "method_not_allowed", 405
+    code = "method_not_allowed"
+    status = 405
 
 
 class Conflict(BadInput):
     """The request contradicts what is stored."""
 
-    code, status = "conflict", 409
+    code = "conflict"
+    status = 409
 
 
 class ResultNotReady(ParetoqError):
     """The job is still queued or running."""
 
-    code, status = "result_not_ready", 409
+    code = "result_not_ready"
+    status = 409
 
 
 class TooLarge(BadInput):
     """The body passes the byte limit."""
 
-    code, status = "too_large", 413
+    code = "too_large"
+    status = 413
 
 
 class UnsupportedMediaType(BadInput):
     """The route does not read this content type."""
 
-    code, status = "unsupported_media_type", 415
+    code = "unsupported_media_type"
+    status = 415
 
 
 class InvalidInput(BadInput):
     """The input breaks a rule of its tool or route."""
 
-    code, status = "invalid_input", 422
+    code = "invalid_input"
+    status = 422
 
 
 class LimitExceeded(InvalidInput):
@@ -130,19 +140,24 @@ class LimitExceeded(InvalidInput):
 class IdempotencyMismatch(BadInput):
     """The idempotency key was used before, for another request."""
 
-    code, status = "idempotency_mismatch", 422
+    code = "idempotency_mismatch"
+    status = 422
 
 
 class QueueFull(ParetoqError):
     """Too many jobs are waiting, or Redis is short of memory."""
 
-    code, status, retry_after_s = "queue_full", 429, 2
+    code = "queue_full"
+    status = 429
+    retry_after_s = 2
 
 
 class StoreUnavailable(ParetoqError):
     """Redis or the frontiers' database does not answer."""
 
-    code, status, retry_after_s = "store_unavailable", 503, 1
+    code = "store_unavailable"
+    status = 503
+    retry_after_s = 1
 
 
 class RedisAway(StoreUnavailable):
@@ -202,7 +217,8 @@ def pointer_to(*path: str | int) -> str:
 
 def quote(value: object) -> str:
     """A user's value for a message: short, on one line, with control characters spelled out."""
-    if isinstance(described := getattr(value, "described", None), str):  # one that is too long to hold parsed
+    described = getattr(value, "described", None)
+    if isinstance(described, str):  # one that is too long to hold parsed
         return described
     if isinstance(value, dict):
         return "an object"
@@ -225,6 +241,7 @@ def printable(text: str) -> str:
 def suggestion(word: str, known: Iterable[object]) -> str:
     """The tail of a message about an unknown name: the nearest known one, or a list of them."""
     names = list(known)
-    if close := get_close_matches(word[:100], [name for name in names if isinstance(name, str)], 1):
+    close = get_close_matches(word[:100], [name for name in names if isinstance(name, str)], 1)
+    if close:
         return f"did you mean {quote(close[0])}?"
     return "choose from " + ", ".join(map(quote, names[:30])) + (", ..." if len(names) > 30 else "")

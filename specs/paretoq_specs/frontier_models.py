@@ -247,5 +247,6 @@ class RankedList(Wire):
 
 def volumes_overlap(volume: float, interval: list[float] | None, other: Generation) -> bool:
     """Whether estimates are too close to show which way the volume went."""
-    (low, high), (other_low, other_high) = interval or [volume] * 2, other.interval or [other.hypervolume] * 2
+    low, high = interval or [volume] * 2
+    other_low, other_high = other.interval or [other.hypervolume] * 2
     return volume != other.hypervolume and low <= other_high and other_low <= high

@@ -176,6 +176,7 @@ def _path_to(target: object, node: object) -> list[str | int] | None:
         return []
     if isinstance(node, dict | list):
         for step, child in node.items() if isinstance(node, dict) else enumerate(node):
-            if (rest := _path_to(target, child)) is not None:
+            rest = _path_to(target, child)
+            if rest is not None:
                 return [step, *rest]
     return None

@@ -9,7 +9,8 @@ Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 WaitingFor = Literal["worker", "slot", "earlier_jobs", "storage"]
 MOST_PRIORITY = 1000
-RECOMPUTE_TOOL, READ_TOOL = "frontier-recompute", "file-read"
+RECOMPUTE_TOOL = "frontier-recompute"
+READ_TOOL = "file-read"
 
 
 class Wire(BaseModel):

@@ -12,7 +12,10 @@ from paretoq_specs.jsontext import too_deep
 
 Text = bytes | mmap
 
-_OPEN, _CLOSE, _COMMA, _QUOTE = 1, 2, 3, 4
+_OPEN = 1
+_CLOSE = 2
+_COMMA = 3
+_QUOTE = 4
 _KINDS = bytes(
     {"[": _OPEN, "{": _OPEN, "]": _CLOSE, "}": _CLOSE, ",": _COMMA, '"': _QUOTE}.get(chr(n), 0) for n in range(256)
 )
@@ -49,7 +52,8 @@ def long_spans(text: Text, block: int, most_depth: int) -> list[Span]:
         depths = len(stack) - 1 + np.cumsum((kinds == _OPEN).astype(np.int32) - (kinds == _CLOSE))
         if depths.max() > most_depth:
             raise too_deep(most_depth)
-        commas, lowest = kinds == _COMMA, np.minimum.accumulate(depths)
+        commas = kinds == _COMMA
+        lowest = np.minimum.accumulate(depths)
         for level in range(len(stack) - 1, 0, -1):  # those that were open when the block began
             stack[-1].cut(places[commas & (depths == level) & (lowest >= level)])
             if lowest[-1] >= level:
@@ -68,7 +72,8 @@ def long_spans(text: Text, block: int, most_depth: int) -> list[Span]:
 
 def _punctuation(text: Text, block: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
     """For each block that has any, the places and kinds of the brackets and commas outside strings."""
-    escaped, quotes = False, 0
+    escaped = False
+    quotes = 0
     for start in range(0, len(text), block):
         plain = (b" " * escaped + text[start + escaped : start + block]).replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
         escaped = plain.endswith(b"\\")

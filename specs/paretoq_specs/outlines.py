@@ -71,9 +71,12 @@ class _Checked:
 
 
 def _checked(text: Text, span: Span, limits: Limits) -> _Checked:
-    count, found, hashes = 0, list[tuple[_Slice, _Checked | None]](), []
+    count = 0
+    found = list[tuple[_Slice, _Checked | None]]()
+    hashes = []
     for each in _slices(text, span):
-        is_list, inner = each.brackets[0] == b"[", None
+        is_list = each.brackets[0] == b"["
+        inner = None
         with counted_from(count if is_list else 0):
             part = each.decoded(limits)
         if not part and len(span.marks) > 2:
@@ -96,7 +99,9 @@ def _checked(text: Text, span: Span, limits: Limits) -> _Checked:
 
 
 def _slices(text: Text, span: Span) -> Iterator[_Slice]:
-    opener, last, inner = text[span.marks[0] : span.marks[0] + 1], span.marks[-1], span.inner[::-1]
+    opener = text[span.marks[0] : span.marks[0] + 1]
+    last = span.marks[-1]
+    inner = span.inner[::-1]
     for before, after in pairwise(span.marks):
         own = []
         while inner and inner[-1].marks[0] < after:
@@ -108,7 +113,9 @@ def _slices(text: Text, span: Span) -> Iterator[_Slice]:
 
 def _opened(checked: _Checked, block: int) -> Any:
     """An object with little in it besides long members becomes a dict, so that a request's fields read as usual."""
-    text, start, end = checked.text, checked.span.marks[0], checked.span.marks[-1] + 1
+    text = checked.text
+    start = checked.span.marks[0]
+    end = checked.span.marks[-1] + 1
     readers = [partial(_read, each, inner, block) for each, inner in checked.slices]
     is_list = text[start : start + 1] == b"["
     if not is_list and end - start - sum(span.marks[-1] - span.marks[0] for span in checked.span.inner) <= 4 * block:

@@ -42,7 +42,8 @@ _BOUNDS = {
 
 
 def refuse_faults(schema: Rule, document: Any, limits: Collection[object]) -> None:
-    if found := list(islice(_Search().errors(schema, document, ()), MAX_FAULTS)):
+    found = list(islice(_Search().errors(schema, document, ()), MAX_FAULTS))
+    if found:
         faults = [fault for path, value, error in found for fault in _faults(pointer_to(*path), value, error)]
         raise (LimitExceeded if all(_is_limit(error, limits) for _, _, error in found) else InvalidInput).of(faults)
 
@@ -52,7 +53,8 @@ class _Search:
         self._validators: dict[tuple[int, bool], jsonschema_rs.Draft202012Validator] = {}
 
     def errors(self, rule: Rule, value: Any, path: Steps) -> Iterator[tuple[Steps, Any, ValidationError]]:
-        if verdict := self._passes(rule, value):
+        verdict = self._passes(rule, value)
+        if verdict:
             return
         found = False
         for first, part in slices(value) if rule.keys() & _OF_PARTS else ():
@@ -71,7 +73,8 @@ class _Search:
 
     def _passes(self, rule: Rule, value: Any, parts_only: bool = False) -> bool | None:
         """None where the validator cannot tell, because the value is long or may hold one that is."""
-        if (key := (id(rule), parts_only)) not in self._validators:
+        key = (id(rule), parts_only)
+        if key not in self._validators:
             asked = {name: rule[name] for name in rule.keys() & _OF_PARTS} if parts_only else rule
             self._validators[key] = jsonschema_rs.Draft202012Validator(asked)
         try:
@@ -85,7 +88,8 @@ class _Search:
 def _parts(rule: Rule, value: Any) -> Iterator[tuple[Any, Rule]]:
     if isinstance(value, dict):
         for name in value:
-            if isinstance(inner := rule.get("properties", {}).get(name, rule.get("additionalProperties")), dict):
+            inner = rule.get("properties", {}).get(name, rule.get("additionalProperties"))
+            if isinstance(inner, dict):
                 yield name, inner
     elif isinstance(value, list | tuple) and "items" in rule:
         yield from ((at, rule["items"]) for at in range(len(value)))
@@ -107,7 +111,8 @@ def _hollow(rule: Rule, value: Any) -> Any:
         return [0] * min(len(value), max(rule.get("maxItems", 0), rule.get("minItems", 0)) + 1)
     if not isinstance(value, dict | Long):
         return value
-    known, hollow = rule.get("properties", {}), dict[str, int]()
+    known = rule.get("properties", {})
+    hollow = dict[str, int]()
     for _, part in slices(value):
         for name in part:
             if name in known or len(hollow) < len(known) + MAX_FAULTS:
@@ -121,7 +126,8 @@ def _is_limit(error: ValidationError, limits: Collection[object]) -> bool:
 
 
 def _faults(pointer: str, value: Any, error: ValidationError) -> list[Fault]:
-    keyword, shown = str(error.validator), quote(value)
+    keyword = str(error.validator)
+    shown = quote(value)
     asked: Any = error.validator_value
     if keyword == "required":
         name = next(name for name in asked if error.message.startswith(repr(name)))

@@ -12,7 +12,8 @@ class Schema:
     """A compiled schema. Passing a bound whose value is among `limits` is `limit_exceeded`, not `invalid_input`."""
 
     def __init__(self, schema: dict[str, Any], limits: Collection[object] = ()) -> None:
-        self._schema, self._limits = schema, limits
+        self._schema = schema
+        self._limits = limits
         self._validator = jsonschema_rs.Draft202012Validator(schema)
 
     def check(self, document: Any) -> None:

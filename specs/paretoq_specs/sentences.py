@@ -20,7 +20,8 @@ def as_code(text: str, most: int = 80) -> str:
 
 
 def change_sentence(change: Change, name: Name) -> str:
-    who, by = name(change.id), change.by and name(change.by)
+    who = name(change.id)
+    by = change.by and name(change.by)
     text = {
         "new": f"{who} is new on the front",
         "improved": f"{who} {'is no longer trimmed' if change.was_trimmed else 'improved, and entered the front'}",

@@ -19,7 +19,10 @@ class Long:
     def __init__(
         self, is_list: bool, count: int, readers: Sequence[Callable[[], Any]], text: Callable[[], bytes]
     ) -> None:
-        self.is_list, self.count, self.readers, self._text = is_list, count, readers, text
+        self.is_list = is_list
+        self.count = count
+        self.readers = readers
+        self._text = text
 
     def __len__(self) -> int:
         return self.count

@@ -102,7 +102,8 @@ def checked_hook(
         raise InvalidInput.at(pointer, 'a webhook must be an object with "url" and, to sign it, "secret"')
     for name in (name for name in given if name not in known):
         raise InvalidInput.at(pointer, f"it has a field that a webhook does not; {suggestion(name, known)}")
-    url, secret = given.get("url"), given.get("secret")
+    url = given.get("url")
+    secret = given.get("secret")
     if not (isinstance(url, str) and (found := _PLAIN_URL.fullmatch(url)) and _is_address(found[1], found[2])):
         message = "give an http or https URL in ASCII, with no user name, whose host is in PARETOQ_WEBHOOK_HOSTS"
         raise InvalidInput.at(f"{pointer}/url", message)

@@ -41,7 +41,8 @@ def _expanded(given: Any, notes: list[str]) -> list[str | Path]:
         tables = [path for path in inside if path.suffix.lower()[1:] in _IN_A_FOLDER]
         if not tables:
             raise InvalidInput(f"the folder {label_of(name)} holds no CSV, JSON, YAML, xlsx, Parquet or Inspect file")
-        if others := [path.name for path in inside if path not in tables]:
+        others = [path.name for path in inside if path not in tables]
+        if others:
             notes.append(f"in {label_of(name)}, {len(others):,} other files were not read, such as {quote(others[0])}")
         return list(tables)
     if os.path.lexists(name) or not re.search(r"[*?[]", name):

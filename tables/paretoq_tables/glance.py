@@ -12,14 +12,18 @@ from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, sheet_of_runs
 from paretoq_tables.sources import HeldFile
 
-_MOST_COLUMNS, _EXAMPLES, _LOOKED_AT, _LONGEST = 2000, 3, 1000, 60
+_MOST_COLUMNS = 2000
+_EXAMPLES = 3
+_LOOKED_AT = 1000
+_LONGEST = 60
 _OF_RUNS = ("accuracy", "latency", "cost", "robustness")
 
 
 def glance(file: HeldFile, options: ReadOptions) -> dict[str, Any]:
     """Doubts wait for the criteria, which alone show whether they matter."""
     [run] = open_runs(file, replace(options, doubts=Attempt()), [])
-    if held := held_candidates(run.tree, run.source):
+    held = held_candidates(run.tree, run.source)
+    if held:
         first = held[0]
         names = first.get("values") or first.get("cases", {}).get("results") or _OF_RUNS
         cells = {name: [str(each.get("values", {}).get(name, "")) for each in held[:_LOOKED_AT]] for name in names}

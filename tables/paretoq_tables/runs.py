@@ -61,7 +61,9 @@ def read_evaluation(data: Any, options: ReadOptions) -> Evaluation:
 
 def _add_prompt(evaluation: Evaluation, prompt: Prompt) -> None:
     """A call that ended in an error is a failed run that takes as long and costs as much as the answered ones do."""
-    tests, answered, name = prompt.tests, prompt.answered, quote(prompt.id)
+    tests = prompt.tests
+    answered = prompt.answered
+    name = quote(prompt.id)
     latency = _mean([test.latency_ms for test in answered])
     cost = _mean([test.cost for test in answered])
     if latency is None:

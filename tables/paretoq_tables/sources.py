@@ -76,7 +76,8 @@ def open_source(source: str | Path | HeldFile, options: ReadOptions) -> Source:
     """Only the string "-" is standard input; a Path is always a file."""
     most = options.limits.max_dataset_bytes
     name = source.name if isinstance(source, HeldFile) else source
-    label, suffix = label_of(name), Path(name).suffix.lower().lstrip(".")
+    label = label_of(name)
+    suffix = Path(name).suffix.lower().lstrip(".")
     if isinstance(source, HeldFile):
         data = source.data
     elif source == "-":

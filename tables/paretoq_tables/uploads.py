@@ -39,7 +39,8 @@ def columns_of_npy(body: bytes, limits: Limits) -> Sequence[Column]:
 def columns_of_csv(body: bytes, limits: Limits) -> Sequence[Column]:
     """Commas and plain numbers, under a header if the first row holds no number. The client reads looser files."""
     rows = _csv_rows(body)
-    if (top := next(rows, None)) is None:
+    top = next(rows, None)
+    if top is None:
         raise InvalidInput.at("", "the CSV is empty; send a row of numbers a line")
     check_size(0, len(top), limits)
     first = top if any(map(_is_numeric, top)) else next(rows, None)
@@ -47,7 +48,8 @@ def columns_of_csv(body: bytes, limits: Limits) -> Sequence[Column]:
         raise InvalidInput.at("", f"the only row, {quote(','.join(top))}, holds no number; part cells with commas")
 
     def parts() -> Iterator[tuple[int, list[Sequence[str]]]]:
-        before, left = 0, chain([first], rows)
+        before = 0
+        left = chain([first], rows)
         while part := list(islice(left, _SLICE_CELLS // len(top))):
             check_size(before + len(part), len(top), limits)
             yield before, part

@@ -16,7 +16,8 @@ _IMPORT = re.compile(r'^import [^;]* from "\./([\w-]+\.js)";\n', re.MULTILINE)
 
 def page_of(report: Mapping[str, Any]) -> bytes:
     """`report` is what report.js draws."""
-    style, script = _text("style.css"), _joined("report.js", set())
+    style = _text("style.css")
+    script = _joined("report.js", set())
     library = "\n".join(_text(f"vendor/{name}") for name in _LIBRARIES)
     # With no "<" in it, the data can neither close its element nor open a comment.
     data = json.dumps(report, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")

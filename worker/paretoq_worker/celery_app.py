@@ -31,7 +31,8 @@ from paretoq_worker.handlers import preload
 
 log = logging.getLogger(__name__)
 
-_ANNOUNCE_EVERY_S, _GONE_AFTER_S = 1.0, 5.0
+_ANNOUNCE_EVERY_S = 1.0
+_GONE_AFTER_S = 5.0
 
 _CELERY_SETTINGS = {
     "imports": [pool_process.__name__],

@@ -25,7 +25,9 @@ from paretoq_specs.times import milliseconds_of
 
 log = logging.getLogger(__name__)
 
-_LOOK_EVERY_S, _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.2, 1.0, 3600.0
+_LOOK_EVERY_S = 0.2
+_FIRST_WAIT_S = 1.0
+_LONGEST_WAIT_S = 3600.0
 _LONGEST_ASKED_S = 86_400.0
 # After its time-out, an attempt has this long to be recorded before another worker may repeat it.
 _MARGIN_S = 5
@@ -34,18 +36,18 @@ _MARGIN_S = 5
 class Courier(threading.Thread):
     def __init__(self, settings: Settings) -> None:
         super().__init__(daemon=True)
-        self._settings, self._deliveries = settings, Ledger(settings).deliveries
-        self._busy, self._agent = Counter[str](), f"paretoq/{version('paretoq')}"
+        self._settings = settings
+        self._deliveries = Ledger(settings).deliveries
+        self._busy = Counter[str]()
+        self._agent = f"paretoq/{version('paretoq')}"
 
     def run(self) -> None:
         asyncio.run(self._serve())
 
     async def _serve(self) -> None:
-        again_s, under_way, room = (
-            self._settings.webhook_timeout_s + _MARGIN_S,
-            set[asyncio.Task[None]](),
-            asyncio.Event(),
-        )
+        again_s = self._settings.webhook_timeout_s + _MARGIN_S
+        under_way = set[asyncio.Task[None]]()
+        room = asyncio.Event()
         while True:
             room.clear()
             for attempt in await self._claim(again_s):
@@ -82,8 +84,11 @@ class Courier(threading.Thread):
 
         Nothing that the receiver or the library says is kept, because either may repeat the URL.
         """
-        hook, now, limit_s = attempt.hook, int(time.time()), self._settings.webhook_timeout_s
-        if refusal := hook.refusal(self._settings.webhook_hosts):
+        hook = attempt.hook
+        now = int(time.time())
+        limit_s = self._settings.webhook_timeout_s
+        refusal = hook.refusal(self._settings.webhook_hosts)
+        if refusal:
             return f"on a worker, {refusal}", 0
         headers = {"content-type": "application/json; charset=utf-8", "user-agent": self._agent}
         headers |= {"webhook-id": attempt.id, "webhook-timestamp": str(now)}
@@ -95,7 +100,8 @@ class Courier(threading.Thread):
                 httpx.AsyncClient(verify=self._tls, timeout=None, trust_env=not _is_local(hook.url)) as client,
                 client.stream("POST", hook.url, content=attempt.body, headers=headers) as response,
             ):
-                status, asked = response.status_code, response.headers.get("retry-after", "")
+                status = response.status_code
+                asked = response.headers.get("retry-after", "")
         except TimeoutError:
             return f"the receiver did not answer within {limit_s:g} s", 0
         except Exception as error:
@@ -126,7 +132,8 @@ def retry_after_s(header: str) -> float:
 def _is_local(url: str) -> bool:
     """No proxy could reach it."""
     with suppress(ValueError):
-        return (host := httpx.URL(url).host) == "localhost" or ipaddress.ip_address(host).is_loopback
+        host = httpx.URL(url).host
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
     return False
 
 

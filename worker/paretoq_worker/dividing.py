@@ -20,7 +20,9 @@ from paretoq_runtime.settings import Settings
 
 # In parts' lengths. A job splits after one if what is left looks like _WORTH or more, and after _LATEST in any case.
 # A stage that takes less than _QUICK is cheaper to repeat than to keep.
-_WORTH, _LATEST, _QUICK = 2, 3, 0.1
+_WORTH = 2
+_LATEST = 3
+_QUICK = 0.1
 
 Run = Callable[[Effort], Outcome]
 
@@ -46,7 +48,9 @@ class Divider:
     """One for each solver process. It keeps the last stages that it reached, so that a further part starts at once."""
 
     def __init__(self, leases: Leases, settings: Settings, express: bool = False) -> None:
-        self._leases, self._settings, self._express = leases, settings, express
+        self._leases = leases
+        self._settings = settings
+        self._express = express
         self._reached: list[_Reached] = []
 
     def outcome(self, job: Claimed, effort: Effort, run: Run) -> Outcome:
@@ -71,13 +75,18 @@ class Divider:
 
 class _Attempt:
     def __init__(self, job: Claimed, wanted: str | None, leases: Leases, express: bool, settings: Settings) -> None:
-        self._job, self._wanted, self._leases, self._express = job, wanted, leases, express
-        self._limit_s, self._part_s = job.time_limit_s or settings.time_limit_s, settings.part_s
+        self._job = job
+        self._wanted = wanted
+        self._leases = leases
+        self._express = express
+        self._limit_s = job.time_limit_s or settings.time_limit_s
+        self._part_s = settings.part_s
         self._found: dict[str, list[Terms]] = {}
         self._unsaved_s = 0.0
 
     def sums(self, stage: Stage, effort: Effort) -> Doubles:
-        job, (low, high) = self._job, effort.span
+        job = self._job
+        low, high = effort.span
         if job.stages and (key := _key(stage)) in job.stages:
             if key == self._wanted:
                 raise _Stopped(_Reached(job.job_id, key, stage, high - low))
@@ -93,8 +102,10 @@ class _Attempt:
             )
 
         found, left = advance(stage, stage.tasks, effort.threads, go_on)
-        if (own_s := time.monotonic() - began) > _QUICK * self._part_s:
-            self._found[_key(stage)], self._unsaved_s = found, self._unsaved_s + own_s
+        own_s = time.monotonic() - began
+        if own_s > _QUICK * self._part_s:
+            self._found[_key(stage)] = found
+            self._unsaved_s = self._unsaved_s + own_s
         if not left:
             return totals(found, stage.size)
         progress = high - (high - low) * _share(left)
@@ -109,7 +120,8 @@ class _Attempt:
 
 
 def _run_part(reached: _Reached, part: Part, room: int, threads: int, length_s: float) -> Outcome:
-    until, tasks = time.monotonic() + length_s, _arrays(part.tasks.partition(b" ")[2])
+    until = time.monotonic() + length_s
+    tasks = _arrays(part.tasks.partition(b" ")[2])
     found, left = advance(reached.stage, tasks, threads, lambda _: time.monotonic() < until)
     parts = _parts(reached.key, left, room)
     gain = max(reached.share * (_share(tasks) - _share(left)), 0)

@@ -19,7 +19,8 @@ from paretoq_worker.solver_process import Crashed, SolverProcess
 
 log = logging.getLogger(__name__)
 
-_BUSY_S, _LOOK_EVERY_S = 0.5, 0.1
+_BUSY_S = 0.5
+_LOOK_EVERY_S = 0.1
 # A job may run this long however many others wait.
 _LEAST_S = 2.0
 _MEMORY_BYTES = 1024 * MIB
@@ -50,7 +51,8 @@ class ExpressSlot(LongSlot):
     def _free_solver(self) -> None:
         if self._spare and self._solver.busy:
             self._solver.stop()
-            self._solver, self._spare = self._spare, None
+            self._solver = self._spare
+            self._spare = None
         self._solver.replace_if_busy()
 
 

@@ -37,7 +37,8 @@ class LongSlot(Slot):
 
     def __init__(self, settings: Settings, worker: str, queues: Sequence[str]) -> None:
         super().__init__(settings, worker, queues)
-        self._solver, self.busy_since = SolverProcess(settings, queues[0]), math.inf
+        self._solver = SolverProcess(settings, queues[0])
+        self.busy_since = math.inf
 
     def serve(self) -> None:
         self._solver.await_ready()
@@ -45,8 +46,10 @@ class LongSlot(Slot):
         for job in [] if self.draining else self.claim(token):
             details = {"job_id": job.job_id, "tool": job.tool}
             log.log(logging.DEBUG if job.part else logging.INFO, "attempt started", extra=details)
-            lease, outcome = Lease(), None
-            self._solver.progress, self.busy_since = None, time.monotonic()
+            lease = Lease()
+            outcome = None
+            self._solver.progress = None
+            self.busy_since = time.monotonic()
             # On a thread of its own, so that a silent Redis does not blind the watch on time and memory.
             threading.Thread(target=self._renew, args=(token, job, lease), daemon=True).start()
             try:
@@ -70,13 +73,15 @@ class LongSlot(Slot):
     def _watch(self, job: Claimed, lease: Lease) -> Outcome | None:
         """None where the job is to be left: cancelled, given to another attempt, or handed back."""
         # The ledger keeps the time of a job's parts.
-        limit_s, elapsed = math.inf if job.part else job.time_limit_s or self.settings.time_limit_s, 0.0
+        limit_s = math.inf if job.part else job.time_limit_s or self.settings.time_limit_s
+        elapsed = 0.0
         self._solver.begin(job)
         while lease.word != "stop" and not self._makes_way(elapsed, lease):
             if self._solver.resident_bytes() > self.settings.memory_limit_bytes:
                 limit = f"{self.settings.memory_limit_bytes // MIB:,} MiB"
                 return Outcome("out_of_memory", f"the job passed the worker's memory limit of {limit}", seconds=elapsed)
-            outcome, elapsed = self._solver.poll(_WATCH_EVERY_S), time.monotonic() - self.busy_since
+            outcome = self._solver.poll(_WATCH_EVERY_S)
+            elapsed = time.monotonic() - self.busy_since
             if (outcome.seconds if outcome else job.ran_s + elapsed) > limit_s:
                 return timed_out(job, limit_s)
             if outcome:

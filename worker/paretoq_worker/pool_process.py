@@ -41,7 +41,8 @@ class Role:
 
 def _start(**_: Any) -> None:
     global _slot
-    role, settings = Role(**json.loads(os.environ[ROLE_VARIABLE])), load_settings()
+    role = Role(**json.loads(os.environ[ROLE_VARIABLE]))
+    settings = load_settings()
     die_with(role.pid)
     configure_logging("worker", settings)
     if "long" in role.queues:

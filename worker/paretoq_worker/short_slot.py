@@ -43,11 +43,13 @@ class ShortSlot(Slot):
     _chunk = 4
 
     def serve(self) -> None:
-        token, effort = new_id(), Effort()
+        token = new_id()
+        effort = Effort()
         claimed = self.claim(token, self._chunk)
         if not claimed:
             return
-        started, done = time.monotonic(), list[tuple[Claimed, Outcome]]()
+        started = time.monotonic()
+        done = list[tuple[Claimed, Outcome]]()
         try:
             for job in claimed:
                 try:

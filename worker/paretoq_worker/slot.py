@@ -17,7 +17,9 @@ Result = TypeVar("Result")
 
 class Slot:
     def __init__(self, settings: Settings, worker: str, queues: Sequence[str]) -> None:
-        self.settings, self.worker, self.queues = settings, worker, queues
+        self.settings = settings
+        self.worker = worker
+        self.queues = queues
         self.stores = Stores(settings)
         self.ledger = self.stores.ledger
         self._leave_at = math.inf

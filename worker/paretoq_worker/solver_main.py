@@ -31,7 +31,8 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     follow_parent()
-    settings, reported = load_settings(), 0.0
+    settings = load_settings()
+    reported = 0.0
     configure_logging("solver", settings)
 
     def report(done: float) -> None:

@@ -19,7 +19,8 @@ class Crashed(Exception):
 
 class SolverProcess:
     def __init__(self, settings: Settings, kind: str) -> None:
-        self._settings, self._kind = settings, kind
+        self._settings = settings
+        self._kind = kind
         self.progress: float | None = None
         self._start()
 

@@ -47,7 +47,8 @@ def candidate(snapshot: Snapshot, id: str, window: slice = slice(None)) -> Itera
 
 
 def candidate_history(snapshot: Snapshot, id: str, after: int, limit: int) -> Iterator[bytes]:
-    connection, frontier = snapshot.connection, snapshot.frontier
+    connection = snapshot.connection
+    frontier = snapshot.frontier
     after = min(after, frontier.latest_generation)
     with closing(history.of_candidate(connection, frontier, id, after)) as found:
         entries = list(islice(found, limit + 1))

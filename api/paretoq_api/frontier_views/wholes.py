@@ -24,7 +24,8 @@ def listed(stores: Stores, owner: str) -> Pieces:
 
 
 def _with_latest(snapshot: Snapshot, more: Mapping[str, object], *, summary: bool) -> bytes:
-    connection, frontier = snapshot.connection, snapshot.frontier
+    connection = snapshot.connection
+    frontier = snapshot.frontier
     kept = generations.numbers(connection, frontier)
     fields = {
         "name": frontier.name,
@@ -71,7 +72,8 @@ def generation(snapshot: Snapshot, number: int) -> Iterator[bytes]:
 
 
 def exported(snapshot: Snapshot) -> Iterator[bytes]:
-    connection, frontier = snapshot.connection, snapshot.frontier
+    connection = snapshot.connection
+    frontier = snapshot.frontier
     ranking = Ranking(connection, frontier)
     head = {"format": export.FORMAT, "version": export.VERSION, "name": frontier.name, "settings": frontier.settings}
     yield jsontext.dumps(head)[:-1]

@@ -8,7 +8,8 @@ from paretoq_api.operations import Desk
 from paretoq_specs.nesting import Text
 from paretoq_tables.uploads import columns_of_csv, columns_of_npy
 
-NPY, CSV = "application/x-npy", "text/csv"
+NPY = "application/x-npy"
+CSV = "text/csv"
 
 
 def store_dataset(desk: Desk, owner: str, body: Text, media_type: str) -> dict[str, Any]:

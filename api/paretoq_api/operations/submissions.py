@@ -27,7 +27,9 @@ from paretoq_specs.schemas import Schema, record
 from paretoq_specs.slices import elements, slices, sorted_json, whole
 from paretoq_specs.webhooks import HOOK_SCHEMA, Hook, checked_hook
 
-_THREAD_S, _THREAD_ROWS, _DATASETS_KEPT = 0.05, 5000, 4
+_THREAD_S = 0.05
+_THREAD_ROWS = 5000
+_DATASETS_KEPT = 4
 
 _PRIORITY = {"type": ["integer", "null"], "minimum": -MOST_PRIORITY, "maximum": MOST_PRIORITY}
 _WEBHOOK = {**HOOK_SCHEMA, "type": ["object", "null"]}
@@ -46,7 +48,8 @@ _ENTRY_SCHEMA = record(
 BATCH_SCHEMA = record(
     ["jobs"], jobs={"type": "array", "minItems": 1, "items": _ENTRY_SCHEMA}, priority=_PRIORITY, webhook=_WEBHOOK
 )
-_JOB, _ENTRY = Schema(JOB_SCHEMA), Schema(_ENTRY_SCHEMA)
+_JOB = Schema(JOB_SCHEMA)
+_ENTRY = Schema(_ENTRY_SCHEMA)
 _BATCH = Schema(record(["jobs"], jobs={"type": "array", "minItems": 1}, priority=_PRIORITY, webhook=_WEBHOOK))
 
 
@@ -77,8 +80,12 @@ def submit_input(
 
 def submit_batch(desk: Desk, owner: str, body: Text, key: str | None, as_lines: bool, priority: int = 0) -> StoredBatch:
     """Every job is checked before any is stored, and the faults of several are reported together."""
-    settings, datasets, began = desk.settings, _datasets(desk, owner), time.thread_time()
-    jobs, refusals, fingerprint = list[NewJob](), list[BadInput](), hashlib.sha256()
+    settings = desk.settings
+    datasets = _datasets(desk, owner)
+    began = time.thread_time()
+    jobs = list[NewJob]()
+    refusals = list[BadInput]()
+    fingerprint = hashlib.sha256()
     with desk.checking(len(body)):
         entries, stated, webhook = (_lines(body, settings), None, None) if as_lines else _entries(body, settings)
         priority = priority if stated is None else int(stated)
@@ -104,16 +111,19 @@ def submit_batch(desk: Desk, owner: str, body: Text, key: str | None, as_lines: 
 
 def _entries(body: Text, settings: Settings) -> tuple[Iterator[tuple[int | None, Any]], int | None, Hook | None]:
     """The jobs, and the batch's own priority and webhook."""
-    webhook = _webhook(document := outline(body, settings), settings)
+    document = outline(body, settings)
+    webhook = _webhook(document, settings)
     _BATCH.check(document)
-    jobs = (document := whole(document, but=["jobs"]))["jobs"]
+    document = whole(document, but=["jobs"])
+    jobs = document["jobs"]
     _check_count(len(jobs), f"{len(jobs):,}", settings)
     return ((None, entry) for entry in elements(jobs)), document.get("priority"), webhook
 
 
 def _lines(body: Text, settings: Settings) -> Iterator[tuple[int | None, Any]]:
     def filled() -> Iterator[tuple[int, bytes]]:
-        (stream := io.BytesIO(body) if isinstance(body, bytes) else body).seek(0)
+        stream = io.BytesIO(body) if isinstance(body, bytes) else body
+        stream.seek(0)
         return (
             (number, line.rstrip(b"\n")) for number, line in enumerate(iter(stream.readline, b""), 1) if line.strip()
         )
@@ -140,7 +150,8 @@ def _datasets(desk: Desk, owner: str) -> Datasets:
 
     @lru_cache(_DATASETS_KEPT)
     def find(id: str) -> Outline | None:
-        if (stored := desk.ledger.datasets.outline(owner, id)) is None or stored.rows <= _THREAD_ROWS:
+        stored = desk.ledger.datasets.outline(owner, id)
+        if stored is None or stored.rows <= _THREAD_ROWS:
             return stored
 
         def columns() -> Sequence[Column]:
@@ -156,7 +167,9 @@ def _requested_job(request: Any, schema: Schema, settings: Settings, datasets: D
     webhook = _webhook(request, settings)
     schema.check(request)
     request = whole(request, but=["input"])
-    tool, version, limit = request["tool"], request["version"], request.get("time_limit_s")
+    tool = request["tool"]
+    version = request["version"]
+    limit = request.get("time_limit_s")
     if limit and limit > settings.max_time_limit_s:
         raise LimitExceeded.at(
             "/time_limit_s", f"{quote(limit)} is too long; the most is {settings.max_time_limit_s:g}"

@@ -34,7 +34,9 @@ _BODY = takes(BATCH_SCHEMA, {JSON_LINES[0]: {"type": "string", "description": "O
 @router.post("", status_code=202, response_model=Batch, openapi_extra=_BODY)
 async def submit_jobs(request: Request, priority: Priority = 0) -> Response:
     """All the jobs are accepted, or none."""
-    backend, key, as_lines = backend_of(request), idempotency_key(request), media_type(request) in JSON_LINES
+    backend = backend_of(request)
+    key = idempotency_key(request)
+    as_lines = media_type(request) in JSON_LINES
     async with backend.body(accepted=(JSON, *JSON_LINES)) as body:
         batch = await backend.operate(submit_batch, body, key, as_lines, priority)
     log.info("batch of %d jobs accepted", batch.total, extra={"batch_id": batch.id})
@@ -50,7 +52,8 @@ async def list_batches(request: Request, limit: Limit = 50, cursor: Cursor = "")
 
 @router.get("/{id}", response_model=Batch)
 async def get_batch(request: Request, id: str, wait: Wait = 0) -> Response:
-    backend, owner = backend_of(request), owner_of(request)
+    backend = backend_of(request)
+    owner = owner_of(request)
 
     async def fetch() -> StoredBatch:
         return await backend.call(backend.ledger.batches.get, owner, id)

@@ -24,7 +24,8 @@ def _files() -> dict[str, tuple[bytes, dict[str, str]]]:
     files = {}
     for prefix, folder in _FOLDERS.items():
         for path in folder.rglob("*"):
-            if media_type := _MEDIA_TYPES.get(path.suffix):
+            media_type = _MEDIA_TYPES.get(path.suffix)
+            if media_type:
                 content = path.read_bytes()
                 headers = {
                     "Content-Type": f"{media_type}; charset=utf-8",

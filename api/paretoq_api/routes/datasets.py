@@ -26,7 +26,8 @@ async def upload_dataset(request: Request) -> Response:
 @router.get("/{id}", response_model=Dataset)
 async def get_dataset(request: Request, id: str) -> Response:
     backend = backend_of(request)
-    if (outline := await backend.call(backend.ledger.datasets.outline, owner_of(request), id)) is None:
+    outline = await backend.call(backend.ledger.datasets.outline, owner_of(request), id)
+    if outline is None:
         raise NotFound(f"there is no data set {quote(id)}; upload it again")
     return answer({"id": id, "rows": outline.rows, "columns": outline.width})
 

@@ -24,7 +24,8 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
 @router.post("", status_code=202, response_model=Job, openapi_extra=takes(JOB_SCHEMA, idempotent=True))
 async def submit(request: Request) -> Response:
-    backend, key = backend_of(request), idempotency_key(request)
+    backend = backend_of(request)
+    key = idempotency_key(request)
     async with backend.body() as body:
         return accepted(await backend.operate(submit_job, body, key))
 
@@ -74,7 +75,8 @@ async def delete_job(request: Request, id: str) -> Response:
 
 
 async def page_of_jobs(request: Request, status: str, tool: str, cursor: str, limit: int, which: Which) -> Response:
-    backend, statuses = backend_of(request), [status] if status else STATUSES
+    backend = backend_of(request)
+    statuses = [status] if status else STATUSES
     tools = [name for name in {RECOMPUTE_TOOL, READ_TOOL, *dict(catalog.manifests().keys())} if tool in ("", name)]
     page = backend.ledger.jobs.page
     jobs, after = await backend.call(page, owner_of(request), statuses, tools, place_of(cursor), limit, which)
@@ -82,7 +84,8 @@ async def page_of_jobs(request: Request, status: str, tool: str, cursor: str, li
 
 
 async def await_job(request: Request, id: str, wait_s: float) -> StoredJob:
-    backend, owner = backend_of(request), owner_of(request)
+    backend = backend_of(request)
+    owner = owner_of(request)
     return await backend.waiters.until(
         id, wait_s, lambda: backend.call(backend.ledger.jobs.get, owner, id), lambda job: job.final
     )
@@ -94,7 +97,8 @@ def accepted(job: StoredJob) -> Response:
 
 
 async def result_of(backend: Call, job: StoredJob) -> Response:
-    status, error = job.status, job.error
+    status = job.status
+    error = job.error
     if not job.final:
         raise ResultNotReady(f"job {job.id} is {status}; wait for it at /v1/jobs/{job.id}?wait=60")
     if status != "succeeded":

@@ -27,7 +27,10 @@ router = APIRouter(prefix="/v1/tools", tags=["tools"])
 )
 async def execute(request: Request, id: str, version: str, priority: Priority = 0) -> Response:
     """Run a tool through the queue, and answer with its output."""
-    backend, owner, key, job_id = backend_of(request), owner_of(request), idempotency_key(request), new_id()
+    backend = backend_of(request)
+    owner = owner_of(request)
+    key = idempotency_key(request)
+    job_id = new_id()
     job: StoredJob | None = None
 
     async def submit() -> StoredJob:

@@ -33,13 +33,12 @@ async def list_deliveries(
     cursor: Cursor = "",
 ) -> Response:
     """Newest first."""
-    backend, subjects = (
-        backend_of(request),
-        [each for each in (("frontier", frontier), ("job", job), ("batch", batch)) if each[1]],
-    )
+    backend = backend_of(request)
+    subjects = [each for each in (("frontier", frontier), ("job", job), ("batch", batch)) if each[1]]
     if len(subjects) > 1:
         raise InvalidInput.at(f"/{subjects[1][0]}", "give only one of frontier, job and batch")
-    subject, page = next(iter(subjects), None), backend.ledger.deliveries.page
+    subject = next(iter(subjects), None)
+    page = backend.ledger.deliveries.page
     found, after = await backend.call(page, owner_of(request), subject, status, place_of(cursor), limit)
     return answer({"deliveries": found, "next_cursor": cursor_of(after)})
 

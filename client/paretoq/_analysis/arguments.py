@@ -48,11 +48,13 @@ def given(**options: Any) -> dict[str, Any]:
 def number_of(value: Any, name: str, column: str = "it", unit: ColumnUnit | None = None) -> Cell:
     """Text is read as people type it, so `95%` will do, and so will `200ms` for a column that has a unit."""
     try:
-        if not isinstance(value := plain_number(value), str):
+        value = plain_number(value)
+        if not isinstance(value, str):
             check_cell(value, ACCEPTED)
             if not (unit and unit.mixed):
                 return as_cell(exact(value))
-        if (number := in_unit(str(value), unit, column, process_settings())) is None:
+        number = in_unit(str(value), unit, column, process_settings())
+        if number is None:
             raise InvalidInput(f"{quote(value)} is not a number")
     except InvalidInput as error:
         raise type(error)(f"{option(name)}: {error.detail}") from None

@@ -34,16 +34,20 @@ class ArrayProblem(Problem):
         """None for all that could be refused, skipped or warned of in reading."""
         if type(data) is not np.ndarray or data.ndim != 2 or data.dtype != np.float64 or not data.size:
             return None
-        limits, width = process_settings(), data.shape[1]
+        limits = process_settings()
+        width = data.shape[1]
         if len(data) > limits.max_rows or data.size > limits.max_cells or width > limits.max_criteria:
             return None
-        places, signs = list(range(width)), [1] * width
+        places = list(range(width))
+        signs = [1] * width
         if more or less:
             names = dict(zip(map(str, places), places, strict=True))
             if len(names.keys() & {*more, *less}) < len(more) + len(less):
                 return None
-            places, signs = [names[name] for name in more + less], [-1] * len(more) + [1] * len(less)
-        return None if (block := Block.of(data)) is None else cls(block, places, signs, read)
+            places = [names[name] for name in more + less]
+            signs = [-1] * len(more) + [1] * len(less)
+        block = Block.of(data)
+        return None if block is None else cls(block, places, signs, read)
 
     @cached_property
     def _whole(self) -> Problem:

@@ -17,7 +17,8 @@ from paretoq_specs.catalog import manifest
 from paretoq_specs.errors import JobFailed, quote
 from paretoq_tables.shaping.selection import Selection
 
-_PLAIN, _GROUPED = "knapsack-01-solve", "knapsack-choice-solve"
+_PLAIN = "knapsack-01-solve"
+_GROUPED = "knapsack-choice-solve"
 
 
 class Taken(NamedTuple):
@@ -53,7 +54,8 @@ class Budget:
 
     def __post_init__(self) -> None:
         rows = self.rows
-        if len(negative := np.flatnonzero(rows.columns[0].compare(Fraction(0)) < 0)):
+        negative = np.flatnonzero(rows.columns[0].compare(Fraction(0)) < 0)
+        if len(negative):
             message = f"{quote(rows.written(negative[0])[0])} is negative; a weight must be 0 or more"
             raise rows.sheet.fault(int(rows.indices[negative[0]]), rows.sheet.find(rows.names[0]), message)
 
@@ -81,7 +83,8 @@ class Budget:
 
     def curve(self, best: Taken | None) -> tuple[list[Point], Point | None]:
         """What each budget up to the capacity buys, and the first point that is worth more than `best`."""
-        weights, values = self.weights, self.values
+        weights = self.weights
+        values = self.values
         taken = (best or self.lightest).positions
         room = self._room(weights.high)
         # A set that is worth more is no further away than the lightest gain from changing one row.
@@ -98,7 +101,10 @@ class Budget:
         return within, following
 
     def _upgrades(self, taken: Sequence[int]) -> Iterable[int]:
-        weights, low, high, chosen = self.weights.high, self.values.low, self.values.high, set(taken)
+        weights = self.weights.high
+        low = self.values.low
+        high = self.values.high
+        chosen = set(taken)
         for group in self.groups or ([at] for at in range(len(weights))):
             weight, value = next(((weights[at], high[at]) for at in group if at in chosen), (0, 0))
             yield from (weights[at] - weight for at in group if low[at] > value)
@@ -128,7 +134,8 @@ class Budget:
         return {"groups": groups, "capacity": room}
 
     def _plain(self, weights: Sequence[int], values: Sequence[int]) -> tuple[str, dict[str, Any]]:
-        small, room = manifest(_PLAIN, "1.0.0")["limits"], self._room(weights)
+        small = manifest(_PLAIN, "1.0.0")["limits"]
+        room = self._room(weights)
         items = [{"weight": weight, "value": value} for weight, value in zip(weights, values, strict=True)]
         if (
             len(weights) <= small["max_items"]
@@ -157,7 +164,8 @@ class Budget:
 
     def _restated(self, error: JobFailed) -> JobFailed:
         """The tool's error counts its own items, in its own units."""
-        if (best := best_in(error.detail)) is None:
+        best = best_in(error.detail)
+        if best is None:
             return error
         worth, ceiling = (amount(best[name] * self.values.unit, 15) for name in ("value", "upper_bound"))
         text = f"{error.detail.partition(', within')[0]}. The best set found is worth {worth}"

@@ -104,7 +104,8 @@ def choose(
             for each in judge_all(runner, parts, confidence)
         ]
         result = ChooseResult(whole, [each.answer for each in picks], column_of(group_by))
-        result._judged, result._picks = [each.judged for each in picks], picks
+        result._judged = [each.judged for each in picks]
+        result._picks = picks
     result._count = count
     return result
 
@@ -153,7 +154,9 @@ class ChooseResult(JudgedResult):
             yield from (self._titled(text, each.answer.part) for text in each.remarks())
 
     def _choices(self, answer: Answer) -> Iterator[Block]:
-        rows, output, chosen = answer.part.rows, answer.output, self._positions(answer)
+        rows = answer.part.rows
+        output = answer.output
+        chosen = self._positions(answer)
         how = output["method"] + ("" if output["exact"] else " (greedily: a better set may exist)")
         feasible = counted(output["feasible_count"], rows.noun)
         title = f"Chosen by {how}, from a front of {output['front_size']:,} among {feasible}"
@@ -186,7 +189,8 @@ class ChooseResult(JudgedResult):
             yield f"... and {len(trades) - _TRADES_SHOWN:,} more; {as_json_by()} gives them all"
 
     def _tie(self, answer: Answer) -> Iterator[str]:
-        rows, output = answer.part.rows, answer.output
+        rows = answer.part.rows
+        output = answer.output
         tied = [name_of(rows, at) for at in output.get("tied_indices", ())]
         if not tied:
             return
@@ -200,7 +204,8 @@ class ChooseResult(JudgedResult):
             yield f"That was a tie: by {output['method']}, {picks} rates no higher than {listed(tied)}. {mend}"
 
     def _misses(self, answer: Answer) -> Block:
-        if not (misses := answer.output["nearest_misses"]):
+        misses = answer.output["nearest_misses"]
+        if not misses:
             return self._titled("There are no rows to choose from", answer.part)
         return Listing(
             [*headers_of(answer.part.rows), "misses by"],

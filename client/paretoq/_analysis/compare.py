@@ -71,12 +71,11 @@ def compare(
     >>> compare({"old": [[1, 5], [5, 1]], "new": [[1, 5], [3, 3], [5, 1]]}, reference=6).best
     'new'
     """
-    tables, sets, problems = (
-        _tables([data, *others] if others else data, notes := list[str]()),
-        dict[str, Problem](),
-        list[Problem](),
-    )
-    several, scales = len(tables) > 1 or reference_set is not None, Scales()
+    tables = _tables([data, *others] if others else data, notes := list[str]())
+    sets = dict[str, Problem]()
+    problems = list[Problem]()
+    several = len(tables) > 1 or reference_set is not None
+    scales = Scales()
     for label, table in tables:
         whole = load(table, maximize, minimize, id, where, options, group_by=group_by, base_units=several)
         problems.append(whole)
@@ -160,7 +159,8 @@ def _add_sets(sets: dict[str, Problem], whole: Problem, label: str, column: str 
         raise InvalidInput(f"{label} has {len(whole.signs)} columns, not {width}; {mend}")
     for part in whole.groups(column):
         name = label if part.group is None else f"{label}: {part.group}" if several else part.group or "(empty)"
-        if (name := name[-200:]) in sets:
+        name = name[-200:]
+        if name in sets:
             raise InvalidInput(f"the set {quote(name)} is given twice; give each once")
         sets[name] = part
 
@@ -170,7 +170,8 @@ class CompareResult(Result):
 
     def __init__(self, problems: Sequence[Problem], sets: Mapping[str, Problem], output: Output) -> None:
         super().__init__(problems)
-        self._sets, self._output = sets, output
+        self._sets = sets
+        self._output = output
         if len(problems) > 1:
             self.skipped = [
                 {**each, "table": at} for at, problem in enumerate(problems) for each in problem.rows.skipped
@@ -210,7 +211,8 @@ class CompareResult(Result):
             rows = len(self._sets[each["name"]].rows)
             return [str(each["rank"]), each["name"], f"{rows:,}", *(amount(each[name]) for name in _INDICATORS)]
 
-        names, output = list(self._sets), self._output
+        names = list(self._sets)
+        output = self._output
         title = f"{counted(len(names), 'set')}, with a joint front of {counted(output['joint_front_size'], 'point')}"
         yield Listing(["rank", "set", "rows", *_INDICATORS.values()], self.sets, line, title, len(names))
         yield f"Reference: {point_of(self._problems[0].rows, output['reference'])}"

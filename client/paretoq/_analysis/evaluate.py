@@ -53,7 +53,8 @@ def evaluate(
     >>> evaluate([run | {"quality_score": 1}], cost_per_1k_tokens=2).candidates[0]["objectives"]
     {'accuracy': 1.0, 'latency': 0.5, 'cost': 0.02, 'robustness': 1.0}
     """
-    how, shares = read_options(id, where, options), None if weights is None else numbers_by_name(weights, "weights")
+    how = read_options(id, where, options)
+    shares = None if weights is None else numbers_by_name(weights, "weights")
     for name in ("case", "cluster", "derive"):
         if getattr(how, name):
             raise InvalidInput(f"evaluate reduces runs in its own way; leave out {option(name)}")
@@ -84,7 +85,8 @@ class EvaluateResult(Result):
 
     def __init__(self, problems: Sequence[Problem], output: Output, warnings: Sequence[str]) -> None:
         super().__init__(problems, warnings)
-        self._output, found = output, output["candidates"]
+        self._output = output
+        found = output["candidates"]
         self._order = sorted(range(len(found)), key=lambda at: -found[at]["fitness"])
 
     @property

@@ -59,7 +59,8 @@ def front(
     ['a']
     """
     whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
-    noise, asked = whole.per_criterion(epsilon, "epsilon"), _indices_named(whole, names_of(explain))
+    noise = whole.per_criterion(epsilon, "epsilon")
+    asked = _indices_named(whole, names_of(explain))
     if confidence is not None:
         whole.epsilon_under_noise(epsilon)
     runner = Runner(client, options.get("on_progress"))
@@ -68,7 +69,8 @@ def front(
     result = FrontResult._solve(
         runner, whole, group_by, epsilon=noise, witnesses=bool(noise or (witnesses and not later))
     )
-    result._asked, result._owes_witnesses = asked, bool(witnesses and later)
+    result._asked = asked
+    result._owes_witnesses = bool(witnesses and later)
     if confidence is not None:
         result._judged = judge_all(runner, [each.part for each in result._answers], confidence, epsilon=noise)
     return result
@@ -104,11 +106,14 @@ class FrontResult(JudgedResult):
         return dict(sorted(pair for indices, both in pairs for pair in indices[np.column_stack(both)].tolist()))
 
     def to_dict(self) -> dict[str, Any]:
-        members, excluded = list[dict[str, Any]](), list[dict[str, Any]]()
+        members = list[dict[str, Any]]()
+        excluded = list[dict[str, Any]]()
         for answer in self._answers:
             if self._owes_witnesses:
                 self._excluded(answer)
-            rows, tag, told = answer.part.rows, given(group=answer.part.group), self._told(answer)
+            rows = answer.part.rows
+            tag = given(group=answer.part.group)
+            told = self._told(answer)
             members += [
                 {
                     "index": index,
@@ -136,7 +141,8 @@ class FrontResult(JudgedResult):
         """The excluded rows of a group, and for each the first row that beats it."""
         if "excluded" not in answer.output:
             answer.output.update(Runner(None).run(*self._TOOL, answer.part.input()))
-        if not isinstance(found := answer.output["excluded"], Records):
+        found = answer.output["excluded"]
+        if not isinstance(found, Records):
             found = Records(
                 {name: np.array([each[name] for each in found], np.intp) for name in ("index", "dominated_by")}
             )
@@ -175,7 +181,9 @@ class FrontResult(JudgedResult):
         yield from self._verdict_blocks()
 
     def _blocks_of(self, answer: Answer) -> Iterator[Block]:
-        rows, costs, members = answer.part.rows, answer.part.table.costs(), self._positions(answer)
+        rows = answer.part.rows
+        costs = answer.part.table.costs()
+        members = self._positions(answer)
         best_first = members[np.lexsort([cells[members] for cells in reversed(costs)])].tolist()
         title = self._titled(f"{len(members):,} of {counted(len(rows), rows.noun)} on the front", answer.part)
         yield Listing(headers_of(rows), best_first, partial(line_of, rows), title)
@@ -191,9 +199,8 @@ class FrontResult(JudgedResult):
                 winner = above_and_below(costs, loser)[0][0]
             return [name_of(rows, loser), name_of(rows, winner), lead(rows, winner, loser)]
 
-        if len(shown := losers[asked[losers]] if self._asked else losers):
-            headers, most = (
-                [rows.id_column or "index", "beaten by", "which has"],
-                None if self._asked else _EXCLUDED_SHOWN,
-            )
+        shown = losers[asked[losers]] if self._asked else losers
+        if len(shown):
+            headers = [rows.id_column or "index", "beaten by", "which has"]
+            most = None if self._asked else _EXCLUDED_SHOWN
             yield Listing(headers, shown, beaten, self._titled("Excluded", answer.part), most)

@@ -152,7 +152,8 @@ class HypervolumeResult(RowsResult):
         return [self._group_by or "file", "rows", *figures, *["low", "high"] * self._has("interval")], lines
 
     def _blocks(self) -> Iterator[Block]:
-        if point := self.reference:
+        point = self.reference
+        if point:
             yield f"Reference: {point_of(self._whole.rows, point.values())}"
         for part, output in self._answers:
             text = f"Hypervolume: {amount(output['hypervolume'], 12)}"
@@ -161,7 +162,8 @@ class HypervolumeResult(RowsResult):
             if "interval" in output:
                 low, high = map(amount, output["interval"])
                 text += f" (an estimate; 95% interval {low} to {high})"
-            if outside := len(output["outside_reference"]):
+            outside = len(output["outside_reference"])
+            if outside:
                 text += f", with nothing from {counted(outside, 'row')} outside the reference"
             yield self._titled(text, part)
             if "contributions" in output:

@@ -59,26 +59,30 @@ def knapsack(
     >>> knapsack(projects, weight="weeks", value="gain", capacity=3.5).ids
     ['a', 'b']
     """
-    if (column := column_of(one_per)) is not None and lexicographic:
+    column = column_of(one_per)
+    if column is not None and lexicographic:
         raise InvalidInput(f"{option('one_per')} has a tie-break of its own; leave out {option('lexicographic')}")
     how = asking_for([str(weight), str(value)], replace(read_options(id, where, options), group_by=column))
     sheet = read_sheet(data, how)
     # One column may be both weight and value, as in a subset-sum problem.
     names = dict.fromkeys(_spelled(sheet, str(name)) for name in (weight, value))
     whole = problem_of(data, sheet, list(zip(names, (1, -1), strict=False)), how)
-    if (room := exact(whole.number(capacity, 0, "capacity"))) < 0:
+    room = exact(whole.number(capacity, 0, "capacity"))
+    if room < 0:
         raise InvalidInput(f"{option('capacity')}: {quote(capacity)} is negative; give 0 or more")
     groups = None if column is None else _groups(whole, column)
     empty_groups = [] if column is None else _empty_groups(whole, column)
     budget = Budget(whole.rows, groups, room, Runner(client, options.get("on_progress")), bool(lexicographic))
     output = _NO_SET | {"empty_groups": empty_groups} if empty_groups else _output(budget, curve)
     result = KnapsackResult(whole, [Answer(whole, output)])
-    result._capacity, result._one_per = room, column
+    result._capacity = room
+    result._one_per = column
     return result
 
 
 def _groups(whole: Problem, column: str) -> list[list[int]]:
-    groups, sheet = whole.rows.groups(column), whole.rows.sheet
+    groups = whole.rows.groups(column)
+    sheet = whole.rows.sheet
     if "" in groups:
         row = int(whole.rows.indices[groups[""][0]])
         raise sheet.fault(row, sheet.find_or_join(column), "it is empty, so the row is in no group")
@@ -185,7 +189,8 @@ class KnapsackResult(RowsResult):
         if self.feasible:
             yield self._listing()
         yield from self._findings()
-        if points := self.curve:
+        points = self.curve
+        if points:
             title = f"What each budget buys: {counted(len(points), 'step')}"
             shown = [points[at] for at in np.unique(np.linspace(0, len(points) - 1, _STEPS_SHOWN).round().astype(int))]
             headers = [self._whole.rows.names[at] for at in (0, -1)]
@@ -197,7 +202,8 @@ class KnapsackResult(RowsResult):
         yield from self._outlook()
 
     def _listing(self) -> Listing:
-        rows, taken = self._whole.rows, self._positions(self._answers[0])
+        rows = self._whole.rows
+        taken = self._positions(self._answers[0])
         title = f"Take {len(taken):,} of {counted(len(rows), 'row')}"
         if self._one_per is None or self._one_per == rows.id_column:
             return Listing(headers_of(rows), taken, partial(line_of, rows), title)
@@ -213,17 +219,20 @@ class KnapsackResult(RowsResult):
         return amount(number, 14 if self._only("grid") else 40)
 
     def _findings(self) -> Iterator[str]:
-        rows, room = self._whole.rows, amount(self._capacity, 40)
+        rows = self._whole.rows
+        room = amount(self._capacity, 40)
         if self.empty_groups:
             yield f"Nothing is taken: no row counts for {self._one_per} {listed(self.empty_groups)}"
             return
-        if (least := self.least_capacity) is not None:
+        least = self.least_capacity
+        if least is not None:
             yield f"Nothing fits {room}: one row for each {self._one_per} takes at least {self._amount(0, least)}"
             return
         worth = f"{self._digits(self.optimum_value)} {self.units.get(rows.names[-1], '')}".rstrip()
         used = measured(rows, rows.names[0], f"{self._digits(self.total_weight)} of {room}")
         yield f"Total {rows.names[-1]}: {worth}, using {used}"
-        if grid := self._only("grid"):
+        grid = self._only("grid")
+        if grid:
             steps = " and ".join(
                 f"{rows.names[0 if name == 'weight' else -1]} in steps of {amount(unit)}" for name, unit in grid.items()
             )
@@ -233,10 +242,12 @@ class KnapsackResult(RowsResult):
     def _outlook(self) -> Iterator[str]:
         if self.curve is None:
             return
-        if (step := self.next_step) is None:
+        step = self.next_step
+        if step is None:
             yield "No larger budget buys more"
             return
         more = exact(step["weight"]) - self._capacity
         gain = f" (+{amount(exact(step['value']) - exact(self.optimum_value))})" if self.feasible else ""
-        weight, value = self._amount(0, step["weight"]), self._amount(-1, step["value"])
+        weight = self._amount(0, step["weight"])
+        value = self._amount(-1, step["value"])
         yield f"The next step: {weight} (+{amount(more)}) buys {value}{gain}"

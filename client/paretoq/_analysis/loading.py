@@ -43,7 +43,8 @@ def load(
     compared: Sequence[str] = (),
 ) -> Problem:
     """With no criteria named, all columns of a table without a header are minimised."""
-    more, less = names_of(maximize), names_of(minimize)
+    more = names_of(maximize)
+    less = names_of(minimize)
     needs = {
         "base_units": base_units,
         "group_by": column_of(group_by),

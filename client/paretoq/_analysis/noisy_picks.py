@@ -43,13 +43,15 @@ class NoisyPick:
 
 
 def pick_under_noise(runner: Runner, judged: Judged, groups: int, asked: Mapping[str, Any], safe: bool) -> NoisyPick:
-    part, bounds = judged.part, asked.get("constraints", ())
+    part = judged.part
+    bounds = asked.get("constraints", ())
     unsure = [at for at, entry in enumerate(judged.candidates) if _is_unsure(entry, bounds)]
     names = [part.rows.id_of(at) for at in unsure]
     allowed = part.only(np.delete(np.arange(len(part.rows)), unsure)) if safe else part
     output = runner.run(*_TOOL, allowed.input(**asked))
     close: list[str] = []
-    if (chosen := list(output["selected_indices"])) and len(allowed.rows) > 1:
+    chosen = list(output["selected_indices"])
+    if chosen and len(allowed.rows) > 1:
         against = judge(runner, allowed, judged.confidence, 1 / groups, baseline=allowed.rows.id_of(chosen[0]))
         close = [
             str(entry["id"])
@@ -76,7 +78,8 @@ def _could_be_picked(
     part: Problem, at: int, pick: int, differences: Sequence[Sequence[float | None]], asked: Mapping[str, Any]
 ) -> bool:
     """Whether it is picked when it is as good as its difference from the pick allows."""
-    rows, columns = [part.rows.cells(row) for row in range(len(part.rows))], part.rows.columns
+    rows = [part.rows.cells(row) for row in range(len(part.rows))]
+    columns = part.rows.columns
     for criterion, (sign, (low, high)) in enumerate(zip(part.signs, differences, strict=True)):
         values = columns[criterion].doubles
         if low is None or low != high:

@@ -180,8 +180,10 @@ class Problem:
 
     def scale(self, at: int) -> Range | None:
         """What one result of a criterion can be: by the user's cap, by its unit, or else by its name and values."""
-        results, unit = self._results(at), self.rows.units[at]
-        least, largest = float(results.min(initial=0)), float(results.max(initial=0))
+        results = self._results(at)
+        unit = self.rows.units[at]
+        least = float(results.min(initial=0))
+        largest = float(results.max(initial=0))
         if at in self.caps:
             return least, self.caps[at]
         if unit is None:

@@ -33,7 +33,9 @@ from paretoq_web.report import page_of
 if TYPE_CHECKING:
     from paretoq._client import Client
 
-_MOST_FRONT, _MOST_DOMINATED, _MOST_SKIPPED = 10_000, 3000, 200
+_MOST_FRONT = 10_000
+_MOST_DOMINATED = 3000
+_MOST_SKIPPED = 200
 _SUFFIXES = (".html", ".htm")
 
 
@@ -126,7 +128,8 @@ class ReportResult(JudgedResult):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to an .html file."""
-        check_destination(path := Path(path), [self._whole.data], _SUFFIXES)
+        path = Path(path)
+        check_destination(path, [self._whole.data], _SUFFIXES)
         with writing(path):
             path.write_bytes(page_of(self._contents))
 
@@ -134,7 +137,8 @@ class ReportResult(JudgedResult):
         return list(plain(answer.output["fronts"])[0])
 
     def _blocks(self) -> Iterator[Block]:
-        rows, title = self._whole.rows, f"{len(self.indices):,} of {counted(len(self._whole.rows), 'row')} on the front"
+        rows = self._whole.rows
+        title = f"{len(self.indices):,} of {counted(len(self._whole.rows), 'row')} on the front"
         yield Listing(headers_of(rows), self._positions(self._answers[0]), partial(line_of, rows), title)
         yield from self._verdict_blocks()
 
@@ -144,7 +148,9 @@ class _BudgetReport(ReportResult):
 
     def __init__(self, solved: KnapsackResult) -> None:
         super().__init__(solved._whole, solved._answers)
-        self._solved, listing, rows = solved, solved._listing(), solved._whole.rows
+        self._solved = solved
+        listing = solved._listing()
+        rows = solved._whole.rows
         self._contents = _about(self._whole, []) | {
             "findings": [*solved._findings(), *solved._outlook()],
             "axes": [_named(rows)[at] for at in (0, -1)],
@@ -177,7 +183,8 @@ def _named(rows: Selection) -> list[str]:
 
 
 def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
-    rows, names = problem.rows, _named(problem.rows)
+    rows = problem.rows
+    names = _named(problem.rows)
     shown, notes = _thinned(problem, ranking["ranks"])
     about = _about(problem, notes)
     problem.warnings.extend(notes)
@@ -223,7 +230,8 @@ def _about(problem: Problem, notes: list[str]) -> dict[str, Any]:
 
 def _thinned(problem: Problem, ranks: list[int]) -> tuple[list[int], list[str]]:
     """The positions to show, and a sentence for each group that lost some."""
-    on_front, costs = np.array(ranks) == 1, problem.table.costs()
+    on_front = np.array(ranks) == 1
+    costs = problem.table.costs()
     shown: list[int] = []
     notes = []
     for label, members, most in (

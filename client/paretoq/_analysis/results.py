@@ -49,7 +49,8 @@ class Result(ABC):
     """
 
     def __init__(self, problems: Sequence[Problem], warnings: Sequence[str] = ()) -> None:
-        self._problems, self._warnings = problems, warnings
+        self._problems = problems
+        self._warnings = warnings
 
     @cached_property
     def skipped(self) -> list[Skipped]:
@@ -98,7 +99,8 @@ class Result(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write what the command writes with `--output`: a .csv, .tsv, .json or .xlsx file."""
-        check_destination(path := Path(path), (problem.data for problem in self._problems))
+        path = Path(path)
+        check_destination(path, (problem.data for problem in self._problems))
         write_table(path, *self._export(typed=path.suffix.lower() not in (".csv", ".tsv")))
 
     @abstractmethod
@@ -137,7 +139,9 @@ class RowsResult(Result):
 
     def __init__(self, whole: Problem, answers: Sequence[Answer], group_by: str | None = None) -> None:
         super().__init__([whole])
-        self._whole, self._answers, self._group_by = whole, answers, group_by
+        self._whole = whole
+        self._answers = answers
+        self._group_by = group_by
 
     @classmethod
     def _solve(cls, runner: Runner, whole: Problem, group_by: Columns, **options: Any) -> Self:
@@ -183,7 +187,8 @@ class RowsResult(Result):
         """With `group_by`, the result for each group."""
         groups = {}
         for answer in self._answers:
-            if (name := answer.part.group) is not None:
+            name = answer.part.group
+            if name is not None:
                 groups[name] = type(self)(self._whole, [answer], self._group_by)
                 groups[name]._judged = [each for each in self._judged if each.part.group == name]
         return groups
@@ -229,7 +234,8 @@ class RowsResult(Result):
 
     def _told(self, answer: Answer) -> dict[str, Any]:
         """The output with indices into the caller's data."""
-        rows, numbering = answer.part.rows, TOOLS[self._TOOL].numbering
+        rows = answer.part.rows
+        numbering = TOOLS[self._TOOL].numbering
         told: dict[str, Any] = plain(numbering.renumbered(answer.output, rows.indices))
         if told.keys() & numbering.per_row and len(rows) < len(rows.sheet):
             told["indices"] = rows.indices.tolist()

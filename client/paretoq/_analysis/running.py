@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 SOLVING = "Solving"
 # A program that has asked this often is taken to go on asking.
-_OFTEN, _asked = 100, count()
+_OFTEN = 100
+_asked = count()
 
 # The fields of a tool's input that are not named as the arguments which fill them.
 _ARGUMENTS = {"criteria": ("maximize", "minimize"), "constraints": ("at_least", "at_most")}
@@ -30,7 +31,8 @@ _DATA = ("rows", "dataset", "sets", "items", "candidates", "custom")
 
 
 def effort_here(threads: int | None = None, report: Callable[[float], None] = lambda _: None) -> Effort:
-    settings, lasting = process_settings(), next(_asked) >= _OFTEN
+    settings = process_settings()
+    lasting = next(_asked) >= _OFTEN
     return Effort(threads or settings.threads or _cores(), report, settings.memory_limit_bytes, lasting=lasting)
 
 
@@ -81,7 +83,8 @@ def naming_arguments() -> Iterator[None]:
     except InvalidInput as error:
         if not error.errors:
             raise
-        pointer, message = error.errors[0]["pointer"].removeprefix("/input"), error.errors[0]["message"]
+        pointer = error.errors[0]["pointer"].removeprefix("/input")
+        message = error.errors[0]["message"]
         name = pointer[1:].partition("/")[0]
         place = pointer if name in _DATA else " and ".join(map(option, _ARGUMENTS.get(name, (name,))))
         raise type(error)(message if pointer in ("", "/rows") else f"{place}: {message}", error.errors) from None

@@ -92,7 +92,9 @@ class SortResult(RowsResult):
         return map(self._listing, self._answers)
 
     def _listing(self, answer: Answer) -> Listing:
-        rows, output, crowding = answer.part.rows, answer.output, answer.output.get("crowding")
+        rows = answer.part.rows
+        output = answer.output
+        crowding = answer.output.get("crowding")
 
         def line(at: int) -> list[str]:
             distance = [] if crowding is None else [f"{float(crowding[at]):.4g}"]

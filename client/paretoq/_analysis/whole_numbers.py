@@ -30,7 +30,8 @@ class Grid(NamedTuple):
 
 
 def grid_of(column: Column) -> Grid:
-    if found := _times_scale(column):
+    found = _times_scale(column)
+    if found:
         divisor = math.gcd(*found[0]) or 1
         numbers = [number // divisor for number in found[0]]
         sizes = list(map(abs, numbers))
@@ -51,8 +52,10 @@ def _times_scale(column: Column) -> tuple[list[int], int] | None:
             whole = np.rint(column.doubles * 10**places)
             if (np.abs(whole) < 1e15).all() and (whole / 10**places == column.doubles).all():
                 return whole.astype(np.int64).tolist(), 10**places
-    exact, scale = [column.exact(row) for row in range(len(column))], 1
+    exact = [column.exact(row) for row in range(len(column))]
+    scale = 1
     for denominator in {value.denominator for value in exact}:
-        if (scale := math.lcm(scale, denominator)).bit_length() > 20_000:
+        scale = math.lcm(scale, denominator)
+        if scale.bit_length() > 20_000:
             return None
     return [int(value * scale) for value in exact], scale

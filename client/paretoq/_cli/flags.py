@@ -123,7 +123,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = group(**{member.name: values.pop(member.name) for member in members})
         command(**values)
 
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__name__ = command.__name__
+    run.__doc__ = command.__doc__
     run.__annotations__ = {each.name: each.annotation for each in flat}
     vars(run)["__signature__"] = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])
     return run

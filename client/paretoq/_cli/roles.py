@@ -61,7 +61,8 @@ def serve(
 
     patience_s = settings.drain_s + _STOPPING_S
     with whole_service(settings, durable=not ephemeral, patience_s=patience_s) as (supervisor, running):
-        probe, announced = Transport(running.local_url, None, timeout_s=0.5, retry_s=0), False
+        probe = Transport(running.local_url, None, timeout_s=0.5, retry_s=0)
+        announced = False
 
         def announce() -> None:
             nonlocal announced
@@ -98,12 +99,11 @@ def worker(
 ) -> None:
     """Run jobs. Long jobs get slots of their own."""
     asked = {name.strip() for name in queues.split(",")}
-    if unknown := asked - set(_QUEUES):
+    unknown = asked - set(_QUEUES)
+    if unknown:
         raise SetupError(f"there is no queue {quote(min(unknown))}; choose from {', '.join(_QUEUES)}")
-    settings, names = (
-        _begin("worker", redis_url=redis_url, threads=threads),
-        [name for name in _QUEUES if name in asked],
-    )
+    settings = _begin("worker", redis_url=redis_url, threads=threads)
+    names = [name for name in _QUEUES if name in asked]
     if "long" in names and len(names) > 1:
         from paretoq._stack.supervisor import Supervisor, worker_roles
 

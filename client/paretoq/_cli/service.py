@@ -22,7 +22,9 @@ class Service:
     """`tend` is given only for a throw-away service, and restarts what has died in it."""
 
     def __init__(self, client: Client, tend: Callable[[], None] | None = None) -> None:
-        self.client, self.temporary, self.tend = client, tend is not None, tend or (lambda: None)
+        self.client = client
+        self.temporary = tend is not None
+        self.tend = tend or (lambda: None)
 
     def wait(self, job: Job) -> Job:
         with stages() as show:

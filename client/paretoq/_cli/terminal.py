@@ -21,7 +21,8 @@ Priority = Annotated[int | None, typer.Option(help="Of your own work, higher goe
 Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="The service to use. By default, PARETOQ_URL.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
-_ON_TERMINAL, _IN_PIPE = 50, 1000
+_ON_TERMINAL = 50
+_IN_PIPE = 1000
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BEYOND_ASCII = re.compile("[^\x00-\x7e]")
 

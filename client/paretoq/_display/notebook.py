@@ -30,7 +30,8 @@ def _table(listing: Listing, most: int) -> str:
             + "</tr>"
         )
 
-    head, body = row("th", map(printable, listing.headers)), "".join(row("td", line) for line in lines)
+    head = row("th", map(printable, listing.headers))
+    body = "".join(row("td", line) for line in lines)
     table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
     return (
         (_paragraph(listing.title) if listing.title else "")

@@ -37,7 +37,8 @@ def outlook(more_cases: int | None, is_clustered: bool) -> str:
 
 
 def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: Callable[[str], str]) -> Iterator[Block]:
-    entries, kinds = output["candidates"], list(_WORDS)
+    entries = output["candidates"]
+    kinds = list(_WORDS)
     counts = Counter(entry["verdict"] for entry in entries)
     order = sorted(
         range(len(entries)), key=lambda at: (kinds.index(entries[at]["verdict"]), -entries[at]["front_share"])

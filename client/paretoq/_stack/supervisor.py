@@ -71,7 +71,8 @@ class Supervisor:
     """
 
     def __init__(self, patience_s: float, quiet: bool = False) -> None:
-        self._patience_s, self._quiet = patience_s, quiet
+        self._patience_s = patience_s
+        self._quiet = quiet
         self._children: list[Child] = []
         # The children's temporary files go with the supervisor, even if they are killed.
         self._scratch = tempfile.TemporaryDirectory(prefix="paretoq-", ignore_cleanup_errors=True)
@@ -100,7 +101,8 @@ class Supervisor:
                 raise SetupError(f"the {child.name} cannot start as things are set up: {self.last_words(child)}")
             if self._quiet and child.early_deaths == _QUIET_RESTARTS:
                 raise NoService(f"the {child.name} keeps ending with status {status}: {self.last_words(child)}")
-            if (age_s := time.monotonic() - child.started_at) >= (2 ** min(child.early_deaths, 4) - 1) / 4:
+            age_s = time.monotonic() - child.started_at
+            if age_s >= (2 ** min(child.early_deaths, 4) - 1) / 4:
                 log.warning("the %s ended with status %d; starting it again", child.name, status)
                 child.early_deaths = 0 if age_s > _HEALTHY_AFTER_S else child.early_deaths + 1
                 self.start(child)
@@ -137,7 +139,8 @@ class Supervisor:
 
     def _stop(self, children: list[Child]) -> None:
         running = [child.process for child in children if child.process and child.process.poll() is None]
-        descendants, gently = [], bool(self._patience_s)
+        descendants = []
+        gently = bool(self._patience_s)
         for process in running:
             with suppress(psutil.Error):
                 top = psutil.Process(process.pid)

@@ -48,7 +48,8 @@ def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None
     """By group. A mean counts each case once however often it was repeated, and a percentile is interpolated."""
     if not len(column):
         return {}
-    if (share := share_of(how)) is not None:
+    share = share_of(how)
+    if share is not None:
         order = np.lexsort([column.keys, groups])
         return {
             int(groups[order[start]]): percentile(order[start:end], share, column.exact)
@@ -56,9 +57,12 @@ def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None
         }
     repeats = repeats_of(groups, cases if how == "mean" else None)
     order = np.argsort(keys := paired_codes(groups, repeats), kind="stable")
-    runs, totals, counts = _runs(keys[order]), dict[int, Fraction](), dict[int, int]()
+    runs = _runs(keys[order])
+    totals = dict[int, Fraction]()
+    counts = dict[int, int]()
     for (start, end), total in zip(runs, _sums(column.take(order), runs), strict=True):
-        group, times = int(groups[order[start]]), int(repeats[order[start]])
+        group = int(groups[order[start]])
+        times = int(repeats[order[start]])
         totals[group] = totals.get(group, 0) + total / times
         counts[group] = counts.get(group, 0) + (end - start) // times
     return totals if how == "sum" else {group: total / counts[group] for group, total in totals.items()}
@@ -75,7 +79,8 @@ def percentile(ordered: Sequence[Any] | Ints, share: Fraction, value: Callable[[
 
 
 def _sums(column: Column, runs: Sequence[tuple[int, int]]) -> list[Fraction]:
-    texts, doubles = column.texts, column.doubles
+    texts = column.texts
+    doubles = column.doubles
     if texts is None:
         # Decimals of up to 15 digits are whole numbers on some scale, and no other such decimal has the same double.
         scale = 10 ** max(0, min(22, 14 - Decimal(float(np.abs(doubles).max())).adjusted()))

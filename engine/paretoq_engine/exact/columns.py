@@ -33,7 +33,8 @@ class BadCell(Exception):
     """Cell number `row` is no number. The caller knows which column that is."""
 
     def __init__(self, row: int, error: InvalidInput) -> None:
-        self.row, self.error = row, error
+        self.row = row
+        self.error = error
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,8 @@ class Column:
         places = np.repeat(edges[:-1], sizes).astype(np.float64)
         for start, size in zip(edges[:-1][sizes > 1].tolist(), sizes[sizes > 1].tolist(), strict=True):
             tied = [self.texts[row] for row in order[start : start + size].tolist()]
-            if len(spellings := set(tied)) > 1:
+            spellings = set(tied)
+            if len(spellings) > 1:
                 values = {text: exact(text) for text in spellings}
                 place = {value: start + offset for offset, value in enumerate(sorted(set(values.values())))}
                 places[start : start + size] = [place[values[text]] for text in tied]
@@ -92,7 +94,8 @@ class Column:
 
     def scaled(self, origin: Fraction, unit: Fraction) -> Doubles:
         """(cell - origin) / unit for each cell, with a relative error under 1e-11."""
-        start, step = nearest_double(origin), nearest_double(unit)
+        start = nearest_double(origin)
+        step = nearest_double(unit)
         with np.errstate(all="ignore"):
             gaps = np.abs(differences := self.doubles - start)
             result: Doubles = differences / step
@@ -118,7 +121,8 @@ class Column:
             sure = np.isfinite(targets + doubt) & np.isfinite(targets - doubt)
             lows = np.where(sure, np.searchsorted(values, targets - doubt, "left"), 0)
             highs = np.where(sure, np.searchsorted(values, targets + doubt, "right"), len(values))
-        bisect, rows = bisect_left if side == "left" else bisect_right, firsts.tolist()
+        bisect = bisect_left if side == "left" else bisect_right
+        rows = firsts.tolist()
         for at in np.flatnonzero(lows < highs).tolist():
             value = self.exact(rows[at])
             lows[at] = bisect(rows, value + shift + share * abs(value), int(lows[at]), int(highs[at]), key=self.exact)

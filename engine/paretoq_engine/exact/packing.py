@@ -19,7 +19,8 @@ def pack_columns(columns: Sequence[Column]) -> bytes:
 def unpack_columns(packed: bytes) -> list[Column]:
     start = packed.index(b"\n") + 1
     header = json.loads(packed[:start])
-    rows, sizes = header["rows"], header["text_bytes"]
+    rows = header["rows"]
+    sizes = header["text_bytes"]
     doubles = np.frombuffer(packed, "<f8", rows * len(sizes), start).reshape(len(sizes), rows)
     start += doubles.nbytes
     columns = []

@@ -77,7 +77,8 @@ def _columns_of_array(array: NDArray[Any], width: int, limits: Limits, pointer: 
         return block
     if array.dtype.kind not in "fiu" or array.dtype.itemsize > 8 or np.any(getattr(array, "mask", False)):
         return columns_of(array.tolist(), width, limits, pointer)
-    array, columns = np.asarray(array), []
+    array = np.asarray(array)
+    columns = []
     for at in range(width):
         doubles = widened(array[:, at])
         lossless = (np.abs(doubles) < (np.inf if array.dtype.kind == "f" else 2.0**53)).all()

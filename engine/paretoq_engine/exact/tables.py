@@ -73,7 +73,10 @@ class Outline:
     def __init__(
         self, rows: int, width: int, fetch: Callable[[], Sequence[Column]], bounds: Bounds | None = None
     ) -> None:
-        self.rows, self.width, self._fetch, self._bounds = rows, width, fetch, bounds
+        self.rows = rows
+        self.width = width
+        self._fetch = fetch
+        self._bounds = bounds
 
     @cached_property
     def columns(self) -> Sequence[Column]:

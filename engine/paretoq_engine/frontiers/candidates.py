@@ -84,7 +84,9 @@ class Candidates:
 
     @classmethod
     def joined(cls, parts: Iterable["Candidates"], settings: FrontierSettings) -> Self:
-        ids, lines, tables = list[str](), list[bytes](), [table_of([], settings).columns]
+        ids = list[str]()
+        lines = list[bytes]()
+        tables = [table_of([], settings).columns]
         for part in parts:
             ids += part.ids
             lines += part.lines
@@ -138,7 +140,8 @@ def values_text(line: bytes) -> bytes:
 
 def checked_candidates(document: Any, settings: FrontierSettings, limits: Limits, now_ms: int) -> Candidates:
     _SCHEMA.check(document)
-    price, now = document.get("cost_per_1k_tokens", settings.price), stamp(now_ms)
+    price = document.get("cost_per_1k_tokens", settings.price)
+    now = stamp(now_ms)
 
     def parts() -> Iterator[Candidates]:
         for first, sent in slices(document["candidates"]):
@@ -154,7 +157,8 @@ def checked_candidates(document: Any, settings: FrontierSettings, limits: Limits
 def _stored(
     sent: list[Any], settings: FrontierSettings, limits: Limits, price: float | None, now: str
 ) -> Iterator[StoredCandidate]:
-    expected, moments = set(settings.names), dict[str, str]()
+    expected = set(settings.names)
+    moments = dict[str, str]()
     for at, candidate in enumerate(sent):
         pointer = f"/candidates/{at}"
         if ("values" in candidate or "cases" in candidate) == ("runs" in candidate):
@@ -167,7 +171,8 @@ def _stored(
             values = candidate["values"] if "values" in candidate else _from_runs(candidate, settings, price, pointer)
         if values.keys() != expected:
             settings.criteria.values(values, limits, f"{pointer}/values")
-        if (given := candidate.get("measured_at")) is not None and given not in moments:
+        given = candidate.get("measured_at")
+        if given is not None and given not in moments:
             moments[given] = checked_time(given, f"{pointer}/measured_at")
         when = now if given is None else moments[given]
         stored = StoredCandidate(
@@ -201,7 +206,8 @@ def check_reach(candidates: Candidates, settings: FrontierSettings, pinned: Mapp
     sides = reach(settings.reference_with(pinned).point(bounds := table.bounds()) or [], table.signs, bounds)
     if min(sides) > 0 and math.prod(sides) > LARGEST_VOLUME:
         at = sides.index(max(sides))
-        row, name = int(abs(table.columns[at].doubles).argmax()), settings.names[at]
+        row = int(abs(table.columns[at].doubles).argmax())
+        name = settings.names[at]
         raise LimitExceeded.at(
             pointer_to("candidates", row, "values", name),
             f"with {quote(candidates[row]['values'][name])}, the box from the best values to the reference has a "
@@ -228,7 +234,8 @@ def table_of_values(
 def _from_runs(
     candidate: dict[str, Any], settings: FrontierSettings, price: float | None, pointer: str
 ) -> dict[str, Cell]:
-    names, custom = settings.names, settings.custom
+    names = settings.names
+    custom = settings.custom
     known = {objective["name"] for objective in (*objectives.STANDARD, *custom)}
     # Any other criterion is the mean of the run metric of its name.
     custom = [each for each in custom if each["name"] in names] + [

@@ -92,7 +92,8 @@ def checked_values(cases: Any, criteria: Criteria, names: list[str], limits: Lim
             raise InvalidInput.at(
                 pointer, f"it has {len(listed):,} entries beside {row_count(cases):,}; give one a row"
             )
-    labels, values = labels_of(cases), {}
+    labels = labels_of(cases)
+    values = {}
     codes = labels and codes_of(labels)[0]
     for name, (pointer, cells) in zip(names, lists.items(), strict=True):
         try:
@@ -105,5 +106,6 @@ def checked_values(cases: Any, criteria: Criteria, names: list[str], limits: Lim
             raise LimitExceeded.at(pointer, f"it has a value beyond {_LARGEST}; use a larger unit")
         own = None if codes is None else np.asarray(codes)[rows]
         value = aggregated(column, aggregate_of(cases, name), np.zeros(len(rows), np.int64), own)[0]
-        values[name] = cell if len(str(cell := as_cell(value))) <= limits.max_number_bytes else nearest_double(value)
+        cell = as_cell(value)
+        values[name] = cell if len(str(cell)) <= limits.max_number_bytes else nearest_double(value)
     return values

@@ -39,8 +39,10 @@ def changes_between(
     settings: FrontierSettings,
 ) -> list[dict[str, Any]]:
     """Those that entered and then those that left, each in order of id."""
-    entered, left = sorted(set(solutions) - before.solutions.keys()), sorted(before.solutions.keys() - set(solutions))
-    old, now = {**before.values_of(entered), **before.solutions}, standing.candidates
+    entered = sorted(set(solutions) - before.solutions.keys())
+    left = sorted(before.solutions.keys() - set(solutions))
+    old = {**before.values_of(entered), **before.solutions}
+    now = standing.candidates
     rows = {id: row for id in entered + left if (row := now.row_of(id)) is not None}
     new = {id: now[row]["values"] for id, row in rows.items()}
     # Values from before a change of criteria cannot be compared.
@@ -53,7 +55,8 @@ def changes_between(
     def why_entered(id: str) -> tuple[str, str | None]:
         if not scene or id not in both:
             return "new", None
-        if (leader := scene.leader(id, _OLD, _OLD)) is None:  # it was on the front, and trimmed
+        leader = scene.leader(id, _OLD, _OLD)
+        if leader is None:  # it was on the front, and trimmed
             return "improved" if scene.is_better(id, _NEW) else "uncovered", None
         no_difference = scene.leader(id, _OLD, _NEW) is None and scene.leader(id, _NEW, _OLD) is not None
         return ("improved", None) if scene.is_better(id, _NEW) and not no_difference else ("uncovered", leader)
@@ -88,7 +91,8 @@ def near_rows(ranks: Ints) -> Ints:
     return np.concatenate([np.flatnonzero(ranks == 1), np.flatnonzero(ranks == 2)])
 
 
-_OLD, _NEW = 0, 1
+_OLD = 0
+_NEW = 1
 
 
 class _Scene:
@@ -99,7 +103,8 @@ class _Scene:
     ) -> None:
         own = table_of_values([values for pair in crossed.values() for values in pair], settings)
         columns = zip(old.table.columns, new.table.columns, own.columns, strict=True)
-        self._costs, self._ids = Table(list(map(joined, columns)), own.signs).costs(), old.ids + new.ids
+        self._costs = Table(list(map(joined, columns)), own.signs).costs()
+        self._ids = old.ids + new.ids
         self._others = slice(0, len(old)), slice(len(old), len(self._ids))
         self._rows = {id: len(self._ids) + 2 * at for at, id in enumerate(crossed)}
 

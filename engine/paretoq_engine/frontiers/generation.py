@@ -78,7 +78,8 @@ class Computed:
 def compute(settings: FrontierSettings, candidates: Candidates, past: Past, effort: Effort) -> Computed:
     """The candidates must be in order of id."""
     table = candidates.table
-    points, bounds = points_of(table.costs(), effort), table.bounds()
+    points = points_of(table.costs(), effort)
+    bounds = table.bounds()
     ranks = front_ranks(table.costs(), effort.part(0, 0.2))
     standing = Standing(candidates, ranks, spelled(Crowding(table, points, ranks[points.first_row]).distances))
     front = kept = np.flatnonzero(ranks == 1)
@@ -86,7 +87,10 @@ def compute(settings: FrontierSettings, candidates: Candidates, past: Past, effo
     wanted = settings.reference_with(past.pinned)
     wanted.check_volume_fits(bounds)
     reference = wanted.point(bounds)
-    volume, solutions, trimmed, outside = 0.0, list[Solution](), np.zeros(0, int), np.zeros(0, int)
+    volume = 0.0
+    solutions = list[Solution]()
+    trimmed = np.zeros(0, int)
+    outside = np.zeros(0, int)
     interval = None
     if candidates and reference:
         boxes = Boxes(table.take(front), reference)
@@ -108,7 +112,8 @@ def compute(settings: FrontierSettings, candidates: Candidates, past: Past, effo
     improvement, stalled_for = _trend(volume, interval, pinned, past.generation)
     gain_outside = _has_advanced(table.take(np.intersect1d(front, outside)), past.leaders)
     if gain_outside:  # which the volume cannot see
-        improvement, stalled_for = improvement or None, 0
+        improvement = improvement or None
+        stalled_for = 0
     figures = Figures(
         candidate_count=len(candidates),
         front_size=len(front),
@@ -143,7 +148,8 @@ def _solutions(
     crowding = spelled(Crowding(own, points, np.ones(len(points), np.int32)).distances)
     solutions = []
     for row, distance, share in zip(kept.tolist(), crowding, shares, strict=True):
-        each, shown = standing.candidates[row], scale.shown(settings.names, table.row(row))
+        each = standing.candidates[row]
+        shown = scale.shown(settings.names, table.row(row))
         solutions.append(Solution(each["id"], each["values"], *shown, distance, share, each["metadata"]))
     return sorted(solutions, key=lambda solution: -solution.fitness)
 

@@ -30,7 +30,9 @@ class Account:
 
 def account_of(night: Night, solutions: Collection[str], memory: Memory) -> Account:
     """`night` has no verdicts yet. `memory` is brought up to date."""
-    settings, candidates, standing = night.settings, night.candidates, night.standing
+    settings = night.settings
+    candidates = night.candidates
+    standing = night.standing
     confidence = _confidence(settings, candidates)
     risk = _risk(night, confidence) if confidence else None
     judgement = None
@@ -87,7 +89,8 @@ def _too_old(settings: FrontierSettings, candidates: Candidates, aged_out: Colle
 def _zeros(settings: FrontierSettings, standing: Standing) -> Iterator[str]:
     table = standing.candidates.table
     for name, column, sign in zip(settings.names, table.columns, table.signs, strict=True):
-        if (zeros := outlying_zeros(name, column, sign)) is not None:
+        zeros = outlying_zeros(name, column, sign)
+        if zeros is not None:
             for row in np.flatnonzero(zeros & (standing.ranks == 1))[:1].tolist():
                 yield (
                     f"{quote(name)} is 0 for {int(zeros.sum()):,} of {len(zeros):,} candidates, such as "

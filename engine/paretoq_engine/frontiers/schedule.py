@@ -28,7 +28,8 @@ class Schedule:
         return _NAMED.get(self.cron.strip().lower(), self.cron)
 
     def check(self) -> None:
-        cron, timezone = self.fields, self.timezone
+        cron = self.fields
+        timezone = self.timezone
         try:
             zone = ZoneInfo(timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -49,7 +50,8 @@ class Schedule:
         minute, hour, *days = self.fields.split()
         # With a leading *, cronsim would keep to elapsed time, not to the clock.
         if len(CronSim(self.fields, after).hours) < 24:
-            minute, hour = minute.replace("*", "0-59"), hour.replace("*", "0-23")
+            minute = minute.replace("*", "0-59")
+            hour = hour.replace("*", "0-23")
         times = CronSim(" ".join([minute, hour, *days]), after.astimezone(ZoneInfo(self.timezone)))
         # Inside a repeated hour cronsim may offer the first pass, which is already over.
         later = (due for due in times if due.astimezone(UTC) > after)

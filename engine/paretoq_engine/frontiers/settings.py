@@ -153,7 +153,8 @@ def checked_settings(document: Any, limits: Limits) -> FrontierSettings:
     if isinstance(document, dict):
         document = {name: value for name, value in document.items() if value is not None}
     _SCHEMA.check(document)
-    if (size := len(jsontext.dumps(document))) > MIB:
+    size = len(jsontext.dumps(document))
+    if size > MIB:
         raise LimitExceeded.at("", f"the settings take {size:,} bytes; the most is {MIB:,}")
     document = {**_DEFAULTS, **whole(document)}
     document["max_size"], document["archive_size"] = int(document["max_size"]), int(document["archive_size"])

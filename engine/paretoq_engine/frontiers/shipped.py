@@ -12,8 +12,11 @@ _RIVALS_SHOWN = 20
 
 def shipped_standing(id: str, names: list[str], standing: Standing, judgement: Judgement | None) -> dict[str, Any]:
     """With a judgement, only those that beat it beyond noise count."""
-    candidates, rivals, status = standing.candidates, list[int](), "absent"
-    if (row := candidates.row_of(id)) is not None and judgement:
+    candidates = standing.candidates
+    rivals = list[int]()
+    status = "absent"
+    row = candidates.row_of(id)
+    if row is not None and judgement:
         rivals = sorted(judgement.shipped_rivals, key=lambda rival: standing.ranks[rival])
         status = judgement.verdicts[id]["verdict"] if id in judgement.verdicts else "undecided"
     elif row is not None:

@@ -25,7 +25,9 @@ def trimmed_rows(front: Table, settings: FrontierSettings, reference: Sequence[F
     distinct = front.take(points.first_row)
     worth: trimming.Worth
     if settings.trim_by == "hypervolume":
-        boxes, tops, floor = Boxes(distinct, reference), np.full(points.grid.shape, -np.inf), np.zeros(len(reference))
+        boxes = Boxes(distinct, reference)
+        tops = np.full(points.grid.shape, -np.inf)
+        floor = np.zeros(len(reference))
         if len(boxes.inside):
             tops[:, boxes.inside], floor, _ = boxes.around(np.arange(len(boxes.inside)))
         worth = trimming.Contribution(tops, floor)

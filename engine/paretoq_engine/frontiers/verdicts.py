@@ -32,8 +32,10 @@ class Judgement:
 
 
 def judged(settings: FrontierSettings, candidates: Candidates, ranks: Ints, risk: float, effort: Effort) -> Judgement:
-    cases, shipped = _comparable(settings, candidates, ranks), candidates.row_of(settings.shipped or "")
-    rows, warnings = list(cases), [*_left_out(candidates, cases), *_gaps(candidates, cases)]
+    cases = _comparable(settings, candidates, ranks)
+    shipped = candidates.row_of(settings.shipped or "")
+    rows = list(cases)
+    warnings = [*_left_out(candidates, cases), *_gaps(candidates, cases)]
     if not rows:
         return Judgement(warnings=warnings)
     unpaired = [candidates.ids[row] for row in rows if "ids" not in cases[row]]
@@ -46,8 +48,10 @@ def judged(settings: FrontierSettings, candidates: Candidates, ranks: Ints, risk
     is_settled = settings.source is not None and "missing" in settings.source.reading
     criteria = measured_criteria(settings, list(cases.values()), allow_for_gaps=not is_settled)
     evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), risk, effort)
-    counts, verdicts = design.distinct(design.cases).tolist(), {}
-    costs, unjudged = candidates.table.costs(), np.setdiff1d(np.arange(len(candidates)), rows)
+    counts = design.distinct(design.cases).tolist()
+    verdicts = {}
+    costs = candidates.table.costs()
+    unjudged = np.setdiff1d(np.arange(len(candidates)), rows)
 
     def is_led_by_unjudged(row: int) -> bool:
         better, worse = compared(costs, unjudged, row) if ranks[row] > 1 else (np.False_, np.False_)
@@ -92,7 +96,8 @@ def _comparable(settings: FrontierSettings, candidates: Candidates, ranks: Ints)
     found = {row: candidate["cases"] for row, candidate in candidates.having("cases")}
     rows = sorted(found, key=lambda row: (candidates.ids[row] != settings.shipped, ranks[row]))
     ways = {row: [aggregate_of(found[row], name) for name in settings.names] for row in rows}
-    kept, labels = dict[int, Cases](), set[Hashable]()
+    kept = dict[int, Cases]()
+    labels = set[Hashable]()
     for row in [row for row in rows if ways[row] == ways[rows[0]]][:MOST_CANDIDATES]:
         labels.update(labels_of(found[row]) or ())
         if (len(kept) + 1) * len(labels) > MOST_PAIRED:
@@ -102,7 +107,8 @@ def _comparable(settings: FrontierSettings, candidates: Candidates, ranks: Ints)
 
 
 def _left_out(candidates: Candidates, cases: dict[int, Cases]) -> Iterator[str]:
-    if count := len(candidates) - len(cases):
+    count = len(candidates) - len(cases)
+    if count:
         first = next(id for row, id in enumerate(candidates.ids) if row not in cases)
         yield (
             f"{count:,} of {len(candidates):,} candidates, such as {quote(first)}, have no verdict and are never said "
@@ -143,7 +149,8 @@ def _with_known_clusters(all_cases: list[Cases]) -> list[Cases]:
 def _design(all_cases: list[Cases]) -> Design:
     """A row with no id is a case of its own, and a case with no cluster is a unit of its own."""
     all_cases = _with_known_clusters(all_cases)
-    labels, units = list[Hashable](), list[Hashable]()
+    labels = list[Hashable]()
+    units = list[Hashable]()
     for owner, cases in enumerate(all_cases):
         own: Sequence[Hashable] = labels_of(cases) or [(owner, row) for row in range(row_count(cases))]
         labels += own

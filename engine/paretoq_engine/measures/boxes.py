@@ -26,20 +26,24 @@ class Boxes:
         inside = np.ones(len(table), bool)
         for column, sign, point in zip(table.columns, table.signs, reference, strict=True):
             inside &= column.compare(point) == -sign
-        self.inside, self.outside = np.flatnonzero(inside), np.flatnonzero(~inside)
-        self._rows, self._reference = len(table), reference
+        self.inside = np.flatnonzero(inside)
+        self.outside = np.flatnonzero(~inside)
+        self._rows = len(table)
+        self._reference = reference
         self._table = table.take(self.inside) if len(self.outside) else table
         self._size = len(self.inside), len(table.columns)
 
     @cached_property
     def exact_corners(self) -> tuple[list[Corner], Fraction]:
         """Each inside row's distances to the reference, as integers where that is cheap, and their unit of volume."""
-        sides, unit = [], Fraction(1)
+        sides = []
+        unit = Fraction(1)
         for column, sign, point in zip(self._table.columns, self._table.signs, self._reference, strict=True):
             gaps = [sign * (point - column.exact(row)) for row in range(len(column))]
             scale = 1
             for gap in gaps:
-                if (scale := math.lcm(scale, gap.denominator)).bit_length() > _LONGEST_SCALE_BITS:
+                scale = math.lcm(scale, gap.denominator)
+                if scale.bit_length() > _LONGEST_SCALE_BITS:
                     sides.append(list[Fraction | int](gaps))
                     break
             else:
@@ -64,10 +68,13 @@ class Boxes:
         """
         table = self._table
         units = reach(self._reference, table.signs, table.bounds())
-        tops, floor = np.empty(self._size[::-1]), np.empty(len(units))
+        tops = np.empty(self._size[::-1])
+        floor = np.empty(len(units))
         for at, (column, costs, point) in enumerate(zip(table.columns, table.costs(), self._reference, strict=True)):
-            order, unit = leaders[np.argsort(costs[leaders])], -table.signs[at] * units[at]
-            middle, worst = column.exact(order[len(order) // 2]), column.exact(order[-1])
+            order = leaders[np.argsort(costs[leaders])]
+            unit = -table.signs[at] * units[at]
+            middle = column.exact(order[len(order) // 2])
+            worst = column.exact(order[-1])
             # From the middle, unless that would round away the gap between the worst leader and the reference.
             origin = middle if abs(point - middle) <= _MOST_CANCELLED * abs(point - worst) else worst
             floor[at] = (point - origin) / unit

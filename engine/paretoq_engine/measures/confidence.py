@@ -18,7 +18,8 @@ from paretoq_engine.solvers.noise.means import Means
 from paretoq_engine.solvers.noise.percentiles import Percentiles
 from paretoq_engine.solvers.noise.samples import Bounds, Sample
 
-MOST_CANDIDATES, MOST_PAIRED = 500, 10_000_000
+MOST_CANDIDATES = 500
+MOST_PAIRED = 10_000_000
 _PLAINLY = 1e-4
 
 # An end is None where the data set no bound.
@@ -29,7 +30,9 @@ class Evidence:
     """The verdicts, the intervals and the differences each hold all together, except with a chance of `risk`."""
 
     def __init__(self, criteria: Sequence[Measured], epsilon: Sequence[Epsilon], risk: float, effort: Effort) -> None:
-        self._criteria, self._risk, self._size = criteria, risk, len(criteria[0].estimates)
+        self._criteria = criteria
+        self._risk = risk
+        self._size = len(criteria[0].estimates)
         self._known = {at: _exactly(each, epsilon[at]) for at, each in enumerate(criteria) if each.constant}
         self._samples = {at: each.sample() for at, each in enumerate(criteria) if not each.constant}
         self._noisy = {}

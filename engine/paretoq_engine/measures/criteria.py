@@ -116,7 +116,8 @@ class Criteria:
         if given is None:
             given = _STANDARD_WEIGHTS if set(self.names) == set(_STANDARD_WEIGHTS) else 1
         weights = self.values(given, limits, "/weights", default=0, signed=False)
-        if not (total := sum(weights)):
+        total = sum(weights)
+        if not total:
             raise InvalidInput.at("/weights", "every weight is 0; make at least one positive")
         return [weight / total for weight in weights]
 

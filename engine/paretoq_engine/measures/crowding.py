@@ -19,13 +19,18 @@ class Crowding:
     """`distances` has one double a row. `exact` gives one row's without rounding."""
 
     def __init__(self, table: Table, points: Points, fronts: Ints) -> None:
-        self._points, rows, count = points, points.first_row, len(points)
+        self._points = points
+        rows = points.first_row
+        count = len(points)
         self._cell = cache(lambda criterion, point: table.columns[criterion].exact(int(rows[point])))
         self._criteria = []
-        total, delicate = np.zeros(count), np.full(count, count * len(table.columns) <= _CORRECTLY_ROUNDED_CELLS)
+        total = np.zeros(count)
+        delicate = np.full(count, count * len(table.columns) <= _CORRECTLY_ROUNDED_CELLS)
         self._infinite = np.bincount(fronts)[fronts] <= 2
         for column, places in zip(table.columns, points.grid, strict=True):
-            near, keys, values = neighbours(places, fronts), column.keys[rows], column.doubles[rows]
+            near = neighbours(places, fronts)
+            keys = column.keys[rows]
+            values = column.doubles[rows]
             varies = keys[near.first] != keys[near.last]
             self._infinite |= varies & ((near.previous == np.arange(count)) | (near.following == np.arange(count)))
             with np.errstate(all="ignore"):
@@ -40,7 +45,8 @@ class Crowding:
         self.distances[rows] = np.where(self._infinite, math.inf, total)
 
     def exact(self, row: int) -> Fraction | float:
-        point, total = self._points.of_row[row], Fraction(0)
+        point = self._points.of_row[row]
+        total = Fraction(0)
         if self._points.first_row[point] != row:
             return total
         if self._infinite[point]:

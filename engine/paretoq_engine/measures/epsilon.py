@@ -19,11 +19,9 @@ from paretoq_engine.solvers.effort import Effort, Flags, Ints
 def tolerances(table: Table, epsilon: Sequence[Epsilon]) -> Tolerances:
     criteria = []
     for column, sign, step in zip(table.columns, table.signs, epsilon, strict=True):
-        ranks, within, clear = (
-            column.places(Fraction(0), "left"),
-            column.places(step.amount, "right", step.share),
-            column.places(-step.amount, "left", -step.share),
-        )
+        ranks = column.places(Fraction(0), "left")
+        within = column.places(step.amount, "right", step.share)
+        clear = column.places(-step.amount, "left", -step.share)
         distinct = ranks.max(initial=0) + 1
         criteria.append(
             (ranks, within, clear) if sign > 0 else (distinct - 1 - ranks, distinct - clear, distinct - within)

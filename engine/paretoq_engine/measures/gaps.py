@@ -45,7 +45,8 @@ class Extremes:
 
     @classmethod
     def of(cls, criterion: Measured, gaps: Design) -> "Extremes":
-        values, design = criterion.column.doubles, criterion.design
+        values = criterion.column.doubles
+        design = criterion.design
         low, high = criterion.scale or (min(0.0, float(values.min())), float(values.max()))
         worst_value, best_value = (high, low) if criterion.sign > 0 else (low, high)
         worst = np.arange(int(design.owners.max()) + 1)

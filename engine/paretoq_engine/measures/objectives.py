@@ -79,6 +79,7 @@ def _root(value: Fraction) -> Fraction:
 
 
 def _aggregate(values: list[Fraction], how: str) -> Fraction:
-    if (share := share_of(how)) is None:
+    share = share_of(how)
+    if share is None:
         return _mean(values) * (len(values) if how == "sum" else 1)
     return percentile(sorted(values), share, Fraction)

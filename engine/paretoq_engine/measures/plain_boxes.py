@@ -10,7 +10,8 @@ from paretoq_engine.exact.columns import Doubles, Ints
 from paretoq_engine.exact.tables import Block, Table
 
 # A cell means a decimal within half a last place of its double. So does the reference, and the gap is rounded too.
-_ROUNDING, _TOLERANCE = 4e-16, 1e-10
+_ROUNDING = 4e-16
+_TOLERANCE = 1e-10
 _EXPONENTS = 250
 _NONE = np.zeros(0, np.intp)
 
@@ -24,7 +25,8 @@ class PlainBoxes(NamedTuple):
 
 def plain_boxes(table: Table, reference: Sequence[float], rounded: bool) -> PlainBoxes | None:
     """None where doubles might not do. Unless `rounded`, the reference's doubles mean it just as a cell's do."""
-    if not (farthest := max(map(abs, reference))) < 1e100:
+    farthest = max(map(abs, reference))
+    if not farthest < 1e100:
         return None
     if type(table.columns) is Block:
         costs = (table.columns.doubles.T - reference).T
@@ -34,7 +36,8 @@ def plain_boxes(table: Table, reference: Sequence[float], rounded: bool) -> Plai
         return None
     if -1 in table.signs:
         costs *= np.array(table.signs)[:, None]
-    flat, longest = costs.ravel("K"), 10 ** (_EXPONENTS / len(costs))
+    flat = costs.ravel("K")
+    longest = 10 ** (_EXPONENTS / len(costs))
     # Rows outside count here too, as they do towards the limit on the size of the bounding box.
     if -flat[flat.argmin()] > longest:
         return None
@@ -47,10 +50,12 @@ def plain_boxes(table: Table, reference: Sequence[float], rounded: bool) -> Plai
 
 def _with_short_sides(costs: Doubles, reference: Sequence[float], longest: float) -> PlainBoxes | None:
     """An error in one criterion moves a face of the bounding box at most, and the volume is at least any one box's."""
-    if not (inside := (costs < 0).all(axis=0)).any():
+    inside = (costs < 0).all(axis=0)
+    if not inside.any():
         return None
     costs = costs if inside.all() else costs.compress(inside, axis=1)
-    if min(sides := (-costs.min(axis=1)).tolist()) * longest < 1:
+    sides = (-costs.min(axis=1)).tolist()
+    if min(sides) * longest < 1:
         return None
     error = math.prod(sides) * sum([abs(point) / side + 1 for point, side in zip(reference, sides, strict=True)])
     is_precise = _ROUNDING * error < _TOLERANCE * np.abs(costs.prod(axis=0)).max()

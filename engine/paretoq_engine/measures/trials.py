@@ -64,7 +64,8 @@ class Measured:
         """Like a list price: the same in all of a candidate's rows. On a scale, equal results may be luck."""
         if self.declared is not None:
             return self.declared
-        owners, keys = self.design.owners, self.column.keys
+        owners = self.design.owners
+        keys = self.column.keys
         firsts = np.unique(owners, return_index=True)[1]
         enough = self.design.distinct(self.design.cases).min() >= FEWEST_UNITS
         return bool(enough and self.scale is None and (keys == keys[firsts][owners]).all())
@@ -82,7 +83,9 @@ class Measured:
         return counts if self.how == "sum" else np.ones_like(counts)
 
     def sample(self) -> Sample:
-        owners, share, factors = self.design.owners, share_of(self.how), self._factors / self.unit
+        owners = self.design.owners
+        share = share_of(self.how)
+        factors = self._factors / self.unit
         weights = 1 / repeats_of(owners, self.design.cases if self.how == "mean" else None)
         lowest, highest = np.sort(np.outer(self.scale or (-np.inf, np.inf), factors), 0)
         return Sample(

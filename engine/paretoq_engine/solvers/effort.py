@@ -54,7 +54,8 @@ class Effort:
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Results in the order of `items`, so that nothing built on them depends on the thread count."""
-        results, pool = [], ThreadPoolExecutor(self.threads) if self.threads > 1 and len(items) > 1 else None
+        results = []
+        pool = ThreadPoolExecutor(self.threads) if self.threads > 1 and len(items) > 1 else None
         try:
             for result in (pool.map if pool else map)(function, items):
                 results.append(result)

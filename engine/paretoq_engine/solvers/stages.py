@@ -69,8 +69,12 @@ def advance(
     stage: Stage, tasks: Sequence[Task], threads: int, go_on: Callable[[float], bool]
 ) -> tuple[list[Terms], list[Task]]:
     """What was found, and what is left. After each step, `go_on` hears the share that this call has done."""
-    found, left, changed = list[Terms](), list(tasks[::-1]), threading.Condition()
-    busy, done, going = 0, 0.0, True
+    found = list[Terms]()
+    left = list(tasks[::-1])
+    changed = threading.Condition()
+    busy = 0
+    done = 0.0
+    going = True
 
     def work() -> None:
         nonlocal busy, done, going
@@ -81,12 +85,14 @@ def advance(
                         changed.wait()
                     if not (left and going):
                         return
-                    task, busy = left.pop(), busy + 1
+                    task = left.pop()
+                    busy = busy + 1
                 terms, more = stage.step(task)
                 with changed:
                     found.append(terms)
                     left.extend(more)
-                    busy, done = busy - 1, done + task[0] - sum(each[0] for each in more)
+                    busy = busy - 1
+                    done = done + task[0] - sum(each[0] for each in more)
                     going = go_on(done) and going
                     changed.notify_all()
         finally:  # also when one thread fails or is interrupted
@@ -103,7 +109,8 @@ def advance(
 
 
 def totals(found: Iterable[Terms], size: int) -> Doubles:
-    sums, single = np.zeros(size), defaultdict(list)
+    sums = np.zeros(size)
+    single = defaultdict(list)
     for start, values in found:
         if len(values) == 1:
             single[start].append(float(values[0]))
@@ -116,7 +123,8 @@ def totals(found: Iterable[Terms], size: int) -> Doubles:
 
 def condensed(found: Iterable[Terms]) -> list[Terms]:
     """The same exact sums in fewer terms: those of one sum become its nearest double, and then what each leaves out."""
-    kept, single = [], defaultdict(list)
+    kept = []
+    single = defaultdict(list)
     for each in found:
         single[each.start].append(float(each.values[0])) if len(each.values) == 1 else kept.append(each)
     for at, terms in single.items():

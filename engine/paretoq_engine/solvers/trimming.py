@@ -31,7 +31,8 @@ def trim(
     gone: list[int] = []
     while queue and len(rows) - len(gone) > keep:
         stale, row, point = queue[0]
-        if (fresh := _coarse(worth.of(point))) > stale:
+        fresh = _coarse(worth.of(point))
+        if fresh > stale:
             heapq.heapreplace(queue, (fresh, row, point))
             continue
         heapq.heappop(queue)
@@ -64,7 +65,8 @@ class Crowding:
     def of(self, point: int) -> float:
         total = 0.0
         for previous, following, along in self._chains:
-            before, after = previous[point], following[point]
+            before = previous[point]
+            after = following[point]
             if point in (before, after):
                 return math.inf
             total += along[after] - along[before]
@@ -72,7 +74,8 @@ class Crowding:
 
     def remove(self, point: int) -> None:
         for previous, following, _ in self._chains:
-            before, after = previous[point], following[point]
+            before = previous[point]
+            after = following[point]
             following[before] = before if after == point else after
             previous[after] = after if before == point else before
 
@@ -83,7 +86,9 @@ class Contribution:
     def __init__(self, tops: Doubles, floor: Doubles) -> None:
         from paretoq_engine.solvers.volume.exclusive import share
 
-        self._share, self._tops, self._floor = share, tops, floor
+        self._share = share
+        self._tops = tops
+        self._floor = floor
         self._present = np.asarray((floor < tops.T).all(axis=1))
         self._rebuild()
 

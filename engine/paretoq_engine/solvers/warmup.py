@@ -10,7 +10,8 @@ from paretoq_engine.solvers.volume import exclusive, sampling, staircase
 
 
 def warm_up() -> None:
-    effort, gains = Effort(), np.array([[1.0, 2.0], [2.0, 1.0], [1.0, 2.0]])
+    effort = Effort()
+    gains = np.array([[1.0, 2.0], [2.0, 1.0], [1.0, 2.0]])
     tiles.chain_lengths(np.array([[0, 1], [1, 0]], np.int32), effort)
     staircase.volume(gains, effort)
     exclusive.contributions(gains, np.zeros(3), effort)

@@ -47,8 +47,10 @@ class Task:
     """A tool with its parsed request."""
 
     def __init__(self, tool: Tool[Any], submission: Submission) -> None:
-        self._tool, self.request = tool, tool.parse(submission)
-        self._positions, self._skipped = submission.positions(), submission.document.get("skipped", [])
+        self._tool = tool
+        self.request = tool.parse(submission)
+        self._positions = submission.positions()
+        self._skipped = submission.document.get("skipped", [])
         self.dataset: str | None = submission.document.get("dataset")
 
     @property
@@ -56,7 +58,9 @@ class Task:
         return self._tool.is_short(self.request)
 
     def run(self, effort: Effort) -> Output:
-        output, numbering, positions = self._tool.run(self.request, effort), self._tool.numbering, self._positions
+        output = self._tool.run(self.request, effort)
+        numbering = self._tool.numbering
+        positions = self._positions
         if positions is None:
             return output
         output = numbering.spread(

@@ -30,7 +30,8 @@ from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.limits import Limits
 
-_MISSES_SHOWN, _TIES_SHOWN = 3, 10
+_MISSES_SHOWN = 3
+_TIES_SHOWN = 10
 _METHOD_OF_OPTION = {"weights": "weights", "order": "lexicographic", "reference": "hypervolume"}
 
 
@@ -55,9 +56,12 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    rows, document, limits = submission.rows(), submission.document, submission.limits
+    rows = submission.rows()
+    document = submission.document
+    limits = submission.limits
     implied = next((method for name, method in _METHOD_OF_OPTION.items() if name in document), "knee")
-    criteria, method = rows.criteria, document.get("method", implied)
+    criteria = rows.criteria
+    method = document.get("method", implied)
     for name, owner in _METHOD_OF_OPTION.items():
         if name in document and method != owner:
             raise InvalidInput.at(f"/{name}", f'"{name}" belongs to the method "{owner}", not to "{method}"')
@@ -91,7 +95,8 @@ def _check(request: Request) -> None:
 
 
 def is_short(request: Request) -> bool:
-    table, by_volume = request.rows.outline, request.method == "hypervolume"
+    table = request.rows.outline
+    by_volume = request.method == "hypervolume"
     if request.count > (10 if by_volume else 100) or not sizes.is_small(table):
         return False
     # Each choice is set against two neighbours a criterion, and each bound may be measured exactly on every row.
@@ -103,12 +108,15 @@ def is_short(request: Request) -> bool:
 
 
 def run(request: Request, effort: Effort) -> Output:
-    table, criteria, allowed = request.rows.table, request.rows.criteria, request.allowed
+    table = request.rows.table
+    criteria = request.rows.criteria
+    allowed = request.allowed
     members = allowed[on_front(table.take(allowed).costs(), effort.part(0, 0.3))]
     points = points_of(table.take(members).costs(), effort)
     distinct = np.sort(points.first_row)
     rows = members[distinct]
-    front, count = table.take(rows), min(request.count, len(rows))
+    front = table.take(rows)
+    count = min(request.count, len(rows))
     output: Output = {"selected_indices": [], "method": request.method, "exact": True, "feasible_count": len(allowed)}
     output |= {"front_size": len(rows), "choices": [], "nearest_misses": []}
     if not count:
@@ -145,7 +153,8 @@ def _by_order(request: Request, front: Table, count: int) -> list[int]:
 
 def _by_score(request: Request, front: Table, count: int) -> tuple[list[int], list[int]]:
     """The picks, and some of the rows that score the same as the last of them."""
-    scale, knee = Scale(front.signs, front.bounds(), request.weights), request.method == "knee"
+    scale = Scale(front.signs, front.bounds(), request.weights)
+    knee = request.method == "knee"
 
     def key(row: int) -> tuple[Fraction, Fraction | int]:
         normalized = scale.normalized(front.row(row))
@@ -190,7 +199,8 @@ def _explain(criteria: Criteria, front: Table, rows: Ints, picks: list[int]) -> 
     choices = []
     for pick in picks:
         beside = {int(points.first_row[side[points.of_row[pick]]]) for near in along for side in near[:2]} - {pick}
-        trades, own = [], front.row(pick)
+        trades = []
+        own = front.row(pick)
         for other in sorted(beside):
             leads = [
                 sign * (theirs - mine) for sign, theirs, mine in zip(front.signs, front.row(other), own, strict=True)

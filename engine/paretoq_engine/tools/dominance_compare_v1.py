@@ -25,15 +25,19 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    rows, document = submission.rows(), submission.document
-    epsilon, count = rows.criteria.epsilon(document.get("epsilon"), submission.limits), rows.outline.rows
+    rows = submission.rows()
+    document = submission.document
+    epsilon = rows.criteria.epsilon(document.get("epsilon"), submission.limits)
+    count = rows.outline.rows
     count += len(document.get("skipped", ()))
     for at, pair in enumerate(document["pairs"]):
-        if (last := max(pair)) >= count:
+        last = max(pair)
+        if last >= count:
             message = f"there is no row {quote(last)}; the table has {count:,}, counted from 0"
             raise InvalidInput.at(f"/pairs/{at}/{pair.index(last)}", message)
     pairs = np.array(document["pairs"], np.int64).reshape(-1, 2)
-    if (positions := submission.positions()) is not None:
+    positions = submission.positions()
+    if positions is not None:
         for at, side in np.argwhere(~np.isin(pairs, positions))[:1].tolist():
             raise InvalidInput.at(f"/pairs/{at}/{side}", f"row {pairs[at, side]} was skipped; leave the pair out")
         pairs = np.searchsorted(positions, pairs)
@@ -45,12 +49,14 @@ def is_short(request: Request) -> bool:
 
 
 def run(request: Request, effort: Effort) -> Output:
-    table, (first, second) = request.rows.table, request.pairs.T
+    table = request.rows.table
+    first, second = request.pairs.T
     if request.epsilon is None:
         better, worse = compared(table.costs(), first, second)
     else:
         near = tolerances(table, request.epsilon)
-        better, worse = near.clearly_better(first, second), near.clearly_better(second, first)
+        better = near.clearly_better(first, second)
+        worse = near.clearly_better(second, first)
     return {"relations": _RELATIONS[better + 2 * worse].tolist()}
 
 

@@ -48,10 +48,13 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    rows, document = submission.rows(), submission.document
-    count, codes = rows.outline.rows, {}
+    rows = submission.rows()
+    document = submission.document
+    count = rows.outline.rows
+    codes = {}
     for name in sorted(document.keys() & {"candidates", "cases", "clusters"}):
-        if (given := len(document[name])) != count:
+        given = len(document[name])
+        if given != count:
             raise InvalidInput.at(f"/{name}", f"there are {given:,} labels for {count:,} rows; give one a row")
         codes[name] = codes_of(document[name])
     owners, ids = codes["candidates"]
@@ -61,7 +64,8 @@ def parse(submission: Submission) -> Request:
             message = f"the case {quote(document['cases'][row])} is in two clusters; give each case its own label"
             raise InvalidInput.at(f"/clusters/{row}", message)
     units = next((each for each in (clusters, cases) if each is not None), np.arange(count))
-    if (baseline := document.get("baseline")) is not None and baseline not in ids:
+    baseline = document.get("baseline")
+    if baseline is not None and baseline not in ids:
         known = suggestion(str(baseline), list(map(str, ids)))
         raise InvalidInput.at("/baseline", f"there is no candidate {quote(baseline)}; {known}")
     return Request(
@@ -79,7 +83,8 @@ def parse(submission: Submission) -> Request:
 
 
 def _check(request: Request) -> None:
-    size, design = len(request.ids), request.design
+    size = len(request.ids)
+    design = request.design
     if size > MOST_CANDIDATES:
         raise LimitExceeded.at("/candidates", f"there are {size:,} candidates; the limit is {MOST_CANDIDATES}")
     shared = int((np.bincount(design.units) > 1).sum())
@@ -97,13 +102,15 @@ def _check(request: Request) -> None:
         low, high = criterion.get("scale") or (0, 1)
         if not -_LARGEST < low < high < _LARGEST:
             raise InvalidInput.at(f"/criteria/{at}/scale", "give the least that a result can be, and then the most")
-        if not (counts := np.bincount(design.owners[request.present(at)], minlength=size)).all():
+        counts = np.bincount(design.owners[request.present(at)], minlength=size)
+        if not counts.all():
             lacking = quote(request.ids[counts.argmin()])
             raise InvalidInput.at(f"/criteria/{at}/missing", f"{lacking} has no value left; leave its rows out")
 
 
 def measured(request: Request) -> list[Measured]:
-    table, design = request.rows.table, request.design
+    table = request.rows.table
+    design = request.design
     found = []
     for at, given in enumerate(request.listed):
         rows = request.present(at)
@@ -118,16 +125,20 @@ def measured(request: Request) -> list[Measured]:
 
 
 def run(request: Request, effort: Effort) -> Output:
-    criteria, design, labels = measured(request), request.design, request.rows.criteria.label
+    criteria = measured(request)
+    design = request.design
+    labels = request.rows.criteria.label
     evidence = Evidence(criteria, request.epsilon, 1 - request.confidence, effort.part(0, 0.4))
-    counts, intervals = design.distinct(design.cases).tolist(), evidence.intervals()
+    counts = design.distinct(design.cases).tolist()
+    intervals = evidence.intervals()
     units = [each.design.distinct(each.design.units).tolist() for each in criteria]
     shares = evidence.front_shares(request.seed, effort.part(0.4, 1)).tolist()
     differences = None if request.baseline is None else evidence.differences(request.baseline)
     unseen = evidence.largest_unseen(request.baseline)
     candidates = []
     for at, verdict in enumerate(evidence.verdicts()):
-        decided, rival = verdict.growth == 1, verdict.rival
+        decided = verdict.growth == 1
+        rival = verdict.rival
         entry = {
             "id": request.ids[at],
             "count": counts[at],
@@ -165,7 +176,8 @@ def _more(count: int, growth: float) -> int | None:
 
 def _reason(request: Request, one: int, verdict: Verdict, criterion: Measured, fewest: int) -> str:
     label = request.rows.criteria.label(verdict.criterion)
-    name, rival = label if isinstance(label, str) else f"criterion {label}", quote(request.ids[verdict.rival])
+    name = label if isinstance(label, str) else f"criterion {label}"
+    rival = quote(request.ids[verdict.rival])
     if criterion.how in ("min", "max", "p0", "p100"):
         return f"no sample bounds a minimum or maximum, so {name} cannot be compared with {rival}; use a percentile"
     if fewest < 2 * FEWEST_UNITS:
@@ -177,7 +189,8 @@ def _reason(request: Request, one: int, verdict: Verdict, criterion: Measured, f
 
 
 def _warnings(request: Request, counts: list[int]) -> list[str]:
-    if (cases := request.design.cases) is None or min(counts) == (total := int(cases.max()) + 1):
+    cases = request.design.cases
+    if cases is None or min(counts) == (total := int(cases.max()) + 1):
         return []
     name = quote(request.ids[counts.index(min(counts))])
     return [f"the candidates ran different cases: {name} ran {min(counts):,} of {total:,}"]

@@ -50,7 +50,8 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    sets, limits = submission.document["sets"], submission.limits
+    sets = submission.document["sets"]
+    limits = submission.limits
     criteria = Criteria.parse(submission.document["criteria"], limits)
     check_unique([each["name"] for each in sets], "/sets", "name")
     edges = list(accumulate((len(each["rows"]) for each in sets), initial=0))
@@ -81,11 +82,15 @@ def is_short(request: Request) -> bool:
 def run(request: Request, effort: Effort) -> Output:
     import moocore
 
-    table, bounds, quiet = request.joint.table, request.joint.outline.bounds, effort.part(0, 0)
-    members, points = [member.rows for member in request.sets], points_of(table.costs(), quiet)
+    table = request.joint.table
+    bounds = request.joint.outline.bounds
+    quiet = effort.part(0, 0)
+    members = [member.rows for member in request.sets]
+    points = points_of(table.costs(), quiet)
     joint = np.flatnonzero(on_front(table.costs(), quiet)[points.first_row])
     reference = request.reference.point(bounds) or []
-    columns, bounds = request.measured.columns, request.measured.bounds
+    columns = request.measured.columns
+    bounds = request.measured.bounds
     # Measured from each best value, so that a large offset costs the indicators no digits, and in a power of two
     # near the widest range, so that the squares in IGD+ stay within a double's reach.
     widest = max(high - low for low, high in bounds)
@@ -101,7 +106,8 @@ def run(request: Request, effort: Effort) -> Output:
     costs = np.column_stack([costs, np.zeros(len(costs))]) if doubled else costs
     twice: Any = [0, 0] if doubled else slice(None)
     target = costs[points.first_row[joint]] if request.reference_set is None else costs[len(table) :]
-    found, coverage = [], []
+    found = []
+    coverage = []
     for at, rows in enumerate(members):
         found.append(
             {

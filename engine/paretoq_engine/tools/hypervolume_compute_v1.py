@@ -54,7 +54,9 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    rows, document, estimate = submission.rows(), submission.document, None
+    rows = submission.rows()
+    document = submission.document
+    estimate = None
     doubles = document.get("reference")
     if "margin" in document or not are_doubles(doubles, len(rows.criteria)):
         doubles = None
@@ -97,7 +99,8 @@ def _check_exact(table: Outline, reference: list[Fraction]) -> None:
 
 
 def is_short(request: Request) -> bool:
-    table, rational = request.rows.outline, request.exact or request.contributions
+    table = request.rows.outline
+    rational = request.exact or request.contributions
     return (
         not request.estimate
         and sizes.is_small(table)
@@ -106,14 +109,16 @@ def is_short(request: Request) -> bool:
 
 
 def run(request: Request, effort: Effort) -> Output:
-    if plain := request.plain:
+    plain = request.plain
+    if plain:
         if request.doubles:
             cells: list[Cell] = [int(cell) if cell % 1 == 0 else cell for cell in request.doubles]
         else:
             cells = list(map(as_cell, request.reference.point(request.rows.outline.bounds) or ()))
         found = volume_of(plain.costs, effort, sizes.fits_moocore)
         return {"hypervolume": found, "reference": cells, "outside_reference": plain.outside}
-    table, reference = request.rows.table, request.reference.point(request.rows.outline.bounds)
+    table = request.rows.table
+    reference = request.reference.point(request.rows.outline.bounds)
     boxes = Boxes(table, reference or [Fraction(0)] * len(table.signs))
     output: Output = {
         "hypervolume": 0.0,
@@ -121,12 +126,14 @@ def run(request: Request, effort: Effort) -> Output:
         "outside_reference": boxes.outside,
     }
     if request.contributions:
-        output["contributions"], effort = boxes.contributions(effort.part(0, 0.8)), effort.part(0.8, 1)
+        output["contributions"] = boxes.contributions(effort.part(0, 0.8))
+        effort = effort.part(0.8, 1)
     if request.estimate:
         output["hypervolume"], *output["interval"] = boxes.estimate(*request.estimate, effort)
     elif request.exact:
         volume = boxes.exact_volume()
-        output["hypervolume"], output["hypervolume_exact"] = float(volume), canonical(volume)
+        output["hypervolume"] = float(volume)
+        output["hypervolume_exact"] = canonical(volume)
     else:
         output["hypervolume"] = boxes.volume(effort)
     return output

@@ -11,12 +11,14 @@ from paretoq_specs import catalog
 from paretoq_specs.errors import LimitExceeded
 
 _LARGEST_TOTAL = catalog.manifest("knapsack-01-solve", "2.0.0")["limits"]["max_total"]
-_SHORT_ITEMS, _SHORT_WORK = 1000, 2_000_000
+_SHORT_ITEMS = 1000
+_SHORT_WORK = 2_000_000
 
 
 def _check(request: v1.Request) -> None:
     for name, numbers in (("weights", request.weights), ("values", request.values)):
-        if (total := sum([each for each in numbers if each > 0])) > _LARGEST_TOTAL:
+        total = sum([each for each in numbers if each > 0])
+        if total > _LARGEST_TOTAL:
             raise LimitExceeded.at(
                 "/items", f"the {name} add up to {total:,}, over {_LARGEST_TOTAL:,}; use a coarser unit"
             )
@@ -32,7 +34,8 @@ def run(request: v1.Request, effort: Effort) -> Output:
     from paretoq_engine.solvers.knapsack import large
 
     find = large.first_optimum if request.lexicographic else large.any_optimum
-    weights, values = np.array(request.weights, np.int64), np.array(request.values, np.int64)
+    weights = np.array(request.weights, np.int64)
+    values = np.array(request.values, np.int64)
     try:
         return request.output(find(weights, values, request.capacity, effort).tolist())
     except Unfinished as stop:

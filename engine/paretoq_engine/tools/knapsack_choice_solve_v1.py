@@ -41,7 +41,10 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    document, items, sizes, optional = submission.document, list[dict[str, Any]](), [], []
+    document = submission.document
+    items = list[dict[str, Any]]()
+    sizes = []
+    optional = []
     for at, group in enumerate(document["groups"]):
         optional.append(not group.get("required", True))
         if not (group["items"] or optional[-1]):
@@ -56,11 +59,13 @@ def parse(submission: Submission) -> Request:
 
 
 def _check(request: Request) -> None:
-    if (count := len(request.weights) - int(request.optional.sum())) > _LIMITS["max_items"]:
+    count = len(request.weights) - int(request.optional.sum())
+    if count > _LIMITS["max_items"]:
         raise LimitExceeded.at("/groups", f"there are {count:,} items in all; the limit is {_LIMITS['max_items']:,}")
     starts = np.cumsum(request.sizes) - request.sizes
     for name, numbers in (("weights", request.weights), ("values", request.values)) if count else ():
-        if (total := sum(np.maximum.reduceat(np.abs(numbers), starts).tolist())) > _LIMITS["max_total"]:
+        total = sum(np.maximum.reduceat(np.abs(numbers), starts).tolist())
+        if total > _LIMITS["max_total"]:
             message = (
                 f"the groups' largest {name} add up to {total:,}, over {_LIMITS['max_total']:,}; use a coarser unit"
             )
@@ -73,7 +78,8 @@ def is_short(request: Request) -> bool:
 
 def run(request: Request, effort: Effort) -> Output:
     owners = np.repeat(np.arange(len(request.sizes)), request.sizes)
-    groups, capacity = Groups.of(owners, request.weights, request.values), request.capacity
+    groups = Groups.of(owners, request.weights, request.values)
+    capacity = request.capacity
     if groups.weight > capacity:
         unknown = {"optimum_value": None, "total_weight": None, "selected": [None] * len(request.sizes)}
         return {"feasible": False, **unknown, "least_capacity": groups.weight} | (
@@ -94,7 +100,8 @@ def run(request: Request, effort: Effort) -> Output:
 
 
 def _curve(groups: Groups, capacity: int, effort: Effort) -> Records:
-    if (points := curve(groups, capacity, _LIMITS["max_curve_points"], effort)) is None:
+    points = curve(groups, capacity, _LIMITS["max_curve_points"], effort)
+    if points is None:
         mend = "round the weights to a coarser unit, or lower the capacity"
         raise LimitExceeded.at("/curve", f"the curve passes {_LIMITS['max_curve_points']:,} points; {mend}")
     return Records({"weight": points[0], "value": points[1]})

@@ -37,7 +37,8 @@ class Groups:
     """A list of the rows of rank 1, then one of those of rank 2, and so on. They are sorted out only if asked for."""
 
     def __init__(self, ranks: Ints, rows: Ints | None = None) -> None:
-        self.ranks, self.rows = ranks, rows
+        self.ranks = ranks
+        self.rows = rows
 
     def _sorted(self) -> tuple[Ints, list[int]]:
         ends = np.bincount(self.ranks).cumsum().tolist()
@@ -103,7 +104,8 @@ class Numbering:
 
 def plain(value: Any) -> Any:
     """An output with lists in place of arrays and records."""
-    if (kind := type(value)) is np.ndarray:
+    kind = type(value)
+    if kind is np.ndarray:
         return value.tolist()
     if kind is float or kind is int:
         return value

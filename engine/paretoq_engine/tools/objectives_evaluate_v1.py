@@ -43,7 +43,8 @@ def is_short(request: Request) -> bool:
 
 
 def run(request: Request, effort: Effort) -> Output:
-    candidates, names = request.candidates, list(map(str, request.criteria.names))
+    candidates = request.candidates
+    names = list(map(str, request.criteria.names))
     if not candidates:
         return {"candidates": []}
     found = effort.map(lambda candidate: objectives.evaluate(candidate, request.price, request.custom), candidates)

@@ -24,7 +24,8 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
-    rows, document = submission.rows(), submission.document
+    rows = submission.rows()
+    document = submission.document
     return Request(
         rows, rows.criteria.epsilon(document.get("epsilon"), submission.limits), document.get("witnesses", True)
     )
@@ -35,7 +36,8 @@ def is_short(request: Request) -> bool:
 
 
 def run(request: Request, effort: Effort) -> Output:
-    table, epsilon = request.rows.table, request.epsilon
+    table = request.rows.table
+    epsilon = request.epsilon
     costs = table.costs()
     if epsilon is None and request.witnesses:
         found = witnesses(points_of(costs, effort), effort)
@@ -45,7 +47,8 @@ def run(request: Request, effort: Effort) -> Output:
         near = tolerances(table, epsilon)
         front = thinned(table, points_of(costs, effort), front, near, effort.part(0.1, 0.9))
         if request.witnesses:
-            kept, excluded = np.flatnonzero(front), np.flatnonzero(~front)
+            kept = np.flatnonzero(front)
+            excluded = np.flatnonzero(~front)
             return _output(kept, excluded, kept_witnesses(near, kept, excluded))
     return {"nondominated_indices": front.nonzero()[0]}
 

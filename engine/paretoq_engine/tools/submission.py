@@ -36,7 +36,8 @@ class Submission:
     datasets: Datasets
 
     def rows(self) -> Rows:
-        document, criteria = self.document, Criteria.parse(self.document["criteria"], self.limits)
+        document = self.document
+        criteria = Criteria.parse(self.document["criteria"], self.limits)
         if ("rows" in document) == ("dataset" in document):
             raise InvalidInput.at("/rows", 'give either "rows" or "dataset", and not both')
         if "rows" in document:
@@ -54,12 +55,14 @@ class Submission:
 
     def positions(self) -> Ints | None:
         """Where each row stands in the caller's table, if `skipped` names rows of that table which were not sent."""
-        if not (skipped := self.document.get("skipped")):
+        skipped = self.document.get("skipped")
+        if not skipped:
             return None
         sent = len(self.document["rows"]) if "rows" in self.document else self.rows().outline.rows
         present = np.ones(sent + len(skipped), bool)
         for at, entry in enumerate(skipped):
-            if (index := int(entry["index"])) >= len(present) or not present[index]:
+            index = int(entry["index"])
+            if index >= len(present) or not present[index]:
                 message = f"{quote(index)} is repeated, or not among the {len(present):,} rows sent and skipped"
                 raise InvalidInput.at(f"/skipped/{at}/index", message)
             present[index] = False

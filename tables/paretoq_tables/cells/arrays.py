@@ -15,7 +15,8 @@ class ArrayCells(Sequence[str]):
 
     def __init__(self, array: NDArray[Any], whole: bool = False) -> None:
         """With `whole`, the doubles stand for integers with gaps."""
-        self._array, self._whole = array, whole
+        self._array = array
+        self._whole = whole
         self.doubles = np.asarray(array, np.float64)
 
     def __len__(self) -> int:

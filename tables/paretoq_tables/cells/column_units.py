@@ -121,7 +121,8 @@ class Conversion:
                 raise self._fault(
                     self._firsts[name], f"is not in the unit of {other}; write the whole column in one unit"
                 )
-        base, stated = units[first].base, self._stated
+        base = units[first].base
+        stated = self._stated
         mixed = len({unit.factor for unit in units.values()}) > 1
         if stated and stated.base == base:
             target = stated
@@ -141,13 +142,15 @@ class Conversion:
         """A letter with two meanings follows the column's other cells, or else its heading."""
         plain = [unit_named(name, None) for name in self._firsts]
         kinds = [unit.base for unit in (*plain, self._stated) if unit]
-        kind, units = kinds[0] if kinds else kind_by_name(self._sheet.names[self._at]), {}
+        kind = kinds[0] if kinds else kind_by_name(self._sheet.names[self._at])
+        units = {}
         if kind in (None, "B") and "B" in self._firsts and {"k", "K"} & self._firsts.keys():
             kind = ""
         if kind is None and "B" in self._firsts:  # 7B parameters, but 512 B
             kind = "B" if " B" in self._sheet.columns[self._at][self._firsts["B"]] else ""
         for name, row in self._firsts.items():
-            if (unit := unit_named(name, kind)) is None:
+            unit = unit_named(name, kind)
+            if unit is None:
                 column = self._sheet.names[self._at]
                 mend = f"say which with {option('unit', f'{column}=min')} or {option('unit', f'{column}=M')}"
                 raise self._fault(row, f"could be minutes or millions; {mend}")

@@ -31,7 +31,8 @@ class ComputedCells(KnownCells):
         return len(self.values)
 
     def text(self, row: int) -> str:
-        if isinstance(value := self.values[row], str):
+        value = self.values[row]
+        if isinstance(value, str):
             return ""
         digits = str(value.numerator if value.denominator == 1 else nearest_double(value))
         return f"{digits} {self._unit.label}" if self._unit and self._unit.label else Numeral(digits)
@@ -72,7 +73,9 @@ class TakenCells(KnownCells):
     """Those of another sheet's column at `rows`, where -1 is none. That sheet settles what their text means."""
 
     def __init__(self, sheet: Sheet, at: int, rows: Ints) -> None:
-        self._sheet, self._at, self._rows = sheet, at, rows
+        self._sheet = sheet
+        self._at = at
+        self._rows = rows
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -10,7 +10,8 @@ import orjson
 from paretoq_engine.exact.columns import BadCell, Column, column_of
 from paretoq_specs.limits import Limits
 
-_SAMPLE, _STRETCH = 200, 1000
+_SAMPLE = 200
+_STRETCH = 1000
 
 
 def column_of_printed_doubles(cells: Sequence[str], limits: Limits) -> Column | None:
@@ -27,7 +28,8 @@ def column_of_printed_doubles(cells: Sequence[str], limits: Limits) -> Column | 
             joined = b"[%b]" % ",".join(stretch).encode(errors="replace")
             if joined.translate(None, b"0123456789+-.eE,") != b"[]":
                 return None
-            if len(read := orjson.loads(joined)) != len(stretch):
+            read = orjson.loads(joined)
+            if len(read) != len(stretch):
                 return None
             doubles[start : start + _STRETCH] = read
             printed = orjson.dumps(doubles[start : start + _STRETCH], option=orjson.OPT_SERIALIZE_NUMPY)

@@ -18,14 +18,16 @@ _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"
 def read_moments(sheet: Sheet, at: int, rows: Sequence[int]) -> list[datetime | None]:
     cells = [cell.strip() for cell in sheet.columns[at]]
     parts = [(int(match[1]), int(match[3])) for match in map(_YEAR_LAST.fullmatch, cells) if match]
-    days_first, months_first = any(first > 12 for first, _ in parts), any(second > 12 for _, second in parts)
+    days_first = any(first > 12 for first, _ in parts)
+    months_first = any(second > 12 for _, second in parts)
     moments: list[datetime | None] = []
     for row in rows:
         text = cells[row]
         if absence(text):
             moments.append(None)
             continue
-        if match := _YEAR_LAST.fullmatch(text):
+        match = _YEAR_LAST.fullmatch(text)
+        if match:
             first, mark, second, year, rest = match.groups()
             if days_first == months_first and mark != "." and int(first) != int(second):
                 raise sheet.fault(row, at, f"{quote(text)} could have the day or the month first; write 2025-01-31")
@@ -38,9 +40,11 @@ def read_moments(sheet: Sheet, at: int, rows: Sequence[int]) -> list[datetime | 
 
 
 def moment_of(text: str) -> datetime | None:
-    if epoch := _EPOCH.fullmatch(text):
+    epoch = _EPOCH.fullmatch(text)
+    if epoch:
         return datetime.fromtimestamp(float(epoch[1]) if epoch[1] else int(epoch[2]) / 1000, UTC)
-    if match := _YEAR_FIRST.fullmatch(text):
+    match = _YEAR_FIRST.fullmatch(text)
+    if match:
         text = f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}{match[4].removesuffix(' UTC')}"
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text.upper())

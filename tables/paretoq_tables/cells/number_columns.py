@@ -99,7 +99,8 @@ def _as_a_whole(sheet: Sheet, at: int, decimal: DecimalMark | None) -> Column | 
     if decimal != "comma" and (column := column_of_printed_doubles(sheet.columns[at], sheet.limits)):
         return column
     with suppress(BadCell):  # it only looked plain, like a date; the careful way words the fault
-        if (texts := _plain_as_a_whole(sheet, at, decimal)) is not None:
+        texts = _plain_as_a_whole(sheet, at, decimal)
+        if texts is not None:
             return column_of(texts, sheet.limits)
     return None
 
@@ -175,11 +176,13 @@ class _CellByCell:
         return self.sheet.fault(row, self.at, f"{quote(shown(self.cells[row]))} {complaint}")
 
     def _quantities(self, absent: Collection[int]) -> dict[int, Quantity]:
-        found, read = {}, lru_cache(4096, typed=True)(read_quantity)
+        found = {}
+        read = lru_cache(4096, typed=True)(read_quantity)
         for row, cell in enumerate(self.cells):
             if row in absent:
                 continue
-            if quantity := read(cell):
+            quantity = read(cell)
+            if quantity:
                 found[row] = with_outer_unit(quantity, cell) if isinstance(cell, InUnit) else quantity
             elif self.wanted[row]:
                 raise self._fault(row, "is not a number; correct it, or empty it to skip the row")

@@ -50,7 +50,8 @@ def _digits_pattern(group: str, mark: str) -> re.Pattern[str]:
     return re.compile(rf"([0-9]*|{thousands}|{lakhs})(?:[{mark}]([0-9]*))?")
 
 
-_WITH_POINT, _WITH_COMMA = _digits_pattern(",", "."), _digits_pattern(".", ",")
+_WITH_POINT = _digits_pattern(",", ".")
+_WITH_COMMA = _digits_pattern(".", ",")
 
 
 class Reading(NamedTuple):
@@ -104,7 +105,8 @@ def read_numeral(text: str) -> Reading | None:
 def _plain(match: re.Match[str] | None, sign: str, exponent: str, percent: bool) -> str | None:
     if not match or not (match[1] or match[3]):
         return None
-    whole, part = re.sub(r"\D", "", match[1]) or "0", match[3] or ""
+    whole = re.sub(r"\D", "", match[1]) or "0"
+    part = match[3] or ""
     if percent:  # the point moves in the text, so that no digit is rounded
         whole = whole.zfill(3)
         whole, part = whole[:-2], whole[-2:] + part

@@ -29,15 +29,18 @@ class Quantity(NamedTuple):
 
 
 def read_quantity(cell: str) -> Quantity | None:
-    if number := read_numeral(cell):
+    number = read_numeral(cell)
+    if number:
         return Quantity(number, notation="fraction" if "/" in cell else "negative" if "(" in cell else None)
     text = " ".join(cell.split())
     if isinstance(cell, Numeral) or len(text) > _LONGEST:
         return None
-    if word := _WORDS.get(text.lower()):
+    word = _WORDS.get(text.lower())
+    if word:
         return Quantity(Reading(word, word))
     for pattern in (_SPREAD, _BRACKETED_SPREAD):
-        if (parts := pattern.fullmatch(text)) and (value := _measure(parts[1])) and (spread := _measure(parts[2])):
+        parts = pattern.fullmatch(text)
+        if parts and (value := _measure(parts[1])) and (spread := _measure(parts[2])):
             # In `1.2 ± 0.1 ms` the unit is that of both.
             return Quantity(value.number, value.unit or spread.unit, None if pattern is _SPREAD else "spread")
     return _measure(text)
@@ -49,9 +52,11 @@ def with_outer_unit(quantity: Quantity, cell: InUnit) -> Quantity:
         return quantity
     money = scaled_money(cell.unit)
     if money is not None:
-        sign, factor = money[0], money[1].factor
+        sign = money[0]
+        factor = money[1].factor
     elif is_sign(cell.unit):
-        sign, factor = cell.unit, Fraction(1, 100 if cell.unit == "%" and not cell.is_share else 1)
+        sign = cell.unit
+        factor = Fraction(1, 100 if cell.unit == "%" and not cell.is_share else 1)
     else:
         return quantity._replace(unit=cell.unit)
     point, comma = (text and str(as_cell(exact(text) * factor)) for text in quantity.number[:2])
@@ -76,15 +81,18 @@ def is_value(cell: str) -> bool:
 
 
 def _measure(text: str) -> Quantity | None:
-    if number := read_numeral(text):
+    number = read_numeral(text)
+    if number:
         return Quantity(number)
-    if clock := _CLOCK.fullmatch(text):
+    clock = _CLOCK.fullmatch(text)
+    if clock:
         days, sign, hours, minutes, seconds = clock.groups()
         total = 3600 * int(hours or 0) + 60 * int(minutes) + exact(seconds.replace(",", "."))
         return _seconds(
             86400 * int(days or 0) + (-total if sign else total), None if hours or len(seconds) > 2 else "minutes"
         )
-    if (parts := _WITH_UNIT.fullmatch(text)) and (number := read_numeral(parts[1])) and number.unit != "%":
+    parts = _WITH_UNIT.fullmatch(text)
+    if parts and (number := read_numeral(parts[1])) and number.unit != "%":
         return Quantity(number, parts[2].replace(" ", ""), "fraction" if "/" in parts[1] else None)
     if re.fullmatch(f"(?:{_STRETCH}){{2,5}}", text):
         stretches = [

@@ -51,15 +51,18 @@ def known_unit(name: str) -> Unit | None:
         return None
     if name in _COUNTS or (word := name.lower().removesuffix("s")) in ("thousand", "million", "billion", "trillion"):
         return Unit(name, "", Fraction(10 ** _COUNTS[name if name in _COUNTS else word]))
-    if factor := _SECONDS.get(name.lower()) or (len(word) > 1 and _SECONDS.get(word)):
+    factor = _SECONDS.get(name.lower()) or (len(word) > 1 and _SECONDS.get(word))
+    if factor:
         return Unit(name, "s", factor)
-    if size := _SIZE.fullmatch(name):
+    size = _SIZE.fullmatch(name)
+    if size:
         prefix, binary, what = size.groups("")
         # "Mb" is bits, as network people write it; "mb" is somebody's MB.
         is_bits = what.lower().startswith("bi") or what == "bps" or (what == "b" and prefix.isupper())
         scale = (1024 if binary else 1000) ** ("kmgtp".index(prefix.lower()) + 1 if prefix else 0)
         return Unit(name, "B/s" if what.lower() == "bps" else "B", Fraction(scale, 8 if is_bits else 1))
-    if scaled := _SCALED_WORD.fullmatch(name):
+    scaled = _SCALED_WORD.fullmatch(name)
+    if scaled:
         factor = Fraction(10 ** _COUNTS[scaled[1]]) if scaled[1] else Fraction(1, 1000)
         return Unit(name, _SAME_WORDS.get(scaled[2] or scaled[4], scaled[2] or scaled[4]), factor)
     same = _SAME_WORDS.get(name, name)

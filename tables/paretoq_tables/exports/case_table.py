@@ -137,7 +137,8 @@ def _figure_of(cases: Sequence[Case], name: str, is_sum: bool) -> float | int | 
 def _why_not_reproduced(candidate: Evaluated, name: str, figures: Object, evaluation: Evaluation) -> str | None:
     if not candidate.cases:
         return f"{candidate.source.label} holds only totals; {evaluation.cases_advice}"
-    stated, found = value_of(candidate.stated[name]), figures.get(name)
+    stated = value_of(candidate.stated[name])
+    found = figures.get(name)
     if found is None:
         return f"{candidate.source.label} has {quote(name)} only for the whole run"
     if stated is None or math.isclose(stated, found, rel_tol=_SAME_FIGURE):

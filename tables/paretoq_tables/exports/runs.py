@@ -178,7 +178,9 @@ def _failed_commands(sheet: Sheet, at: int) -> dict[int, str]:
 
 def _failed_requests(sheet: Sheet, tested: Collection[int]) -> dict[int, tuple[int, int]]:
     """For the serving benchmarks of vLLM and its kin: by row, how many requests failed and how many were sent."""
-    completed, sent, failed = sheet.having("completed"), sheet.having("num_prompts"), sheet.having("failed")
+    completed = sheet.having("completed")
+    sent = sheet.having("num_prompts")
+    failed = sheet.having("failed")
     is_serving = sent is not None or sheet.having("request_throughput") is not None
     if completed is None or not is_serving or completed in tested or failed in tested:
         return {}

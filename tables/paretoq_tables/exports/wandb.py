@@ -29,7 +29,8 @@ def unfold_wandb(sheet: Sheet) -> Sheet:
                     check_extent(sheet.label, len(sheet), len(unfolded) + 1, sheet.limits)
                     unfolded[key] = [""] * len(sheet)
                 unfolded[key][row] = value
-        sheet.names[at : at + 1], sheet.columns[at : at + 1] = unfolded, unfolded.values()
+        sheet.names[at : at + 1] = unfolded
+        sheet.columns[at : at + 1] = unfolded.values()
     return sheet
 
 

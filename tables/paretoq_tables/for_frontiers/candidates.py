@@ -87,7 +87,8 @@ def read_candidates(
         held = [held_candidates(tree, source) for source, tree in runs]
         if None not in held:
             given = {name: getattr(options, name) for name in ("where", "candidate", "derive", "on")}
-            if used := [name for name, value in given.items() if value and value != options.remembered.get(name)]:
+            used = [name for name, value in given.items() if value and value != options.remembered.get(name)]
+            if used:
                 mend = f"leave out {option(used[0])}"
                 raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {mend}")
             return ReadCandidates([candidate for each in held for candidate in each or ()], None, [])
@@ -132,7 +133,8 @@ def _can_be_judged(rows: Selection) -> bool:
 
 
 def _cases(rows: Selection, names: list[str]) -> Iterator[Object]:
-    if (cases := rows.cases) is None:
+    cases = rows.cases
+    if cases is None:
         raise needs_cases("the frontier has a confidence, so it")
     measures = dict(zip(names, rows.measures(), strict=True))
     order = np.argsort(cases.owners, kind="stable")
@@ -187,7 +189,8 @@ def _check_ids(rows: Selection) -> None:
     sheet = rows.sheet
     if rows.id_column is None:
         raise InvalidInput(f"{sheet.label} has no column that names its rows; add one, or pick one with {option('id')}")
-    if fault := _id_fault(rows, at := sheet.find(rows.id_column)):
+    fault = _id_fault(rows, at := sheet.find(rows.id_column))
+    if fault:
         distinct = (at for at in natural_ids(sheet, list(map(sheet.find, rows.names))) if not _id_fault(rows, at))
         example = next((f", such as {quote(sheet.names[at])}," for at in distinct), "")
         mend = (
@@ -198,10 +201,14 @@ def _check_ids(rows: Selection) -> None:
 
 
 def _id_fault(rows: Selection, at: int) -> tuple[int, str] | None:
-    sheet, seen = rows.sheet, dict[str, int]()
+    sheet = rows.sheet
+    seen = dict[str, int]()
     for index in rows.indices.tolist():
-        if not (name := tidy(cell := sheet.columns[at][index])) or (isinstance(cell, Numeral) and absence(cell)):
+        cell = sheet.columns[at][index]
+        name = tidy(cell)
+        if not name or (isinstance(cell, Numeral) and absence(cell)):
             return index, "the id is empty"
-        if (first := seen.setdefault(name, index)) != index:
+        first = seen.setdefault(name, index)
+        if first != index:
             return index, f"the id {quote(name)} is already on {sheet.place(first)}"
     return None

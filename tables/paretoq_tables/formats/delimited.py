@@ -19,11 +19,13 @@ _DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _LONGEST_CELL = 16 << 20
-_STRETCH, _SAMPLE = 1 << 15, 1 << 13
+_STRETCH = 1 << 15
+_SAMPLE = 1 << 13
 
 
 def find_delimiter(text: str) -> str | None:
-    if declared := _DECLARED.match(text):
+    declared = _DECLARED.match(text)
+    if declared:
         return declared[1]
     sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE and "\n" in text[:_SAMPLE] else text[:_SAMPLE]
     present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
@@ -56,7 +58,8 @@ def _is_bare(source: Source, delimiter: str | None) -> bool:
 
 
 def _read(source: Source, delimiter: str) -> Sheet:
-    text = source.text[declared.end() :] if (declared := _DECLARED.match(source.text)) else source.text
+    declared = _DECLARED.match(source.text)
+    text = source.text[declared.end() :] if declared else source.text
     blocks = _reported(delimited_rows(source.label, text, delimiter), text.count("\n") + 1, source.options.progress)
     sheet = sheet_of_grid(blocks, source)
     sheet.delimiter = delimiter

@@ -46,12 +46,14 @@ def sheet_of_document(document: Any, source: Source) -> Sheet:
         partial(_of_record, document, source),
         partial(_with_inner_rows, document, source),
     ]
-    best, most_found = None, 0
+    best = None
+    most_found = 0
     for layout in layouts if asked else ():
         sheet = layout()
         found = 0 if sheet is None else _criteria_in(sheet, asked)
         if found > most_found:
-            best, most_found = sheet, found
+            best = sheet
+            most_found = found
         if found == len(asked):
             break
     if best is not None:

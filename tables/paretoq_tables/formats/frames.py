@@ -63,9 +63,11 @@ def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Shee
         names = [joined_name(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
         series = [frame.iloc[:, at] for at in range(len(names))]
     elif hasattr(frame, "get_columns"):
-        names, series = frame.columns, frame.get_columns()
+        names = frame.columns
+        series = frame.get_columns()
     elif hasattr(frame, "column_names"):
-        names, series = frame.column_names, frame.columns
+        names = frame.column_names
+        series = frame.columns
     else:
         kinds = "a path, a pandas or Polars DataFrame, a list of dicts or a NumPy array"
         raise InvalidInput(f"a {type(frame).__name__} is no table; give {kinds}")
@@ -74,7 +76,8 @@ def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Shee
 
 def _with_index(frame: Any) -> Any:
     """An index that says something becomes a column, unless it only repeats one."""
-    index, taken = frame.index, {fold(str(name)) for name in frame.columns}
+    index = frame.index
+    taken = {fold(str(name)) for name in frame.columns}
     if not any(index.names) and index.dtype.kind in "iu":
         return frame
     if all(name is not None and name in frame.columns for name in index.names):
@@ -89,8 +92,10 @@ def _sheet(label: str, names: Iterable[Any], series: Sequence[Any], limits: Limi
         for name, cells in zip(names, series, strict=True)
         for column in _flat(str(name), cells, limits.max_json_depth)
     ]
-    names, series = [name for name, _ in columns], [cells for _, cells in columns]
-    if len(lengths := set(map(len, series)) or {0}) > 1:
+    names = [name for name, _ in columns]
+    series = [cells for _, cells in columns]
+    lengths = set(map(len, series)) or {0}
+    if len(lengths) > 1:
         raise InvalidInput(f"{label}: its columns differ in length; give each one value a row")
     check_extent(label, count := lengths.pop(), len(series), limits)
     return Sheet(
@@ -101,7 +106,8 @@ def _sheet(label: str, names: Iterable[Any], series: Sequence[Any], limits: Limi
 def _flat(name: str, series: Any, depth: int) -> Iterator[tuple[str, Any]]:
     """A column of structs or dicts as a column for each field, named as in JSON."""
     parts: list[tuple[str, Any]] = []
-    if hasattr(kind := getattr(series, "dtype", None), "to_schema"):
+    kind = getattr(series, "dtype", None)
+    if hasattr(kind, "to_schema"):
         parts = [(each.name, each) for each in series.struct.unnest().get_columns()]
     elif str(getattr(series, "type", "")).startswith("struct<"):
         parts = [(each.name, cells) for each, cells in zip(series.type, series.flatten(), strict=True)]
@@ -126,7 +132,8 @@ def _cells(series: Any) -> Sequence[str]:
         ]
     array = np.asarray(series)
     if array.ndim == 1 and array.dtype.kind in "fiu" and array.dtype.itemsize <= 8:
-        doubles, kind = widened(array), str(getattr(series, "dtype", getattr(series, "type", ""))).lower()
+        doubles = widened(array)
+        kind = str(getattr(series, "dtype", getattr(series, "type", ""))).lower()
         # Integers with gaps arrive as doubles too, so large ones are fetched again as they are.
         if not (np.isfinite(doubles) & (np.abs(doubles) >= 2.0**53)).any():
             return ArrayCells(doubles, "int" in kind) if array.dtype.kind == "f" else ArrayCells(array)

@@ -62,7 +62,8 @@ def sheet_of_grid(blocks: Iterator[Block], source: Source, unit: str = "line", *
         body.add(rows, numbers)
 
     used = [at for at, name in enumerate(header.names) if name or any(map(str.strip, body.columns[at]))]
-    names, columns = [header.names[at] or str(at + 1) for at in used], [body.columns[at] for at in used]
+    names = [header.names[at] or str(at + 1) for at in used]
+    columns = [body.columns[at] for at in used]
     sheet = Sheet(source.label, names, list(columns), body.lines, source.limits, unit, has_header=has_header)
     named = dict(zip(used, sheet.names, strict=True))
     sheet.aliases = {named[at]: aliases for at, aliases in header.aliases.items() if at in named}
@@ -97,7 +98,9 @@ class _Body:
     """The rows below the header, by column. `hashed` are those that start with #."""
 
     def __init__(self, source: Source, unit: str, header: list[str]) -> None:
-        self._source, self._unit, self._header = source, unit, header
+        self._source = source
+        self._unit = unit
+        self._header = header
         self.columns: list[list[str]] = [[] for _ in header]
         self.lines: list[int] = []
         self.hashed: list[int] = []
@@ -120,9 +123,12 @@ class _Body:
         return self._header[0] not in firsts and not _SUSPECT_START.search("\n" + "\n".join(firsts) + "\n")
 
     def _tidied(self, rows: Sequence[Row], numbers: Sequence[int]) -> Block:
-        kept, lines, width = list[Row](), [], len(self._header)
+        kept = list[Row]()
+        lines = []
+        width = len(self._header)
         for row, line in zip(rows, numbers, strict=True):
-            cells, hashed = [*row[:width], *[""] * (width - len(row))], _is_hashed(row)
+            cells = [*row[:width], *[""] * (width - len(row))]
+            hashed = _is_hashed(row)
             is_remark = hashed and len(row) != width and not any(map(is_value, (row[0].lstrip("# "), *row[1:])))
             # A header comes again where files were joined end to end.
             if _is_filler(row) or cells == self._header or is_remark:

@@ -34,7 +34,8 @@ def extent(row: Row) -> int:
 def header_at(top: Sequence[tuple[int, Row]], start: int, width: int) -> Header:
     """The header around the row at `start`. It takes in the rows below that are no data, and any groups above."""
     rows = [[_UNNAMED.sub("", cell).strip() for cell in (*row[:width], *[""] * (width - len(row)))] for _, row in top]
-    first, end = start, start + 1
+    first = start
+    end = start + 1
     while (
         end - start < _MOST_LEVELS
         and end < len(rows) - 1
@@ -45,7 +46,8 @@ def header_at(top: Sequence[tuple[int, Row]], start: int, width: int) -> Header:
         first -= 1
     if first < start == end - 1 < len(rows) - 2 and not rows[start][0] and _names_the_index(rows[end], rows[end + 1 :]):
         end += 1
-    own, whole = _joined(rows[start:end]), _joined(rows[first:end])
+    own = _joined(rows[start:end])
+    whole = _joined(rows[first:end])
     # A row of groups joins the names only where they need it: otherwise it may as well be a title.
     header = Header(own if all(own) and len(set(own)) == width else whole if _helps(own, whole) else own, end)
     if end - first > 1:

@@ -26,7 +26,11 @@ class Record(dict[str, Any]):
 
 def read_json(source: Source) -> Any:
     """One document, or the list of them where several follow each other."""
-    text, documents, at, counted, line = source.text, [], 0, 0, 1
+    text = source.text
+    documents = []
+    at = 0
+    counted = 0
+    line = 1
     decoder = json.JSONDecoder(
         object_pairs_hook=partial(_record, source),
         parse_float=Numeral,
@@ -36,7 +40,8 @@ def read_json(source: Source) -> Any:
     )
     try:
         while found := _NOT_SPACE.search(text, at):
-            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            line = line + text.count("\n", counted, found.start())
+            counted = found.start()
             try:
                 document, at = decoder.raw_decode(text, found.start())
             except json.JSONDecodeError:
@@ -86,7 +91,8 @@ def _with_comments(source: Source, start: int, end: int | None = None) -> tuple[
         return _with_comments(source, start, at)
     if "is empty" in cause and at >= len(source.text):
         return None, at
-    line, column = source.text.count("\n", 0, at) + 1, at - source.text.rfind("\n", 0, at)
+    line = source.text.count("\n", 0, at) + 1
+    column = at - source.text.rfind("\n", 0, at)
     raise InvalidInput(f"{source.label}, line {line}, column {column}: not JSON ({printable(cause)})")
 
 

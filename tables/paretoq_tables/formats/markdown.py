@@ -99,7 +99,8 @@ def _without_comments(text: str) -> tuple[list[int], list[str]]:
 
 
 def _tables(tokens: Sequence[Token], numbers: Sequence[int], lines: Sequence[str]) -> list[_Table]:
-    tables, heading = list[_Table](), ""
+    tables = list[_Table]()
+    heading = ""
     for before, token in pairwise([Token("", "", 0), *tokens]):
         if before.type == "heading_open":
             heading = _seen(token)
@@ -121,7 +122,9 @@ def _tables(tokens: Sequence[Token], numbers: Sequence[int], lines: Sequence[str
 
 
 def _seen(inline: Token, with_struck: bool = False) -> str:
-    text, struck, closers = "", 0, list[str]()
+    text = ""
+    struck = 0
+    closers = list[str]()
     for piece in inline.children or ():
         tag = _TAG.match(piece.content) if piece.type == "html_inline" else None
         name, closes = (tag[2].lower(), bool(tag[1])) if tag else (piece.tag, piece.nesting < 0)

@@ -56,11 +56,14 @@ _UNNAMED = Format("text", table=partial(read_if_table, read=read_unnamed))
 
 def format_of(source: Source) -> Format:
     """The one asked for. Otherwise binary content decides before the file's name, and that before text."""
-    if (asked := source.options.format) is not None:
-        if not (found := (BY_SUFFIX | FORMATS).get(asked.lower())):
+    asked = source.options.format
+    if asked is not None:
+        found = (BY_SUFFIX | FORMATS).get(asked.lower())
+        if not found:
             raise InvalidInput(f"there is no format {quote(asked)}; {suggestion(asked, FORMATS)}")
         return found
-    if binary := binary_format(source):
+    binary = binary_format(source)
+    if binary:
         return FORMATS[binary]
     if source.suffix in BY_SUFFIX and source.suffix != "xlsx":  # which a CSV file is sometimes called
         named = BY_SUFFIX[source.suffix]

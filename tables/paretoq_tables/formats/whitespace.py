@@ -12,12 +12,16 @@ def starts_with_numbers(text: str) -> bool:
 
 
 def read_whitespace(source: Source) -> Sheet:
-    text, progress = source.text, source.options.progress
+    text = source.text
+    progress = source.options.progress
     cells: list[str] = []
     lines: list[int] = []
     sets: list[str] = []
     names: list[str] = []
-    current, parted, has_header, total = Numeral(1), False, False, text.count("\n") + 1
+    current = Numeral(1)
+    parted = False
+    has_header = False
+    total = text.count("\n") + 1
     for number, line in enumerate(text.split("\n"), 1):
         row = line.partition("#")[0].split()
         if not row:
@@ -37,7 +41,8 @@ def read_whitespace(source: Source) -> Sheet:
                 "columns; give each row one value a column, or save the table as CSV"
             )
         if parted:
-            current, parted = Numeral(int(current) + 1), False
+            current = Numeral(int(current) + 1)
+            parted = False
         cells += row
         lines.append(number)
         sets.append(current)

@@ -28,7 +28,8 @@ from paretoq_tables.formats.number_formats import unit_of_format
 from paretoq_tables.sheet import Numeral, Sheet, Uncomputed, fold, text_of, with_unit
 from paretoq_tables.sources import Source
 
-_LAST_ROW, _LONGEST_CELL = 1_048_576, 32_767
+_LAST_ROW = 1_048_576
+_LONGEST_CELL = 32_767
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Real workbooks shrink about tenfold.
 _MOST_EXPANSION = 100
@@ -37,7 +38,8 @@ _MERGED_COLUMNS = 100
 # Two things that openpyxl does not tell when it streams a sheet's values.
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):([A-Z]{1,3})([0-9]{1,7})"')
 _FORMULA = rb'<c r="([A-Z]{1,3})([0-9]{1,7})"[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>%b)?</c>'
-_UNCOMPUTED, _UNCOMPUTED_OR_ZERO = re.compile(_FORMULA % b""), re.compile(_FORMULA % b"|<v>0</v>")
+_UNCOMPUTED = re.compile(_FORMULA % b"")
+_UNCOMPUTED_OR_ZERO = re.compile(_FORMULA % b"|<v>0</v>")
 
 
 class _StruckName(str):

@@ -33,7 +33,8 @@ class _Open:
 
 def read_yaml(source: Source) -> Any:
     """One document, or the list of them where there are several."""
-    if len(text := source.text) > _LARGEST:
+    text = source.text
+    if len(text) > _LARGEST:
         raise LimitExceeded(f"{source.label} is over {_LARGEST // MIB} MiB, too much for YAML; save it as CSV or JSON")
     try:
         documents = [document for document in _documents(source, text) if document is not None]
@@ -51,7 +52,8 @@ def _documents(source: Source, text: str) -> list[Any]:
     stack = [_Open([], None, 0, 0)]
     anchors: dict[str, tuple[Any, int]] = {}
     # Roughly the characters that the file would have with every alias written out.
-    size, most = 0, 20 * len(text) + 4 * MIB
+    size = 0
+    most = 20 * len(text) + 4 * MIB
     for event in yaml.parse(text, Loader=_Parser):
         line = event.start_mark.line + 1 if event.start_mark else 0
         if isinstance(event, yaml.CollectionStartEvent):
@@ -63,15 +65,19 @@ def _documents(source: Source, text: str) -> list[Any]:
         if isinstance(event, yaml.CollectionEndEvent):
             ended = stack.pop()
             node: Any = _mapping(source, ended) if isinstance(event, yaml.MappingEndEvent) else ended.items
-            anchor, weight = ended.anchor, size - ended.size_before
+            anchor = ended.anchor
+            weight = size - ended.size_before
         elif isinstance(event, yaml.ScalarEvent):
-            node, anchor, weight = _scalar(event), event.anchor, len(event.value) + 4
+            node = _scalar(event)
+            anchor = event.anchor
+            weight = len(event.value) + 4
             size += weight
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 message = f"the alias {quote(event.anchor)} refers to itself or to nothing; write its value out"
                 raise InvalidInput(f"{source.label}, line {line}: {message}")
-            (node, weight), anchor = anchors[event.anchor], None
+            node, weight = anchors[event.anchor]
+            anchor = None
             size += weight
             if size > most:
                 raise LimitExceeded(f"{source.label}, line {line}: aliases expand it too far; write the values out")
@@ -91,7 +97,8 @@ def _scalar(event: yaml.ScalarEvent) -> Any:
 
 
 def _mapping(source: Source, ended: _Open) -> Record:
-    record, merged = Record(), []
+    record = Record()
+    merged = []
     record.line = ended.line
     for key, value in zip(ended.items[::2], ended.items[1::2], strict=True):
         if key == "<<":

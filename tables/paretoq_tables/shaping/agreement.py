@@ -29,8 +29,10 @@ class _Scale(NamedTuple):
 
     @classmethod
     def of(cls, sheet: Sheet, name: str, numbers: Numbers) -> "_Scale":
-        unit, largest = numbers.unit, float(np.abs(numbers.column.doubles).max(initial=0))
-        bracketed = found[1].strip() if (found := BRACKETED.search(name)) else ""
+        unit = numbers.unit
+        largest = float(np.abs(numbers.column.doubles).max(initial=0))
+        found = BRACKETED.search(name)
+        bracketed = found[1].strip() if found else ""
         return cls(
             unit=unit.unit if unit and not unit.is_only_a_sign else None,
             stated=bool(stated_unit(sheet, sheet.names.index(name))),
@@ -42,7 +44,8 @@ class _Scale(NamedTuple):
 
     def mend_beside(self, other: "_Scale", name: str) -> str | None:
         """The rules are those for the cells of one column. Under a heading with `%`, a bare 85 stays 85."""
-        sign, theirs = self.sign or self.heading_sign, other.sign or other.heading_sign
+        sign = self.sign or self.heading_sign
+        theirs = other.sign or other.heading_sign
         if self.unit and (self.unit[1:] != other.unit[1:] if other.unit else self.unit.base and theirs and not sign):
             return "write them alike"
         if (
@@ -80,7 +83,9 @@ class Scales:
     def clashes(self) -> Iterator[str]:
         for seen in self._seen.values():
             for one, other in permutations(seen, 2):
-                (first, name), second = seen[one], seen[other][0]
-                if mend := one.mend_beside(other, name):
+                first, name = seen[one]
+                second = seen[other][0]
+                mend = one.mend_beside(other, name)
+                if mend:
                     yield f"{second} has other units than {first} in {quote(name)}; {mend}"
                     break

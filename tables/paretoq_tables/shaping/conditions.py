@@ -92,7 +92,9 @@ class Condition:
         return is_a_name and self.asked.sign[0] in "=!" and self.asked.text in self.sheet.columns[self.column]
 
     def _numbers(self, wanted: Flags, options: ReadOptions) -> Tested:
-        sheet, (_, sign, text, _), name = self.sheet, self.asked, self.sheet.names[self.column]
+        sheet = self.sheet
+        _, sign, text, _ = self.asked
+        name = self.sheet.names[self.column]
         numbers = read_numbers(sheet, self.column, wanted, replace(options, base_units=False))
         try:
             bound = in_unit(text, numbers.unit, name, sheet.limits, options.decimal) or Fraction(0)
@@ -106,10 +108,12 @@ class Condition:
 
     def _times(self, wanted: Flags) -> Tested:
         """A bound lasts as long as its last unit, so a day includes all of its times."""
-        start, rows = cast(datetime, moment_of(self.asked.text)), np.flatnonzero(wanted).tolist()
+        start = cast(datetime, moment_of(self.asked.text))
+        rows = np.flatnonzero(wanted).tolist()
         clock = _CLOCK.match(self.asked.text, len("2025-01-31"))
         length = _LENGTHS[clock.lastindex or 0] if clock else timedelta(days=1)
-        passed, absent = np.zeros(len(self.sheet), np.bool_), {}
+        passed = np.zeros(len(self.sheet), np.bool_)
+        absent = {}
         for row, moment in zip(rows, read_moments(self.sheet, self.column, rows), strict=True):
             if moment is None:
                 absent[row] = "empty"
@@ -118,7 +122,8 @@ class Condition:
         return Tested(passed, absent)
 
     def _texts(self) -> Tested:
-        cells, (_, sign, text, kind) = self.sheet.columns[self.column], self.asked
+        cells = self.sheet.columns[self.column]
+        _, sign, text, kind = self.asked
         key = tidy if "~" in sign else name_key
         sought = key(text).casefold()
         verdicts = {cell: _TESTS[sign](key(cell).casefold(), sought) for cell in dict.fromkeys(cells)}
@@ -135,7 +140,9 @@ def tests_of(options: ReadOptions) -> list[Comparison]:
 
 def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[Comparison]:
     """This much can be checked without the file."""
-    found, at, shown = list[Comparison](), 0, option("where", text[:200])
+    found = list[Comparison]()
+    at = 0
+    shown = option("where", text[:200])
     while at < len(text) or not found:
         match = _COMPARISON.match(text, at) if len(text) <= 2000 else None
         if not match or (match["value"] == _unquoted(match["value"]) and _OR.search(match["value"])):
@@ -143,8 +150,11 @@ def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[
                 f"{shown} is not a comparison; write COLUMN SIGN VALUE, such as 'accuracy >= 0.9', with one of "
                 '< <= > >= = != ~ !~, and join several with "and". There is no "or"; quote a value that has it'
             )
-        sign, value, at = match["sign"], _unquoted(match["value"]), match.end()
-        orders, bare = sign[0] in "<>", value == match["value"] and "~" not in sign
+        sign = match["sign"]
+        value = _unquoted(match["value"])
+        at = match.end()
+        orders = sign[0] in "<>"
+        bare = value == match["value"] and "~" not in sign
         asked = Comparison(_unquoted(match["column"]), sign, value, "text")
         if bare and (quantity := read_quantity(value)) and (read_numeral(value) or orders or is_value(value)):
             typed_number(value, quantity.number, limits, decimal)

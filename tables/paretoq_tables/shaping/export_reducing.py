@@ -45,7 +45,9 @@ def reduced_export(
     groups = sheet.labels(options.group_by, np.arange(len(sheet)))[0] if options.group_by else np.zeros(len(sheet), int)
     field = Field(sheet.label, groups, is_competing, ids.__getitem__)
 
-    titles, by_case, totals_only = {}, {}, {}
+    titles = {}
+    by_case = {}
+    totals_only = {}
     for name, sign in signs.items():
         call = call_in(sheet, name)
         column = _column_named(sheet, table, call[1] if call else name)

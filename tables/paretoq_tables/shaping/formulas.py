@@ -204,7 +204,8 @@ def _term(node: ast.expr, source: str) -> Term:
         case ast.Name() | ast.Attribute() if re.fullmatch(r"[\w.]+", written):
             return written
         case ast.Call(ast.Name(how), [inner], []) if AGGREGATE.fullmatch(how):
-            if isinstance(column := _term(inner, source), str):
+            column = _term(inner, source)
+            if isinstance(column, str):
                 return f"{how}({column})"
     raise ValueError
 

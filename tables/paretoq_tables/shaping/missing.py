@@ -106,7 +106,8 @@ class _Gaps:
 
     def unlisted(self) -> tuple[Ints, Ints]:
         """For each due slot that a candidate has no row for: that candidate, and another's row of the slot."""
-        owners, templates = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        owners = [np.zeros(0, np.int64)]
+        templates = [np.zeros(0, np.int64)]
         if self.slots is not None:
             row_of_slot = np.zeros(self._width, np.int64)
             row_of_slot[self.slots] = np.arange(len(self.slots))

@@ -41,7 +41,8 @@ class Side(NamedTuple):
 
 def paired_cases(first: Side, second: Side, options: ReadOptions) -> Cases:
     """The candidates are 0 and 1, and the measures have the first's names. Missing results follow the user's rule."""
-    one, other = first.cases(), second.cases()
+    one = first.cases()
+    other = second.cases()
     labels = _joined_labels(one.labels, other.labels)
     cases = labels["case"].codes if "case" in labels else None
     clusters = labels["cluster"].codes if "cluster" in labels else None

@@ -150,7 +150,8 @@ class Reduction:
         measures[title] = self._measure(title, at, call[0] if call else usual_how, sign)
 
     def _measure(self, title: str, at: int, how: str, sign: int) -> Measure:
-        data, indices = self._data, self._rows.indices
+        data = self._data
+        indices = self._rows.indices
         wanted = np.zeros(len(data), np.bool_)
         wanted[indices] = True
         numbers = read_numbers(data, at, wanted, self._options)

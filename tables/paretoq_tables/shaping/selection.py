@@ -108,7 +108,8 @@ class Selection:
 
     def written(self, position: int | np.integer[Any]) -> list[str]:
         """The criteria as the file writes them, each with any unit that stands beside it."""
-        index, columns = int(self.indices[position]), self.sheet.columns
+        index = int(self.indices[position])
+        columns = self.sheet.columns
         return [" ".join(shown(columns[at][index]).strip() for at in places).strip() for places in self._written_in]
 
     def is_computed(self, criterion: int) -> bool:
@@ -140,7 +141,8 @@ class Selection:
             scalar_of(cells[index], self.sheet.typed) if typed and name != self.id_column else cells[index]
             for name, cells in zip(self.sheet.names, self.sheet.columns, strict=True)
         ]
-        if (position := self._positions[index]) >= 0:
+        position = self._positions[index]
+        if position >= 0:
             for name, cell in zip(self.names, self.cells(position), strict=True):
                 at = self.sheet.names.index(name)
                 if name not in self.unit_names and not isinstance(self.sheet.columns[at], ComputedCells):
@@ -198,7 +200,8 @@ def select(
     places = [sheet.find(name) for name in columns]
     options = replace(options, asked=options.asked or columns)
     names = [sheet.names[at] for at in places]
-    if repeated := [name for at, name in enumerate(names) if name in names[:at]]:
+    repeated = [name for at, name in enumerate(names) if name in names[:at]]
+    if repeated:
         raise InvalidInput(f"the column {quote(repeated[0])} is named twice; give each criterion once")
     ids = natural_ids(sheet, places) if options.id is None else [sheet.find_or_join(options.id)]
     conditions = [

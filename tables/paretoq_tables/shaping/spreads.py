@@ -26,7 +26,8 @@ _SAYS_NO_MORE = ("", "score", "value", "result", "time")
 
 def spread_of(rows: Selection, position: int, criterion: int, options: ReadOptions) -> float | None:
     """In the criterion's unit. None if there is none, and infinite if there is one whose size is not given."""
-    sheet, index = rows.sheet, int(rows.indices[position])
+    sheet = rows.sheet
+    index = int(rows.indices[position])
     at = sheet.names.index(rows.names[criterion])
     unit = rows.units[criterion]
     written = spread_in(sheet.columns[at][index])

@@ -257,7 +257,10 @@ class _Summaries:
         return self._sheet.labels(self._sheet.names[self._name_column or 0], np.arange(len(self._sheet)))[0]
 
     def _fit(self, row: int, block: Ints, statistics: Sequence[Statistic], to_the_end: bool = True) -> _Fit:
-        matching, differing, chance, is_plausible = 0, 0, 1.0, True
+        matching = 0
+        differing = 0
+        chance = 1.0
+        is_plausible = True
         for values in self._numbers:
             others = values[block][~np.isnan(values[block])]
             value = float(values[row])

@@ -8,5 +8,6 @@ log = logging.getLogger(__name__)
 
 
 def run(stores: Stores) -> None:
-    if moved := stores.ledger.leases.resume_parked():
+    moved = stores.ledger.leases.resume_parked()
+    if moved:
         log.info("%d jobs no longer wait for storage", moved)

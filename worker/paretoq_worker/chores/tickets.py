@@ -8,5 +8,6 @@ log = logging.getLogger(__name__)
 
 
 def run(stores: Stores) -> None:
-    if issued := stores.ledger.leases.reissue_tickets():
+    issued = stores.ledger.leases.reissue_tickets()
+    if issued:
         log.debug("reissued %d tickets", issued)

@@ -85,7 +85,8 @@ def read_snapshot(connection: Connection, frontier: Frontier, now_ms: int) -> Sn
 
 
 def next_generation(snapshot: Snapshot, trigger: str, stores: Stores, effort: Effort) -> NextGeneration:
-    frontier, settings = snapshot.frontier, snapshot.settings
+    frontier = snapshot.frontier
+    settings = snapshot.settings
     sourced = _sourced(snapshot, stores) if settings.source else Sourced()
     current, aged_out = _current([*snapshot.stored, *sourced.candidates], settings, snapshot.now_ms)
     current = sourced.marked(current)

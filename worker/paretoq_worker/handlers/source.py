@@ -58,7 +58,8 @@ class Sourced:
         """Those that go on with values from before their failure are marked as stale."""
         lines = list(candidates.lines) if self.failures else candidates.lines
         for id, (when, reason) in self.failures.items():
-            if (row := candidates.row_of(id)) is not None and candidates[row]["measured_at"] <= when:
+            row = candidates.row_of(id)
+            if row is not None and candidates[row]["measured_at"] <= when:
                 [lines[row]] = jsontext.lines([candidates[row] | {"stale": reason}])
         return replace(candidates, lines=lines)
 

@@ -103,11 +103,13 @@ class Gate:
         criteria = []
         for at, (name, measure) in enumerate(cases.measures.items()):
             figures = figures_of(cases, measure)
-            before, after = figures[0], figures[1]
+            before = figures[0]
+            after = figures[1]
             estimate = Estimate(before, after)
             if name[:200] not in output["constant"]:
                 missing = 0 if self.problem.how.missing else sum(cases.left_out.get(name, {}).values())
-                change, baseline = _ends(new["differences"][at]), _ends(old["intervals"][at])
+                change = _ends(new["differences"][at])
+                baseline = _ends(old["intervals"][at])
                 estimate = Estimate(before, after, change, baseline, new["count"], missing, new["largest_unseen"][at])
             criteria.append(self._entry(at, estimate) | _flips(cases, measure, self.problem.signs[at]))
         return Comparison(pair, "cases", criteria, output["constant"], list(assumptions(output)), output["clustered"])
@@ -123,13 +125,15 @@ class Gate:
         level = (1 - self.confidence) / (2 * len(self.allowances) * self.pair_count)
         deviations = NormalDist().inv_cdf(1 - level)
         margin = deviations * math.hypot(old, new)
-        change, value = nearest_double(after - before), nearest_double(before)
+        change = nearest_double(after - before)
+        value = nearest_double(before)
         return Estimate(
             before, after, (change - margin, change + margin), (value - deviations * old, value + deviations * old)
         )
 
     def _entry(self, at: int, estimate: Estimate) -> dict[str, Any]:
-        sign, allowance = self.problem.signs[at], self.allowances[at]
+        sign = self.problem.signs[at]
+        allowance = self.allowances[at]
         loss = sign * (estimate.after - estimate.before)
         allowed = allowance.size * (abs(estimate.before) if allowance.is_share else 1)
         entry: dict[str, Any] = {

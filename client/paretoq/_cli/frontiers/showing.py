@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 _IDS_SHOWN = 10
 _GENERATIONS_SHOWN = 30
 _LONGEST_VALUE = 22
-_LONGEST_BAR, _BESIDE_BAR = 24, 72
+_LONGEST_BAR = 24
+_BESIDE_BAR = 72
 
 
 def show(
@@ -41,7 +42,8 @@ def show(
     print_generation(shown) if shown else say(
         "No generation yet. Add candidates, then run `paretoq frontier recompute`."
     )
-    if (run := frontier.last_run) and run.status != "succeeded":
+    run = frontier.last_run
+    if run and run.status != "succeeded":
         say(f"Last run, {local_time(run.created_at)}: {run.status}" + (f": {run.error.message}" if run.error else ""))
     if frontier.latest and frontier.changed_since_generation:
         say("The candidates have changed since the latest generation; `paretoq frontier recompute` counts them.")
@@ -55,7 +57,8 @@ def show(
 def print_generation(generation: Generation) -> None:
     from paretoq_specs.sentences import shipped_sentences, staleness
 
-    solutions, entered = generation.solutions, set(generation.entered)
+    solutions = generation.solutions
+    entered = set(generation.entered)
     verdicts = {each.id: each.verdict.replace("_", " ") for each in generation.verdicts}
     names = list(generation.reference or ())
     how_stale = staleness(len(generation.stale), generation.candidate_count)

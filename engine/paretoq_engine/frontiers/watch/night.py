@@ -74,7 +74,8 @@ class Night:
         return now is None or id not in marks or self.yardstick.has_moved(marks[id], now)
 
     def plainly_beats(self, rival: str, id: str, marks: Mapping[str, Mark]) -> bool:
-        one, other = self.mark_now(rival), self.mark_now(id)
+        one = self.mark_now(rival)
+        other = self.mark_now(id)
         if one is None or other is None or not {rival, id} <= marks.keys():
             return False
         return self.yardstick.plainly_beats(one, other, (marks[rival], marks[id]))

@@ -55,14 +55,16 @@ def _has_recovered(night: Night, id: str, at: int, found: _Comparison) -> bool:
     yardstick = night.yardstick
     if yardstick.loss(at, found.old, found.new) <= yardstick.allowance(at, found.old, found.new) / 2:
         return True
-    last_night, now = night.marks_before([id]).get(id), night.mark_now(id)
+    last_night = night.marks_before([id]).get(id)
+    now = night.mark_now(id)
     if last_night is None or now is None:
         return False
     return yardstick.loss(at, last_night, now) < 0 and yardstick.is_beyond_noise(at, last_night, now)
 
 
 def _by_values(night: Night, baseline: Baseline, id: str) -> _Comparison:
-    old, new = baseline.mark, night.mark_now(id)
+    old = baseline.mark
+    new = night.mark_now(id)
     assert new is not None
     yardstick = night.yardstick
     criteria = range(len(night.settings.names))
@@ -71,14 +73,16 @@ def _by_values(night: Night, baseline: Baseline, id: str) -> _Comparison:
 
 
 def _can_compare_cases(night: Night, baseline: Baseline, tonight: StoredCandidate) -> bool:
-    old, new = baseline.candidate.get("cases"), tonight.get("cases")
+    old = baseline.candidate.get("cases")
+    new = tonight.get("cases")
     if night.settings.judged_at is None or not old or not new:
         return False
     return all(aggregate_of(old, name) == aggregate_of(new, name) for name in night.settings.names)
 
 
 def _by_cases(night: Night, baseline: Baseline, tonight: StoredCandidate, memory: Memory) -> _Comparison:
-    settings, yardstick = night.settings, night.yardstick
+    settings = night.settings
+    yardstick = night.yardstick
     assert settings.judged_at is not None
     risk = regression_risk(settings.judged_at)
     old_cases = cast(Cases, baseline.candidate["cases"])

@@ -31,7 +31,8 @@ def extended(streak: Streak | None, baseline: Cases, tonight: Cases, name: str, 
 
 def chance_of(streak: Streak) -> float:
     """At most this, for so many cases to be always worse, among those that were that or ever better."""
-    hits, misses = len(streak.always_worse), len(streak.ever_better)
+    hits = len(streak.always_worse)
+    misses = len(streak.ever_better)
     each = 1 / (streak.length + 1)
     odds = each / (1 - each)
     # The binomial tail's terms fall by at least this factor each, so their sum is under a geometric series.

@@ -17,7 +17,8 @@ def ranks(costs: Sequence[Doubles], most: int) -> Ints:
         return _ranks(columns, columns.argsort(axis=1), most)
     # Where the criteria go together, the row whose worst cost is least beats nearly all.
     kept = (columns <= columns[:, columns.max(axis=0).argmin(), None]).any(axis=0)
-    found, columns = np.full(columns.shape[1], 2, np.int32), columns.compress(kept, axis=1)
+    found = np.full(columns.shape[1], 2, np.int32)
+    columns = columns.compress(kept, axis=1)
     found[kept] = _ranks(columns, columns.argsort(axis=1), most)
     return found
 
@@ -34,10 +35,13 @@ def _meet(first: Ints, second: Ints) -> bool:
 def _ranks(columns: Doubles, orders: Ints, most: int) -> Ints:
     """`ahead` holds the rows that are nowhere worse than each, and so its copies too."""
     count = columns.shape[1]
-    ahead, seen = np.full((count, count // 64 + 1), -1, np.int64), np.empty(count // 64 + 1, np.int64)
+    ahead = np.full((count, count // 64 + 1), -1, np.int64)
+    seen = np.empty(count // 64 + 1, np.int64)
     places = np.zeros(count, np.int64)
     for d in range(len(columns)):
-        column, order, end = columns[d], orders[d], 0
+        column = columns[d]
+        order = orders[d]
+        end = 0
         seen[:] = 0
         for at in range(count):
             while end < count and column[order[end]] <= column[order[at]]:
@@ -49,7 +53,10 @@ def _ranks(columns: Doubles, orders: Ints, most: int) -> Ints:
             places[order[at]] += end
     # A dominator's places add up to less. Rows with the same sum join their fronts together, so no copy meets another.
     turns = _counting_order(places, len(columns) * count)
-    members, found, fronts, joined = np.zeros((min(most, count), len(seen)), np.int64), np.empty(count, np.int32), 0, 0
+    members = np.zeros((min(most, count), len(seen)), np.int64)
+    found = np.empty(count, np.int32)
+    fronts = 0
+    joined = 0
     for at in range(count):
         while places[turns[joined]] < places[turns[at]]:
             rank = found[turns[joined]]
@@ -57,7 +64,8 @@ def _ranks(columns: Doubles, orders: Ints, most: int) -> Ints:
                 members[rank - 1, turns[joined] >> 6] |= 1 << (turns[joined] & 63)
                 fronts = max(fronts, rank)
             joined += 1
-        front, beyond = 0, fronts
+        front = 0
+        beyond = fronts
         while front < beyond:
             middle = (front + beyond) >> 1
             if _meet(members[middle], ahead[turns[at]]):
@@ -70,7 +78,8 @@ def _ranks(columns: Doubles, orders: Ints, most: int) -> Ints:
 
 @kernel
 def _counting_order(keys: Ints, highest: int) -> Ints:
-    starts, order = np.zeros(highest + 2, np.int32), np.empty(len(keys), np.int64)
+    starts = np.zeros(highest + 2, np.int32)
+    order = np.empty(len(keys), np.int64)
     for key in keys:
         starts[key + 1] += 1
     for key in range(highest):

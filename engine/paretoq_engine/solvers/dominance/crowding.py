@@ -26,5 +26,6 @@ def neighbours(places: Ints, fronts: Ints) -> Neighbours:
     at = np.empty(count, np.int32)
     at[order] = np.arange(count, dtype=np.int32)
     ends = np.cumsum(np.bincount(fronts), dtype=np.int32)
-    first, last = ends[fronts - 1], ends[fronts] - 1
+    first = ends[fronts - 1]
+    last = ends[fronts] - 1
     return Neighbours(order[np.maximum(at - 1, first)], order[np.minimum(at + 1, last)], order[first], order[last])

@@ -13,12 +13,14 @@ from paretoq_engine.solvers.dominance.screening import screened
 from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
 
 NO_WITNESS = -1
-_UNCOMPILED_POINTS, _WORTH_KERNELS = 5000, 300
+_UNCOMPILED_POINTS = 5000
+_WORTH_KERNELS = 300
 
 
 def witnesses(points: Points, effort: Effort) -> Ints:
     """For each row, the lowest row that dominates it, or NO_WITNESS."""
-    if (found := _uncompiled_witnesses(points)) is not None:
+    found = _uncompiled_witnesses(points)
+    if found is not None:
         return found
     from paretoq_engine.solvers.dominance import tiles
 
@@ -46,7 +48,8 @@ def _on_front(costs: Sequence[Doubles], effort: Effort) -> Flags:
         import moocore
 
         return _presorted(partial(moocore.is_nondominated, keep_weakly=True), costs)
-    if (found := _ranks_without_tiles(costs, 1, effort)) is not None:
+    found = _ranks_without_tiles(costs, 1, effort)
+    if found is not None:
         return np.asarray(found == 1)
     from paretoq_engine.solvers.dominance import tiles
 
@@ -56,13 +59,17 @@ def _on_front(costs: Sequence[Doubles], effort: Effort) -> Flags:
 
 def _on_front_in_plane(xs: Doubles, ys: Doubles) -> Flags:
     order, ordered = sorting(xs)
-    ys, flags = ys.take(order), np.empty(len(xs), np.bool_)
-    least, leads = np.minimum.accumulate(ys), np.empty(len(xs), np.bool_)
+    ys = ys.take(order)
+    flags = np.empty(len(xs), np.bool_)
+    least = np.minimum.accumulate(ys)
+    leads = np.empty(len(xs), np.bool_)
     leads[0] = True
-    if (ties := ordered[1:] == ordered[:-1]).any():
+    ties = ordered[1:] == ordered[:-1]
+    if ties.any():
         # Of the rows that share an x, those lead that have its least y, if no smaller x has as little.
         firsts = np.append(True, ~ties)
-        so_far, runs = least[np.append(~ties, True)], firsts.cumsum() - 1
+        so_far = least[np.append(~ties, True)]
+        runs = firsts.cumsum() - 1
         leads = (ys == so_far[runs]) & (ys < np.append(np.inf, so_far)[runs])
     else:
         np.less(ys[1:], least[:-1], out=leads[1:])
@@ -80,7 +87,8 @@ def front_ranks(costs: Sequence[Doubles], effort: Effort) -> Ints:
         ranks: Ints = _presorted(moocore.pareto_rank, costs)
         ranks += 1
         return ranks
-    if (found := _ranks_without_tiles(costs, len(costs[0]), effort)) is not None:
+    found = _ranks_without_tiles(costs, len(costs[0]), effort)
+    if found is not None:
         return found
     from paretoq_engine.solvers.dominance import tiles
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from paretoq_engine.solvers.effort import Doubles, Effort, Ints
 
-_WORTH_THREADS, WORTH_PACKING = 50_000, 1000
+_WORTH_THREADS = 50_000
+WORTH_PACKING = 1000
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,24 @@ def sorting(values: Doubles | Ints) -> tuple[Ints, Doubles | Ints]:
     order.view(np.float64).sort()
     order &= mask
     ordered = values.take(order)
-    if len(falls := np.flatnonzero(ordered[1:] < ordered[:-1])):
+    falls = np.flatnonzero(ordered[1:] < ordered[:-1])
+    if len(falls):
         coarse = (ordered.view(np.int64) & ~mask).view(np.float64)
         tied = np.unique(coarse[falls])
         starts = coarse.searchsorted(tied, "left")
         sizes = coarse.searchsorted(tied, "right") - starts
         places = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
         moved = places[ordered[places].argsort()]
-        order[places], ordered[places] = order[moved], ordered[moved]
+        order[places] = order[moved]
+        ordered[places] = ordered[moved]
     return order, ordered
 
 
 def dense_ranks(values: Doubles | Ints) -> tuple[Ints, int]:
     """Each value's place among the distinct values, and how many of those there are."""
     order, ordered = sorting(values)
-    places, rises = np.arange(len(values), dtype=np.int32), ordered[1:] != ordered[:-1]
+    places = np.arange(len(values), dtype=np.int32)
+    rises = ordered[1:] != ordered[:-1]
     if not rises.all():
         np.cumsum(rises, out=places[1:])
     ranks = np.empty_like(places)
@@ -95,7 +99,8 @@ def _whole_vector_ranks(ranked: list[tuple[Ints, int]]) -> tuple[Ints, int]:
     for ranks, count in ranked:
         if span * count >= 2**63:
             key, span = dense_ranks(key)
-        key, span = key.astype(np.int64) * count + ranks, span * count
+        key = key.astype(np.int64) * count + ranks
+        span = span * count
         if count == len(key):  # this column has no ties, so later ones decide nothing
             break
     return dense_ranks(key)
@@ -111,12 +116,14 @@ def tiled_order(coordinates: Doubles | Ints, leaf: int) -> Ints:
     size = leaf << (-(-count // leaf) - 1).bit_length()
     depth = 0
     while size > leaf:
-        values, whole = coordinates[depth % width][order], count - count % size
+        values = coordinates[depth % width][order]
+        whole = count - count % size
         if whole:
             moves = np.argpartition(values[:whole].reshape(-1, size), size // 2, axis=1)
             moves += np.arange(0, whole, size)[:, None]
             order[:whole] = order[moves.ravel()]
         if count - whole > size // 2:
             order[whole:] = order[whole:][np.argpartition(values[whole:], size // 2)]
-        size, depth = size // 2, depth + 1
+        size = size // 2
+        depth = depth + 1
     return order

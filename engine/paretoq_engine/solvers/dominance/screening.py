@@ -9,7 +9,8 @@ import numpy as np
 
 from paretoq_engine.solvers.effort import Doubles, Ints
 
-LEAST_ROWS, _SAMPLE = 2000, 256
+LEAST_ROWS = 2000
+_SAMPLE = 256
 _LEAST_SHARE = 0.1
 
 
@@ -22,7 +23,9 @@ def screened(costs: Sequence[Doubles]) -> tuple[Ints | None, Sequence[Doubles]]:
         for cost, edge in zip(costs[1:], pivot[1:], strict=True):
             kept |= cost <= edge
         left = kept.nonzero()[0]
-        rows, before, costs = left if rows is None else rows[left], len(kept), [cost.take(left) for cost in costs]
+        rows = left if rows is None else rows[left]
+        before = len(kept)
+        costs = [cost.take(left) for cost in costs]
         if len(left) > (1 - _LEAST_SHARE / 2) * before:  # the sample misled
             break
     return rows, costs

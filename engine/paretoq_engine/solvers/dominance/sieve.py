@@ -10,7 +10,8 @@ from paretoq_engine.solvers.effort import Ints
 
 _SAMPLE = 1024
 # In work, as passes over all points. Uniform tables of up to four criteria stay within both.
-_MOST_PASSES, _MOST_PASSES_OF_SAMPLE = 100, 60
+_MOST_PASSES = 100
+_MOST_PASSES_OF_SAMPLE = 60
 
 
 def first_dominators(grid: Ints) -> Ints | None:
@@ -21,8 +22,11 @@ def first_dominators(grid: Ints) -> Ints | None:
 
 def _sift(grid: Ints, passes: int) -> Ints | None:
     count = grid.shape[1]
-    found, kept, standing = np.full(count, -1, np.int32), np.arange(count, dtype=np.int32), np.ones(count, np.bool_)
-    budget, turn = passes * count, 0
+    found = np.full(count, -1, np.int32)
+    kept = np.arange(count, dtype=np.int32)
+    standing = np.ones(count, np.bool_)
+    budget = passes * count
+    turn = 0
     while (budget := budget - len(kept)) >= 0:
         beaten = standing.copy()
         for places in grid:
@@ -34,6 +38,8 @@ def _sift(grid: Ints, passes: int) -> Ints | None:
         turn += 1 + int(standing[turn + 1 :].argmax())
         if np.count_nonzero(standing) < 0.7 * len(kept):  # dropping the beaten costs several passes, so it waits
             left = np.flatnonzero(standing)
-            grid, kept, standing = grid.take(left, axis=1), kept[left], standing[left]
+            grid = grid.take(left, axis=1)
+            kept = kept[left]
+            standing = standing[left]
             turn = int(left.searchsorted(turn))
     return None

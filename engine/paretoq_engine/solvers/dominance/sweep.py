@@ -27,9 +27,11 @@ def ranks(costs: Sequence[Doubles], most: int, effort: Effort) -> Ints | None:
     of_row = None
     if (firsts[1:] == firsts[:-1]).any():  # on the grid there are no ties
         points = points_of(costs, effort)
-        costs, of_row = list(points.grid.astype(np.float64)), points.of_row
+        costs = list(points.grid.astype(np.float64))
+        of_row = points.of_row
         order = sorting(costs[0])[0]
-    others, found = [cost.take(order) for cost in costs[1:]], np.empty(len(order), np.int32)
+    others = [cost.take(order) for cost in costs[1:]]
+    found = np.empty(len(order), np.int32)
     if len(others) == 1:
         _in_plane(others[0], order, found)
     elif not _in_space(others[0], others[1], order, found, most, _MOVES_A_ROW * len(order)):
@@ -42,10 +44,12 @@ def _not_above(values: Doubles, start: int, count: int, value: float) -> int:
     """How many of an ascending run are not above `value`. It narrows by quarters, with no branch to mispredict."""
     at = start
     while count > 3:
-        quarter, passed = count >> 2, 0
+        quarter = count >> 2
+        passed = 0
         for step in (1, 2, 3):
             passed += values[np.uint64(at + step * quarter - 1)] <= value
-        at, count = at + passed * quarter, count - 3 * quarter
+        at = at + passed * quarter
+        count = count - 3 * quarter
     passed = 0
     for step in range(count):
         passed += values[np.uint64(at + step)] <= value
@@ -54,46 +58,65 @@ def _not_above(values: Doubles, start: int, count: int, value: float) -> int:
 
 @kernel
 def _in_plane(ys: Doubles, order: Ints, found: Ints) -> None:
-    least, fronts = np.empty(len(ys)), 0
+    least = np.empty(len(ys))
+    fronts = 0
     for at in range(len(ys)):
         front = _not_above(least, 0, fronts, ys[at])
-        least[front], fronts, found[order[at]] = ys[at], max(fronts, front + 1), front + 1
+        least[front] = ys[at]
+        fronts = max(fronts, front + 1)
+        found[order[at]] = front + 1
 
 
 @kernel
 def _in_space(ys: Doubles, zs: Doubles, order: Ints, found: Ints, most: int, moves: int) -> bool:
     """Each staircase has rising y and falling z. A full one moves to twice the room at the end of the pool."""
-    stairs, fronts, used = np.empty((min(most, len(ys)), 3), np.int64), 0, 0
-    pool_y, pool_z = np.empty(4 * len(ys)), np.empty(4 * len(ys))
+    stairs = np.empty((min(most, len(ys)), 3), np.int64)
+    fronts = 0
+    used = 0
+    pool_y = np.empty(4 * len(ys))
+    pool_z = np.empty(4 * len(ys))
     for at in range(len(ys)):
-        y, z, front, beyond, place = ys[at], zs[at], 0, fronts, 0
+        y = ys[at]
+        z = zs[at]
+        front = 0
+        beyond = fronts
+        place = 0
         while front < beyond:
             middle = (front + beyond) >> 1
             below = _not_above(pool_y, stairs[middle, _START], stairs[middle, _SIZE], y)
             if below and pool_z[stairs[middle, _START] + below - 1] <= z:
                 front = middle + 1
             else:
-                beyond, place = middle, below
+                beyond = middle
+                place = below
         found[order[at]] = front + 1
         if front == most:
             continue
         if front == fronts:
-            stairs[front, _START], stairs[front, _SIZE], stairs[front, _ROOM] = used, 0, 1
-            fronts, used = fronts + 1, used + 1
-        start, size = stairs[front, _START], stairs[front, _SIZE]
+            stairs[front, _START] = used
+            stairs[front, _SIZE] = 0
+            stairs[front, _ROOM] = 1
+            fronts = fronts + 1
+            used = used + 1
+        start = stairs[front, _START]
+        size = stairs[front, _SIZE]
         end = place
         while end < size and pool_z[start + end] >= z:
             end += 1
         if end == place and size == stairs[front, _ROOM]:
             _copy(pool_y, pool_z, start, used, size)
-            start, used = used, used + 2 * size
-            stairs[front, _START], stairs[front, _ROOM] = start, 2 * size
+            start = used
+            used = used + 2 * size
+            stairs[front, _START] = start
+            stairs[front, _ROOM] = 2 * size
         if end != place + 1:
             _copy(pool_y, pool_z, start + end, start + place + 1, size - end)
             moves -= size - end
             if moves < 0:
                 return False
-        pool_y[start + place], pool_z[start + place], stairs[front, _SIZE] = y, z, size + 1 - (end - place)
+        pool_y[start + place] = y
+        pool_z[start + place] = z
+        stairs[front, _SIZE] = size + 1 - (end - place)
     return True
 
 

@@ -32,12 +32,14 @@ class Tolerances:
 
 def thin(front: Tolerances, fittest: Callable[[Ints], int], effort: Effort) -> Flags:
     """Which of the distinct points stay. `fittest` picks among the undecided when a cycle leaves none unbeaten."""
-    ranks, count = front.ranks, front.ranks.shape[1]
+    ranks = front.ranks
+    count = front.ranks.shape[1]
     threats = np.zeros(count, np.int32)
     for point in range(count):
         threats += front.beaten_by(ranks[:, point])
         effort.report(point / count / 2)
-    kept, undecided = np.zeros(count, bool), np.arange(count)
+    kept = np.zeros(count, bool)
+    undecided = np.arange(count)
     while len(undecided):
         keep = threats == 0
         if not keep.any():
@@ -52,12 +54,10 @@ def thin(front: Tolerances, fittest: Callable[[Ints], int], effort: Effort) -> F
         drop = np.zeros(len(undecided), bool)
         for point in keepers if len(undecided) else ():
             drop |= front.beaten_by(ranks[:, point])
-        dropped, undecided, threats, front = (
-            undecided[drop],
-            undecided[~drop],
-            threats[~drop],
-            front.take(np.flatnonzero(~drop)),
-        )
+        dropped = undecided[drop]
+        undecided = undecided[~drop]
+        threats = threats[~drop]
+        front = front.take(np.flatnonzero(~drop))
         for point in dropped if len(undecided) else ():
             threats -= front.beaten_by(ranks[:, point])
         effort.report(1 - len(undecided) / count / 2)
@@ -66,12 +66,14 @@ def thin(front: Tolerances, fittest: Callable[[Ints], int], effort: Effort) -> F
 
 def kept_witnesses(rows: Tolerances, kept: Ints, excluded: Ints) -> Ints:
     """For each excluded row, the first kept row that dominates or epsilon-dominates it."""
-    found, waiting = np.empty(len(excluded), np.int64), np.arange(len(excluded))
+    found = np.empty(len(excluded), np.int64)
+    waiting = np.arange(len(excluded))
     others = rows.take(excluded)
     for row in kept.tolist():
         point = rows.ranks[:, row]
         beaten = others.beaten_by(point) | (point[:, None] <= others.ranks).all(axis=0)
         if beaten.any():
             found[waiting[beaten]] = row
-            waiting, others = waiting[~beaten], others.take(np.flatnonzero(~beaten))
+            waiting = waiting[~beaten]
+            others = others.take(np.flatnonzero(~beaten))
     return found

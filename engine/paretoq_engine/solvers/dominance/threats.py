@@ -47,7 +47,9 @@ def _tree_of(rows: Tolerances) -> _Tree:
             levels.append(pick(levels[-1][::2], levels[-1][1::2]))
         return np.concatenate([levels[-1], *reversed(levels)])
 
-    ranks, within, clear = padded(rows.ranks, _NOBODY), padded(rows.within, 0), padded(rows.clear, 0)
+    ranks = padded(rows.ranks, _NOBODY)
+    within = padded(rows.within, 0)
+    clear = padded(rows.clear, 0)
     labels = padded(np.arange(len(order))[None], _NOBODY)
     corners = by_node(ranks, np.minimum), by_node(within, np.maximum), by_node(clear, np.maximum)
     return _Tree(ranks, within, clear, *corners, labels.ravel(), by_node(labels, np.minimum).ravel())
@@ -70,7 +72,8 @@ def first_beating(kept: Tolerances, others: Tolerances) -> Ints:
 @inlined
 def _beats(ranks: Ints, at: int, own: Ints, within: Ints, clear: Ints, row: int, plainly: bool) -> bool:
     """With `plainly`, it is enough to be nowhere worse."""
-    near, clearly = True, False
+    near = True
+    clearly = False
     for d in range(ranks.shape[1]):
         near &= ranks[at, d] < within[row, d]
         clearly |= ranks[at, d] < clear[row, d]
@@ -81,27 +84,35 @@ def _beats(ranks: Ints, at: int, own: Ints, within: Ints, clear: Ints, row: int,
 @inlined
 def _threat(tree: _Tree, own: Ints, within: Ints, clear: Ints, row: int, first: bool, pending: Ints) -> int:
     """The place of any undecided point that beats a row, or -1. With `first`, the least, and plain dominance counts."""
-    found, least, top, leaves = -1, _NOBODY, 0, len(tree.firsts) // 2
+    found = -1
+    least = _NOBODY
+    top = 0
+    leaves = len(tree.firsts) // 2
     pending[0] = 1
     while top >= 0:
-        node, top = pending[top], top - 1
+        node = pending[top]
+        top = top - 1
         if tree.firsts[node] >= least or not _beats(tree.lows, node, own, within, clear, row, first):
             continue
         if node < leaves:
             sooner = 2 * node + (tree.firsts[2 * node + 1] < tree.firsts[2 * node])
-            pending[top + 1], pending[top + 2], top = sooner ^ 1, sooner, top + 2
+            pending[top + 1] = sooner ^ 1
+            pending[top + 2] = sooner
+            top = top + 2
             continue
         for at in range((node - leaves) * _LEAF, (node - leaves + 1) * _LEAF):
             if tree.labels[at] < least and _beats(tree.ranks, at, own, within, clear, row, first):
                 if not first:
                     return at
-                found, least = at, tree.labels[at]
+                found = at
+                least = tree.labels[at]
     return found
 
 
 @kernel
 def _first_beating(tree: _Tree, own: Ints, within: Ints, clear: Ints) -> Ints:
-    found, pending = np.empty(len(own), np.int64), np.empty(64, np.int64)
+    found = np.empty(len(own), np.int64)
+    pending = np.empty(64, np.int64)
     for row in range(len(own)):
         found[row] = tree.labels[_threat(tree, own, within, clear, row, True, pending)]
     return found
@@ -121,43 +132,59 @@ def _decide(tree: _Tree, place: int) -> None:
 @inlined
 def _strike_out(tree: _Tree, keeper: int, decided: Ints, count: int, pending: Ints) -> int:
     """Add all that a point beats to the first `count` of `decided`, and return the new count."""
-    top, leaves = 0, len(tree.firsts) // 2
+    top = 0
+    leaves = len(tree.firsts) // 2
     pending[0] = 1
     while top >= 0:
-        node, top = pending[top], top - 1
+        node = pending[top]
+        top = top - 1
         if tree.firsts[node] == _NOBODY or not _beats(
             tree.ranks, keeper, tree.lows, tree.widest, tree.clearest, node, False
         ):
             continue
         if node < leaves:
-            pending[top + 1], pending[top + 2], top = 2 * node, 2 * node + 1, top + 2
+            pending[top + 1] = 2 * node
+            pending[top + 2] = 2 * node + 1
+            top = top + 2
             continue
         for at in range((node - leaves) * _LEAF, (node - leaves + 1) * _LEAF):
             if tree.labels[at] != _NOBODY and _beats(
                 tree.ranks, keeper, tree.ranks, tree.within, tree.clear, at, False
             ):
                 _decide(tree, at)
-                decided[count], count = at, count + 1
+                decided[count] = at
+                count = count + 1
     return count
 
 
 @kernel
 def _thin(tree: _Tree, by_fitness: Ints, kept: Flags) -> bool:
     """False at a cycle, if `by_fitness` is empty. The watchers of each point are a linked list."""
-    size, pending, places = len(kept), np.empty(64, np.int64), np.empty(len(kept), np.int64)
-    watcher, following, decided = np.full(size + 1, -1), np.empty(size, np.int64), np.empty(size + 1, np.int64)
+    size = len(kept)
+    pending = np.empty(64, np.int64)
+    places = np.empty(len(kept), np.int64)
+    watcher = np.full(size + 1, -1)
+    following = np.empty(size, np.int64)
+    decided = np.empty(size + 1, np.int64)
     for place in range(size):  # at first, all watch a point that is no more
-        places[tree.labels[place]], following[place], watcher[size] = place, watcher[size], place
-    decided[0], count, heard, turn = size, 1, 0, 0
+        places[tree.labels[place]] = place
+        following[place] = watcher[size]
+        watcher[size] = place
+    decided[0] = size
+    count = 1
+    heard = 0
+    turn = 0
     while count <= size:
         if heard == count:
             if not len(by_fitness):
                 return False
             while tree.labels[places[by_fitness[turn]]] == _NOBODY:
                 turn += 1
-            place, forced = places[by_fitness[turn]], True
+            place = places[by_fitness[turn]]
+            forced = True
         else:
-            place, forced = watcher[decided[heard]], False
+            place = watcher[decided[heard]]
+            forced = False
             if place < 0:
                 heard += 1
                 continue
@@ -166,9 +193,11 @@ def _thin(tree: _Tree, by_fitness: Ints, kept: Flags) -> bool:
                 continue
         threat = -1 if forced else _threat(tree, tree.ranks, tree.within, tree.clear, place, False, pending)
         if threat >= 0:
-            following[place], watcher[threat] = watcher[threat], place
+            following[place] = watcher[threat]
+            watcher[threat] = place
             continue
-        kept[tree.labels[place]], decided[count] = True, place
+        kept[tree.labels[place]] = True
+        decided[count] = place
         _decide(tree, place)
         count = _strike_out(tree, place, decided, count + 1, pending)
     return True

@@ -29,7 +29,8 @@ _BITS = 9
 _TILE = 1 << _BITS
 _WORDS = _TILE // 64
 _BUCKETS = 2048
-_TILES_AT_ONCE, _WORTH_THREADS = 16, 32
+_TILES_AT_ONCE = 16
+_WORTH_THREADS = 32
 _UNDOMINATED = -1
 _ABOVE_ALL_LABELS = 1 << 40
 
@@ -62,12 +63,15 @@ def chain_lengths(grid: Ints, effort: Effort) -> Ints:
     """The length of the longest chain of dominance that ends in each point."""
     tiles = _Tiles.of(grid)
     labels = _Labels(np.zeros((len(tiles.lows), _TILE), np.int64), np.zeros(len(tiles.lows), np.int64))
-    count, levels = len(labels.tops), _levels(tiles.lows, tiles.highs)
+    count = len(labels.tops)
+    levels = _levels(tiles.lows, tiles.highs)
     if effort.threads == 1 or count < _WORTH_THREADS:
         Effort(1, effort.report).map(lambda span: tiles.settle(labels, span, chained=True), spans(count, 64, 16))
         return tiles.answers() + 2
     # A tile's labels come from the earlier tiles that reach below it. Taken by level, it seldom has to wait for one.
-    waiting, at_work, changed = np.argsort(-levels, kind="stable").tolist(), set[int](), threading.Condition()
+    waiting = np.argsort(-levels, kind="stable").tolist()
+    at_work = set[int]()
+    changed = threading.Condition()
 
     def is_free(tile: int) -> bool:
         return not any(other < tile and (tiles.lows[other] < tiles.highs[tile]).all() for other in at_work)
@@ -127,10 +131,8 @@ class _Tiles(NamedTuple):
         keyed.reshape(-1, _TILE).sort(axis=1)
         order = keyed[:count].astype(np.int32)
         points = np.empty((padded, width), np.int32)
-        points[:count], points[count:] = (
-            np.ascontiguousarray(grid.T).take(order, axis=0),
-            np.arange(count, padded)[:, None],
-        )
+        points[:count] = np.ascontiguousarray(grid.T).take(order, axis=0)
+        points[count:] = np.arange(count, padded)[:, None]
         ladders = np.array(points.T, np.int64, order="C").reshape(width, -1, _TILE)
         ladders <<= _BITS
         ladders |= np.arange(_TILE)
@@ -231,7 +233,10 @@ def _settle(
 @inlined
 def _find_sources(tiles: _Tiles, tops: Ints, tile: int, sources: Ints) -> tuple[int, int]:
     """The highest label of the tiles wholly below this one, and how many others were listed in `sources`."""
-    lows, highs, floor, count = tiles.lows, tiles.highs, _UNDOMINATED, 0
+    lows = tiles.lows
+    highs = tiles.highs
+    floor = _UNDOMINATED
+    count = 0
     for source in range(tile - 1, -1, -1):
         if tops[source] > floor:
             some = every = True
@@ -255,10 +260,15 @@ def _apply_source(
 
     The points come highest label first, so a target that one of them dominates is settled for this source.
     """
-    points, highs, unsettled, hits, started = tiles.points, tiles.highs, scratch.unsettled, scratch.hits, False
+    points = tiles.points
+    highs = tiles.highs
+    unsettled = scratch.unsettled
+    hits = scratch.hits
+    started = False
     for step in range(_TILE - 1, -1, -1):
         entry = entries[np.uint64(source), np.uint64(step)]
-        label, point = entry >> _BITS, source * _TILE + (entry & (_TILE - 1))
+        label = entry >> _BITS
+        point = source * _TILE + (entry & (_TILE - 1))
         if label <= floor:
             break
         if tiles.alike and tiles.best[point] != _UNDOMINATED:
@@ -269,7 +279,8 @@ def _apply_source(
         if not inside:
             continue
         if not started:  # most sources never get this far
-            started, floor = True, _mark_below(answers, label, unsettled)
+            started = True
+            floor = _mark_below(answers, label, unsettled)
         if _keep_dominated(tiles, index, point, tile, unsettled, hits):
             for word in range(_WORDS):
                 unsettled[word] &= ~hits[word]
@@ -314,7 +325,8 @@ def _and_words(_: Any, result: Any, first: Any, second: Any, start: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        words, zero = ir.VectorType(ir.IntType(64), _WORDS), ir.IntType(64)(0)
+        words = ir.VectorType(ir.IntType(64), _WORDS)
+        zero = ir.IntType(64)(0)
         target, *sources = (
             builder.bitcast(
                 builder.gep(context.make_array(kind)(context, builder, array).data, [at]), words.as_pointer()
@@ -332,7 +344,9 @@ def _and_words(_: Any, result: Any, first: Any, second: Any, start: Any) -> Any:
 def _keep_dominated(tiles: _Tiles, index: _Index, point: int, tile: int, among: Ints, hits: Ints) -> bool:
     """Make `hits` those `among` the tile's points that `point`, which is not beyond its box, dominates. Are any?"""
     above, steps, jumps, shifts = index
-    own, low, left = tiles.points[np.uint64(point)], tiles.lows[np.uint64(tile)], False
+    own = tiles.points[np.uint64(point)]
+    low = tiles.lows[np.uint64(tile)]
+    left = False
     for d in range(len(shifts)):
         value = max(own[d], low[d] - 1)
         rung = np.uint64(jumps[d, np.uint64((value - low[d] + 1) >> shifts[d])])

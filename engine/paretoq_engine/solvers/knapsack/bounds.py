@@ -29,7 +29,8 @@ def _lowest(weights: Ints, values: Ints, capacity: int, count: int, low: int, hi
         order = np.argsort(-net / weights)[: np.count_nonzero(net > 0)]
         filled = np.cumsum(weights[order])
         whole = int(np.searchsorted(filled, capacity, "right"))
-        taken, price = float(whole), 0.0
+        taken = float(whole)
+        price = 0.0
         if whole < len(order):
             price = net[order[whole]] / weights[order[whole]]
             taken += (capacity - (filled[whole - 1] if whole else 0)) / weights[order[whole]]

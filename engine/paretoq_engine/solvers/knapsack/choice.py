@@ -17,8 +17,10 @@ from paretoq_engine.solvers.effort import Doubles, Effort, Ints
 from paretoq_engine.solvers.knapsack.groups import Groups
 from paretoq_engine.solvers.knapsack.stopping import Unfinished, check_time
 
-_FIRST_WIDTH, _WIDENING = 64, 4
-_CANDIDATE_BYTES, _TRAIL_BYTES = 100, 8
+_FIRST_WIDTH = 64
+_WIDENING = 4
+_CANDIDATE_BYTES = 100
+_TRAIL_BYTES = 8
 
 
 class Choice(NamedTuple):
@@ -38,7 +40,8 @@ def best_choice(groups: Groups, capacity: int, effort: Effort) -> Choice:
     """The lightest items must fit together."""
     best = _choice_of(groups, groups.greedy(capacity))
     ceiling = groups.value + int(groups.ceilings(capacity).max(initial=0))
-    reach, width = (ceiling - best.value) // 256, _FIRST_WIDTH
+    reach = (ceiling - best.value) // 256
+    width = _FIRST_WIDTH
     try:
         while best.value < ceiling:
             target = max(best.value + 1, ceiling - reach)
@@ -47,7 +50,8 @@ def best_choice(groups: Groups, capacity: int, effort: Effort) -> Choice:
                 return found
             best = found or best
             ceiling = min(ceiling, max(target - 1, best.value, best.value if missed is None else missed))
-            reach, width = reach * _WIDENING + 1, width * (1 if missed is None else _WIDENING)
+            reach = reach * _WIDENING + 1
+            width = width * (1 if missed is None else _WIDENING)
         while lighter := _first(groups, best.weight - 1, best.value, effort):
             best = lighter
         return _first(groups, best.weight, best.value, effort) or best
@@ -56,7 +60,8 @@ def best_choice(groups: Groups, capacity: int, effort: Effort) -> Choice:
 
 
 def _choice_of(groups: Groups, items: Ints) -> Choice:
-    weight, value = int(groups.weights[items].sum()), int(groups.values[items].sum())
+    weight = int(groups.weights[items].sum())
+    value = int(groups.values[items].sum())
     return Choice(groups.places[items], groups.weight + weight, groups.value + value)
 
 
@@ -76,33 +81,40 @@ def _search(groups: Groups, capacity: int, target: int, width: int, effort: Effo
     if capacity < groups.weight or not np.logical_or.reduceat(useful, groups.edges[:-1]).all():
         return _Pass(None, None)
     groups = groups.only(useful)
-    room, lacking = capacity - groups.weight, target - groups.value
+    room = capacity - groups.weight
+    lacking = target - groups.value
     if room < 0:
         return _Pass(None, None)
-    weights, values, trail, missed = np.zeros(1, np.int64), np.zeros(1, np.int64), [], None
-    owners, steps = groups.upgrades.groups, np.array(groups.upgrades[1:3])
+    weights = np.zeros(1, np.int64)
+    values = np.zeros(1, np.int64)
+    trail = []
+    missed = None
+    owners = groups.upgrades.groups
+    steps = np.array(groups.upgrades[1:3])
     held = 0
     for group, items in groups.choices():
         check_time(effort)
         if held + len(weights) * len(items) * _CANDIDATE_BYTES > effort.memory_bytes // 2:
             raise MemoryError
-        owners, steps = owners[later := owners > group], steps.compress(later, axis=1)
+        owners = owners[later := owners > group]
+        steps = steps.compress(later, axis=1)
         ladder = np.zeros((2, len(owners) + 1), np.int64)
         steps.cumsum(axis=1, out=ladder[:, 1:])
-        weights, values = (
-            np.add.outer(weights, groups.weights[items]).ravel(),
-            np.add.outer(values, groups.values[items]).ravel(),
-        )
+        weights = np.add.outer(weights, groups.weights[items]).ravel()
+        values = np.add.outer(values, groups.values[items]).ravel()
         bounds = values + _linear(ladder, room - weights) + groups.slack
         kept = np.flatnonzero((weights <= room) & (bounds >= lacking))
         kept = np.sort(kept[undominated(weights[kept], values[kept])])
         if len(kept) > width:
             order = np.argsort(-np.floor(bounds[kept]), kind="stable") if by_bound else np.arange(len(kept))
             most = groups.value + int(bounds[kept[order[width:]]].max())
-            kept, missed = np.sort(kept[order[:width]]), most if missed is None else max(missed, most)
+            kept = np.sort(kept[order[:width]])
+            missed = most if missed is None else max(missed, most)
         if not len(kept):
             return _Pass(None, missed)
-        weights, values, held = weights[kept], values[kept], held + _TRAIL_BYTES * len(kept)
+        weights = weights[kept]
+        values = values[kept]
+        held = held + _TRAIL_BYTES * len(kept)
         trail.append((group, items, kept))
     if values[state := int(values.argmax())] < lacking:
         return _Pass(None, missed)

@@ -28,9 +28,11 @@ from paretoq_engine.solvers.knapsack.stopping import Unfinished, check_time
 _WEIGHT, _VALUE, _FLIPS, _ANCESTOR = range(4)
 _COUNT, _LEFT, _RIGHT, _BEST, _BEST_FLIPS, _BEST_ANCESTOR, _SIDE = range(7)
 _STATE_BYTES = 2 * 4 * 8
-_FIRST_WIDTH, _WIDENING = 256, 4
+_FIRST_WIDTH = 256
+_WIDENING = 4
 # In states. Most searches end within the head start, and after it the two take about equal time.
-_HEAD_START, _DESCENT_COST = 4_000_000, 1
+_HEAD_START = 4_000_000
+_DESCENT_COST = 1
 
 
 def best_set(weights: Ints, values: Ints, capacity: int, effort: Effort, wanted: int | None = None) -> Flags | None:
@@ -40,7 +42,8 @@ def best_set(weights: Ints, values: Ints, capacity: int, effort: Effort, wanted:
     """
     if weights.sum() <= capacity:
         return np.ones(len(weights), bool) if wanted is None or values.sum() >= wanted else None
-    weight_unit, value_unit = int(np.gcd.reduce(weights)), int(np.gcd.reduce(values))
+    weight_unit = int(np.gcd.reduce(weights))
+    value_unit = int(np.gcd.reduce(values))
     order = np.argsort(-(values / weights), kind="stable")
     goal = None if wanted is None else -(-wanted // value_unit)
     sorted_items = weights[order] // weight_unit, values[order] // value_unit
@@ -74,19 +77,23 @@ class _Search:
 
     def __init__(self, weights: Ints, values: Ints, capacity: int, wanted: int | None, effort: Effort) -> None:
         split = int(np.searchsorted(np.cumsum(weights), capacity, "right"))
-        weight, value = int(weights[:split].sum()), int(values[:split].sum())
+        weight = int(weights[:split].sum())
+        value = int(values[:split].sum())
         self.greedy = _Greedy(weights, values, capacity, split, weight, value, bounds.ROUNDING * float(values.sum()))
         linear_bound = value + int((capacity - weight) * (values[split] / weights[split]) + self.greedy.slack)
-        self.ceiling, self.tightened = linear_bound if wanted is None else wanted, wanted is not None
+        self.ceiling = linear_bound if wanted is None else wanted
+        self.tightened = wanted is not None
         self.changes: Ints | None = np.zeros(0, np.int64) if wanted is None or value >= wanted else None
-        self.effort, self.history = effort, History(effort.memory_bytes)
+        self.effort = effort
+        self.history = History(effort.memory_bytes)
         # Two lists of states by rising weight. Each step merges the live one, `_SIDE`, into the other.
         self.states = np.empty((2, 1024, 4), np.int64)
         self.states[0, 0] = weight, value, 0, 0
         # What the kernel carries from round to round. The core is the items between `_LEFT` and `_RIGHT`.
         self.cursor = np.zeros(7, np.int64)
         self.cursor[[_COUNT, _LEFT, _RIGHT, _BEST]] = 1, split - 1, split, max(value, (wanted or 0) - 1)
-        self.width, self.descent_work = _FIRST_WIDTH, len(weights) * (_FIRST_WIDTH + len(weights) // 8)
+        self.width = _FIRST_WIDTH
+        self.descent_work = len(weights) * (_FIRST_WIDTH + len(weights) // 8)
 
     def run(self) -> Flags | None:
         try:
@@ -103,7 +110,10 @@ class _Search:
         return taken
 
     def _search_core(self) -> None:
-        cursor, count, states_since_pairing, work = self.cursor, len(self.greedy.weights), 0, 0
+        cursor = self.cursor
+        count = len(self.greedy.weights)
+        states_since_pairing = 0
+        work = 0
         beside = replace(self.effort, memory_bytes=self.effort.memory_bytes // 4)
         while cursor[_COUNT] and cursor[_BEST] < self.ceiling:
             check_time(self.effort)
@@ -127,10 +137,12 @@ class _Search:
     def _descend(self, effort: Effort) -> None:
         """One pass, over the items that a better set could treat otherwise than the greedy one does."""
         weights, values, capacity, split, weight, value, slack = self.greedy
-        best, rate = int(self.cursor[_BEST]), values[split] / weights[split]
+        best = int(self.cursor[_BEST])
+        rate = values[split] / weights[split]
         free = np.abs(values - rate * weights) <= value - best - 1 + (capacity - weight) * rate + 20 * slack
         kept = ~free & (np.arange(len(weights)) < split)
-        room, worth = capacity - int(weights[kept].sum()), int(values[kept].sum())
+        room = capacity - int(weights[kept].sum())
+        worth = int(values[kept].sum())
         if self.width * descent.STATE_BYTES > effort.memory_bytes or np.count_nonzero(free) > descent.MOST_ITEMS:
             raise MemoryError
         found = descent.descend(weights[free], values[free], room, best - worth, self.width, effort)
@@ -143,7 +155,9 @@ class _Search:
 
     def _round(self) -> Ints:
         """Widen the core, and return the states that are left. Their flips move into the history."""
-        cursor, items, best = self.cursor, np.empty(STEPS, np.int64), self.cursor[_BEST]
+        cursor = self.cursor
+        items = np.empty(STEPS, np.int64)
+        best = self.cursor[_BEST]
         _expand(*self.greedy, self.ceiling, self.states, cursor, items)
         if cursor[_BEST] > best:
             earlier = self.history.flipped_by(cursor[_BEST_ANCESTOR])
@@ -155,9 +169,12 @@ class _Search:
 
     def _pair_with_outside_items(self, live: Ints) -> None:
         """Look for a better set among those that one change outside the core makes of a state."""
-        weights, values, cursor = self.greedy.weights, self.greedy.values, self.cursor
+        weights = self.greedy.weights
+        values = self.greedy.values
+        cursor = self.cursor
         signs = np.zeros(len(weights), np.int64)
-        signs[: cursor[_LEFT] + 1], signs[cursor[_RIGHT] :] = -1, 1
+        signs[: cursor[_LEFT] + 1] = -1
+        signs[cursor[_RIGHT] :] = 1
         fits = np.searchsorted(live[:, _WEIGHT], self.greedy.capacity - signs * weights, "right") - 1
         totals = np.where((fits >= 0) & (signs != 0), live[fits, _VALUE] + signs * values, -1)
         if totals[item := int(totals.argmax())] > cursor[_BEST]:
@@ -185,43 +202,66 @@ def _expand(
     ceiling: int, states: Ints, cursor: Ints, items: Ints,
 ) -> None:  # fmt: skip
     """Take items into the core until 63 are in, the states outgrow their room, or the search is over."""
-    count, left, right, best, side = cursor[_COUNT], cursor[_LEFT], cursor[_RIGHT], cursor[_BEST], cursor[_SIDE]
+    count = cursor[_COUNT]
+    left = cursor[_LEFT]
+    right = cursor[_RIGHT]
+    best = cursor[_BEST]
+    side = cursor[_SIDE]
     split_rate = values[split] / weights[split]
     step = 0
     while step < STEPS and 0 < 2 * count <= states.shape[1] and best < ceiling:
         if right < len(weights) and (left < 0 or right - split <= split - 1 - left):
-            item, sign, right = right, 1, right + 1
+            item = right
+            sign = 1
+            right = right + 1
         elif left >= 0:
-            item, sign, left = left, -1, left - 1
+            item = left
+            sign = -1
+            left = left - 1
         else:
             count = 0
             break
-        weight, value = sign * weights[item], sign * values[item]
+        weight = sign * weights[item]
+        value = sign * values[item]
         if greedy_value + value - best - 1 + (capacity - greedy_weight - weight) * split_rate < -slack:
             continue
         items[step] = item
         gain = values[right] / weights[right] if right < len(weights) else 0.0
         loss = values[left] / weights[left] if left >= 0 else np.inf
-        old, new = states[side], states[1 - side]
+        old = states[side]
+        new = states[1 - side]
         kept = changed = made = 0
         highest = -1
         while kept < count or changed < count:
             flip = kept == count or (changed < count and old[changed, _WEIGHT] + weight < old[kept, _WEIGHT])
             source = changed if flip else kept
-            changed, kept = changed + flip, kept + 1 - flip
-            state_weight, state_value = old[source, _WEIGHT] + flip * weight, old[source, _VALUE] + flip * value
+            changed = changed + flip
+            kept = kept + 1 - flip
+            state_weight = old[source, _WEIGHT] + flip * weight
+            state_value = old[source, _VALUE] + flip * value
             if state_value <= highest:
                 continue
             highest = state_value
-            flips, room = old[source, _FLIPS] | np.int64(flip) << step, capacity - state_weight
+            flips = old[source, _FLIPS] | np.int64(flip) << step
+            room = capacity - state_weight
             if room >= 0 and state_value > best:
-                best, cursor[_BEST_FLIPS], cursor[_BEST_ANCESTOR] = state_value, flips, old[source, _ANCESTOR]
+                best = state_value
+                cursor[_BEST_FLIPS] = flips
+                cursor[_BEST_ANCESTOR] = old[source, _ANCESTOR]
             if state_value - best - 1 + room * (gain if room >= 0 else loss) < -slack:
                 continue
             if made and new[made - 1, _WEIGHT] == state_weight:
                 made -= 1
-            new[made, _WEIGHT], new[made, _VALUE] = state_weight, state_value
-            new[made, _FLIPS], new[made, _ANCESTOR] = flips, old[source, _ANCESTOR]
+            new[made, _WEIGHT] = state_weight
+            new[made, _VALUE] = state_value
+            new[made, _FLIPS] = flips
+            new[made, _ANCESTOR] = old[source, _ANCESTOR]
             made += 1
-        count, side, step = made, 1 - side, step + 1
-    cursor[_COUNT], cursor[_LEFT], cursor[_RIGHT], cursor[_BEST], cursor[_SIDE] = count, left, right, best, side
+        count = made
+        side = 1 - side
+        step = step + 1
+    cursor[_COUNT] = count
+    cursor[_LEFT] = left
+    cursor[_RIGHT] = right
+    cursor[_BEST] = best
+    cursor[_SIDE] = side

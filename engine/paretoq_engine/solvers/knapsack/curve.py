@@ -14,8 +14,10 @@ _ITEMS_AT_ONCE = 16
 
 def curve(groups: Groups, capacity: int, most: int, effort: Effort) -> tuple[Ints, Ints] | None:
     """Lightest first. None if the first groups, or all, have more than `most` points."""
-    room, choices = capacity - groups.weight, groups.choices()
-    weights, values = np.zeros(1, np.int64), np.zeros(1, np.int64)
+    room = capacity - groups.weight
+    choices = groups.choices()
+    weights = np.zeros(1, np.int64)
+    values = np.zeros(1, np.int64)
     for done, (_, items) in enumerate(choices):
         merged = weights[:0], values[:0]
         for start in range(0, len(items), _ITEMS_AT_ONCE):

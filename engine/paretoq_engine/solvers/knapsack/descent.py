@@ -50,13 +50,16 @@ def descend(weights: Ints, values: Ints, capacity: int, best: int, width: int, e
     """Look for a set worth more than `best`."""
     order = np.lexsort((values, -weights))
     needs = _needs(weights[order], values[order])
-    order, needs = order[needs <= capacity], needs[needs <= capacity]
+    order = order[needs <= capacity]
+    needs = needs[needs <= capacity]
     own = weights[order], values[order]
     items = _Items(*own, needs, np.argsort(-(own[1] / own[0])), ROUNDING * float(values.sum()))
     most_ranges = max(1, min(width, effort.memory_bytes // 8 // _RANGE_BYTES // max(len(order), 1)))
     tails = _tails(items, capacity, best, most_ranges)
     states: Ints = np.array([[capacity, 0, 0, 0]], np.int64)
-    history, ceiling, work = History(effort.memory_bytes), best, sum(map(len, tails))
+    history = History(effort.memory_bytes)
+    ceiling = best
+    work = sum(map(len, tails))
     for item in range(len(order)):
         states, bounds = _step(items, item, item % STEPS, states, tails.pop(), best)
         work += len(states) + len(order) // 8
@@ -85,7 +88,8 @@ def _tails(items: _Items, capacity: int, best: int, most: int) -> list[Ints]:
         if len(ranges) > most:
             gaps = ranges[1:, _LOW] - ranges[:-1, _HIGH]
             cuts = np.sort(np.argpartition(-gaps, most // 2)[: most // 2])
-            lows, ranges = ranges[np.append(0, cuts + 1), _LOW], ranges[np.append(cuts, len(ranges) - 1)]
+            lows = ranges[np.append(0, cuts + 1), _LOW]
+            ranges = ranges[np.append(cuts, len(ranges) - 1)]
             ranges[:, _LOW] = lows
         tails.append(ranges.copy())
     return tails
@@ -117,16 +121,23 @@ def _linear_ladder(items: _Items, first: int, end: int, weights: Ints, values: I
 @kernel
 def _widened(items: _Items, item: int, ranges: Ints, capacity: int, best: int) -> Ints:
     """With and without one more item. A range goes if a lighter one has its value, or if no head could make it win."""
-    size, count = len(items.weights) + 1, len(ranges)
-    weights, values, rates = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
+    size = len(items.weights) + 1
+    count = len(ranges)
+    weights = np.empty(size, np.int64)
+    values = np.empty(size, np.int64)
+    rates = np.empty(size)
     rung = _linear_ladder(items, 0, item, weights, values, rates)
-    weight, value, new = items.weights[item], items.values[item], np.empty((2 * count, 3), np.int64)
+    weight = items.weights[item]
+    value = items.values[item]
+    new = np.empty((2 * count, 3), np.int64)
     left = taken = made = 0
     while left < count or taken < count:
         take = left == count or (taken < count and ranges[taken, _LOW] + weight < ranges[left, _LOW])
         source = taken if take else left
-        taken, left = taken + take, left + 1 - take
-        low, high = ranges[source, _LOW] + take * weight, ranges[source, _HIGH] + take * weight
+        taken = taken + take
+        left = left + 1 - take
+        low = ranges[source, _LOW] + take * weight
+        high = ranges[source, _HIGH] + take * weight
         most = ranges[source, _MOST] + take * value
         if low > capacity:
             break
@@ -142,7 +153,9 @@ def _widened(items: _Items, item: int, ranges: Ints, capacity: int, best: int) -
                 max(new[made - 1, _MOST], most),
             )
         elif not made or most > new[made - 1, _MOST]:
-            new[made, _LOW], new[made, _HIGH], new[made, _MOST] = low, high, most
+            new[made, _LOW] = low
+            new[made, _HIGH] = high
+            new[made, _MOST] = most
             made += 1
     return new[:made]
 
@@ -150,11 +163,17 @@ def _widened(items: _Items, item: int, ranges: Ints, capacity: int, best: int) -
 @kernel
 def _step(items: _Items, item: int, bit: int, states: Ints, tail: Ints, best: int) -> tuple[Ints, Doubles]:
     """The states with and without one more item, by falling room, and the most that each could come to."""
-    size, count = len(items.weights) + 1, len(states)
-    weights, values, rates = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
-    rung, span = _linear_ladder(items, item + 1, size, weights, values, rates), len(tail) - 1
-    weight, value = items.weights[item], items.values[item]
-    new, bounds = np.empty((2 * count, 4), np.int64), np.empty(2 * count)
+    size = len(items.weights) + 1
+    count = len(states)
+    weights = np.empty(size, np.int64)
+    values = np.empty(size, np.int64)
+    rates = np.empty(size)
+    rung = _linear_ladder(items, item + 1, size, weights, values, rates)
+    span = len(tail) - 1
+    weight = items.weights[item]
+    value = items.values[item]
+    new = np.empty((2 * count, 4), np.int64)
+    bounds = np.empty(2 * count)
     takers = count
     while takers and states[takers - 1, _ROOM] < items.needs[item]:
         takers -= 1
@@ -163,8 +182,10 @@ def _step(items: _Items, item: int, bit: int, states: Ints, tail: Ints, best: in
     while left < count or taken < takers:
         take = left == count or (taken < takers and states[taken, _ROOM] - weight > states[left, _ROOM])
         source = taken if take else left
-        taken, left = taken + take, left + 1 - take
-        room, worth = states[source, _ROOM] - take * weight, states[source, _VALUE] + take * value
+        taken = taken + take
+        left = left + 1 - take
+        room = states[source, _ROOM] - take * weight
+        worth = states[source, _VALUE] + take * value
         if worth <= highest:
             continue
         highest = worth
@@ -179,11 +200,10 @@ def _step(items: _Items, item: int, bit: int, states: Ints, tail: Ints, best: in
         if worth + tail[span, _MOST] <= best or worth + values[rung] - best - 1 + spare < -items.slack:
             continue
         made -= made > 0 and new[made - 1, _ROOM] == room
-        new[made, _ROOM], new[made, _VALUE] = room, worth
-        new[made, _FLIPS], new[made, _ANCESTOR] = (
-            states[source, _FLIPS] | np.int64(take) << bit,
-            states[source, _ANCESTOR],
-        )
+        new[made, _ROOM] = room
+        new[made, _VALUE] = worth
+        new[made, _FLIPS] = states[source, _FLIPS] | np.int64(take) << bit
+        new[made, _ANCESTOR] = states[source, _ANCESTOR]
         bounds[made] = worth + min(tail[span, _MOST], values[rung] + spare)
         made += 1
     return new[:made], bounds[:made]

@@ -45,7 +45,9 @@ class Groups:
 
     def only(self, kept: Flags) -> "Groups":
         """Each group must keep an item."""
-        groups, weights, values = self.groups[kept], self.weights[kept], self.values[kept]
+        groups = self.groups[kept]
+        weights = self.weights[kept]
+        values = self.values[kept]
         firsts = np.flatnonzero(np.diff(groups, prepend=-1))
         base = self.weight + int(weights[firsts].sum()), self.value + int(values[firsts].sum())
         return Groups(
@@ -59,7 +61,8 @@ class Groups:
 
     def choices(self) -> list[tuple[int, Ints]]:
         """Each group that has more than one item, with its items in the caller's order."""
-        starts, ends = self.edges[:-1], self.edges[1:]
+        starts = self.edges[:-1]
+        ends = self.edges[1:]
         return [
             (group, starts[group] + np.argsort(self.places[starts[group] : ends[group]]))
             for group in np.flatnonzero(ends - starts > 1).tolist()
@@ -75,7 +78,8 @@ class Groups:
         hull = list[tuple[int, int, int]]()
         for item, (weight, value) in enumerate(zip(self.weights.tolist(), self.values.tolist(), strict=True)):
             while weight and hull[-1][0]:  # a weight of 0 starts a group
-                (w0, v0, _), (w1, v1, _) = hull[-2], hull[-1]
+                w0, v0, _ = hull[-2]
+                w1, v1, _ = hull[-1]
                 if (v1 - v0) * (weight - w1) > (value - v1) * (w1 - w0):
                     break
                 hull.pop()
@@ -101,9 +105,11 @@ class Groups:
 
     def greedy(self, capacity: int) -> Ints:
         """An item for each group, which together fit."""
-        chosen, room = self.edges[:-1].tolist(), capacity - self.weight
+        chosen = self.edges[:-1].tolist()
+        room = capacity - self.weight
         weights = self.weights.tolist()
         for group, item in zip(self.upgrades.groups.tolist(), self.upgrades.reached.tolist(), strict=True):
             if 0 < (step := weights[item] - weights[chosen[group]]) <= room:
-                chosen[group], room = item, room - step
+                chosen[group] = item
+                room = room - step
         return np.array(chosen, np.int64)

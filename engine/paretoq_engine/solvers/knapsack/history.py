@@ -21,7 +21,8 @@ class _Round(NamedTuple):
 class History:
     def __init__(self, memory_bytes: int) -> None:
         self._rounds: list[_Round] = []
-        self._memory_bytes, self.held_bytes = memory_bytes, 0
+        self._memory_bytes = memory_bytes
+        self.held_bytes = 0
 
     def add(self, items: Ints, flips: Ints, ancestors: Ints) -> None:
         self._rounds.append(_Round(items, flips.copy(), ancestors.astype(np.int32)))

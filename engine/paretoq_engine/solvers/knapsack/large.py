@@ -30,8 +30,11 @@ def _first_like(optimum: Ints, weights: Ints, values: Ints, capacity: int, effor
     taken[optimum] = True
     undecided = np.flatnonzero(_could_change(weights, values, capacity, taken))
     capacity -= int(weights[taken].sum() - weights[undecided][taken[undecided]].sum())
-    weights, chosen, open_values = weights[undecided], taken[undecided], values[undecided]
-    missing, quiet = int(open_values[chosen].sum()), replace(effort, report=lambda _: None)
+    weights = weights[undecided]
+    chosen = taken[undecided]
+    open_values = values[undecided]
+    missing = int(open_values[chosen].sum())
+    quiet = replace(effort, report=lambda _: None)
     for at, (weight, value) in enumerate(zip(weights.tolist(), open_values.tolist(), strict=True)):
         if not chosen[at] and weight <= capacity and value <= missing:
             if weight or value:
@@ -42,7 +45,8 @@ def _first_like(optimum: Ints, weights: Ints, values: Ints, capacity: int, effor
                 effort.report(0.1 + 0.9 * at / len(weights))
             chosen[at] = True
         if chosen[at]:
-            capacity, missing = capacity - weight, missing - value
+            capacity = capacity - weight
+            missing = missing - value
     taken[undecided] = chosen
     needed = np.flatnonzero(taken & (values > 0))
     return np.flatnonzero(taken[: needed[-1] + 1 if len(needed) else 0])

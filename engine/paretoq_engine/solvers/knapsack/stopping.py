@@ -9,7 +9,9 @@ class Unfinished(Exception):
     """`best` is the best choice known, and none is worth more than `ceiling`. Each layer restates both in its terms."""
 
     def __init__(self, best: Ints, ceiling: int, out_of_time: bool) -> None:
-        self.best, self.ceiling, self.out_of_time = best, ceiling, out_of_time
+        self.best = best
+        self.ceiling = ceiling
+        self.out_of_time = out_of_time
 
 
 def check_time(effort: Effort) -> None:

@@ -11,7 +11,10 @@ def first_optimum(weights: Sequence[int], values: Sequence[int], capacity: int) 
     # best[i, c] is the most that items i and later can add within capacity c.
     best = np.zeros((len(weights) + 1, capacity + 1), np.int64)
     for item in reversed(range(len(weights))):
-        weight, value, row, later = weights[item], values[item], best[item], best[item + 1]
+        weight = weights[item]
+        value = values[item]
+        row = best[item]
+        later = best[item + 1]
         row[:] = later
         if value > 0 and weight <= capacity:
             np.maximum(row[weight:], later[: capacity + 1 - weight] + value, out=row[weight:])
@@ -22,5 +25,6 @@ def first_optimum(weights: Sequence[int], values: Sequence[int], capacity: int) 
             break
         if weight <= capacity and value + best[item + 1, capacity - weight] == missing:
             chosen.append(item)
-            capacity, missing = capacity - weight, missing - value
+            capacity = capacity - weight
+            missing = missing - value
     return chosen

@@ -14,7 +14,8 @@ from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
 
 # Off a known scale, an unseen unit is taken to lie further out than any seen, the more so the fewer were seen.
-_REACH, _REACH_IF_FEW = 2.0, 12.0
+_REACH = 2.0
+_REACH_IF_FEW = 12.0
 _ROUNDING = 1e-13
 
 
@@ -54,7 +55,8 @@ class _Spread:
 
 class Means:
     def __init__(self, sample: Sample, effort: Effort) -> None:
-        self._sample, size = sample, len(sample.estimates)
+        self._sample = sample
+        size = len(sample.estimates)
         width = int(sample.units.max()) + 1
         keys, cell = np.unique(sample.owners * width + sample.units, return_inverse=True)
         self._owners, units = np.divmod(keys, width)
@@ -113,7 +115,8 @@ class Means:
         )
 
     def intervals(self, level: float) -> tuple[Doubles, Doubles]:
-        sample, (variance, third, above, below) = self._sample, self._own
+        sample = self._sample
+        variance, third, above, below = self._own
         ends = []
         for sign, furthest, end in ((-1, below, sample.lowest), (1, above, sample.highest)):
             room = np.abs(end - sample.estimates)
@@ -127,14 +130,16 @@ class Means:
 
     def _wilson(self, room: Doubles, level: float) -> Doubles:
         """With a correction for continuity. Nothing on a scale varies more than pass or fail does."""
-        span, square = self._sample.highest - self._sample.lowest, NormalDist().inv_cdf(level) ** 2 / self.counts
+        span = self._sample.highest - self._sample.lowest
+        square = NormalDist().inv_cdf(level) ** 2 / self.counts
         start = np.minimum(1 - room / span + 0.5 / self.counts, 1)
         end = (start + square / 2 + np.sqrt(square * start * (1 - start) + square**2 / 4)) / (1 + square)
         return np.asarray(np.maximum(room - (1 - end) * span, 0))
 
     def _moments(self, cells: Flags) -> Doubles:
         """By candidate: the variance, the third moment, and the furthest unit above and below."""
-        found, owners = np.zeros((4, len(self.counts))), self._owners[cells]
+        found = np.zeros((4, len(self.counts)))
+        owners = self._owners[cells]
         np.add.at(found[0], owners, self._pulls[cells] ** 2)
         np.add.at(found[1], owners, self._pulls[cells] ** 3)
         np.maximum.at(found[2], owners, self._deviations[cells])
@@ -153,10 +158,12 @@ class Means:
         found = np.zeros((4, size, size))
 
         def fill(one: int) -> None:
-            apart, spread = pulls[one] - pulls[one:], deviations[one] - deviations[one:]
+            apart = pulls[one] - pulls[one:]
+            spread = deviations[one] - deviations[one:]
             squares = apart * apart
             both = np.maximum(shares[one], shares[one:]) * (shares[one] * shares[one:] > 0)
-            common, third = both.sum(axis=1), (squares * apart).sum(axis=1)
+            common = both.sum(axis=1)
+            third = (squares * apart).sum(axis=1)
             shift = np.where(common >= 0.5, (both * spread).sum(axis=1) / np.maximum(common, 0.5), 0)
             found[:, one, one:] = (variance := squares.sum(axis=1)), third, spread.max(axis=1), shift
             found[:, one:, one] = variance, -third, -spread.min(axis=1), -shift

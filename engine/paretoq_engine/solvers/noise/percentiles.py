@@ -19,7 +19,8 @@ _LUMP = 0.3
 
 class Percentiles:
     def __init__(self, sample: Sample, share: float, effort: Effort) -> None:
-        self._sample, self._share = sample, share
+        self._sample = sample
+        self._share = share
         self._ordered = [sample.values[rows] for rows in sample.rows]
         below = (sample.values <= sample.estimates[sample.owners]).astype(np.float64)
         shares = np.bincount(sample.owners, below * sample.weights).astype(np.float64)
@@ -31,8 +32,10 @@ class Percentiles:
         self._correlations = np.divide(overlap, scales, out=np.zeros_like(scales), where=scales > 1e-20).clip(-1, 1)
 
     def differences(self, level: float, growth: float = 1) -> Doubles:
-        estimates, (low, high) = self._sample.estimates, self.intervals(level, growth)
-        up, down = np.maximum(high - estimates, 0)[:, None], np.maximum(estimates - low, 0)
+        estimates = self._sample.estimates
+        low, high = self.intervals(level, growth)
+        up = np.maximum(high - estimates, 0)[:, None]
+        down = np.maximum(estimates - low, 0)
         with np.errstate(invalid="ignore"):
             both = np.sqrt(up**2 + down**2 - 2 * self._correlations * up * down)
         lumpy = np.array(list(map(_is_lumpy, self._ordered, low, high)))
@@ -43,10 +46,12 @@ class Percentiles:
         return np.full(self._correlations.shape, np.inf)
 
     def intervals(self, level: float, growth: float = 1) -> tuple[Doubles, Doubles]:
-        low, high = self._sample.lowest.copy(), self._sample.highest.copy()
+        low = self._sample.lowest.copy()
+        high = self._sample.highest.copy()
         for at, (values, count) in enumerate(zip(self._ordered, self._counts, strict=True)):
             for ends, share, ordered in ((high, self._share, values), (low, 1 - self._share, values[::-1])):
-                if (part := _part_within(share, count, level, growth)) <= 1:
+                part = _part_within(share, count, level, growth)
+                if part <= 1:
                     ends[at] = ordered[max(math.ceil(part * len(values) - 1e-9), 1) - 1]
         return low, high
 

@@ -21,7 +21,8 @@ def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, Noisy]],
     longest = max((len(rows) for sample, _ in noisy for rows in sample.rows), default=1)
 
     def block(span: tuple[int, int]) -> Ints:
-        random, count = np.random.default_rng([seed, span[0]]), span[1] - span[0]
+        random = np.random.default_rng([seed, span[0]])
+        count = span[1] - span[0]
         draws = np.stack([np.bincount(random.integers(units, size=units), minlength=units) for _ in range(count)], 1)
         weights = draws.astype(np.float64)
         values = [_resampled(sample, weights) for sample, _ in noisy]
@@ -37,7 +38,8 @@ def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, Noisy]],
         return np.asarray(np.sum(on_front, axis=0))
 
     blocks = spans(RESAMPLES, max(10, RESAMPLES * max(units, longest) // _BLOCK_CELLS))
-    inputs, size = [seed, *(sample.values for sample, _ in noisy)], len(noisy[0][0].estimates if noisy else known[0][0])
+    inputs = [seed, *(sample.values for sample, _ in noisy)]
+    size = len(noisy[0][0].estimates if noisy else known[0][0])
 
     def run(own: range) -> Terms:
         return Terms(0, block(blocks[own.start]).astype(np.float64))
@@ -49,7 +51,8 @@ def _resampled(sample: Sample, draws: Doubles) -> Doubles:
     """By candidate and resample. One that a resample misses altogether keeps its estimate."""
     found = np.repeat(sample.estimates[:, None], draws.shape[1], axis=1)
     for at, rows in enumerate(sample.rows):
-        counts, values = draws[sample.units[rows]], sample.values[rows]
+        counts = draws[sample.units[rows]]
+        values = sample.values[rows]
         if sample.share is None:
             total = np.einsum("r,rb->b", sample.weights[rows], counts)
             np.divide(

@@ -64,8 +64,10 @@ def verdicts(criteria: Sequence[Claims | Noisy], risk: float, forecast: bool) ->
     threats = (safe_from > 1).sum(axis=1) + len(beats) * (beats == 1).sum(axis=0)
     found = []
     for one in range(len(beats)):
-        winner, threat = int(np.lexsort([threats, beats[:, one]])[0]), int(safe_from[one].argmax())
-        if (growth := beats[winner, one]) < safe_from[one, threat]:
+        winner = int(np.lexsort([threats, beats[:, one]])[0])
+        threat = int(safe_from[one].argmax())
+        growth = beats[winner, one]
+        if growth < safe_from[one, threat]:
             held = within[winner, one]
             found.append(
                 Verdict(
@@ -73,7 +75,8 @@ def verdicts(criteria: Sequence[Claims | Noisy], risk: float, forecast: bool) ->
                 )
             )
         else:
-            growth, leads = safe_from[one, threat], ahead[one, threat]
+            growth = safe_from[one, threat]
+            leads = ahead[one, threat]
             criterion = leads.argmin() if leads.min() == growth < np.inf else within[one, threat].argmax()
             found.append(Verdict(False, growth, threat, int(criterion)))
     return found
@@ -90,7 +93,8 @@ def _last_level(criteria: Sequence[Noisy], risk: float) -> float:
                 count += int(np.triu(~(ahead | ahead.T | (within & within.T)), 1).sum())
             else:
                 count += math.comb(len(each.bounds.differences(risk / 2)), 2)
-        if (following := risk / (2 * max(count, 1))) <= level or (level and not count):
+        following = risk / (2 * max(count, 1))
+        if following <= level or (level and not count):
             return level
         level = following
 

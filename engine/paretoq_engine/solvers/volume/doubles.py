@@ -28,7 +28,8 @@ def volume(costs: Any, effort: Effort, is_small: Callable[[int, int], bool]) -> 
         heights = np.minimum.accumulate(costs[1].take(order))
         heights[1:] -= heights[:-1].copy()
         return float((widths * heights).sum())
-    if not (small := is_small(costs.shape[1], len(costs))) and len(costs) > 3:
+    small = is_small(costs.shape[1], len(costs))
+    if not small and len(costs) > 3:
         costs = costs.compress(on_front(costs, effort.part(0, 0)), axis=1)
         small = is_small(costs.shape[1], len(costs))
     if small:

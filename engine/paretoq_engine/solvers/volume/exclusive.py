@@ -60,21 +60,28 @@ def _all_shares(tree: BoxTree, width: int, effort: Effort) -> Doubles:
     count = len(tree.order)
 
     def step(task: Task) -> tuple[Terms, list[Task]]:
-        first, end, box = int(task[1]), int(task[2]), task[3:] if not task[2] else task[:0]
+        first = int(task[1])
+        end = int(task[2])
+        box = task[3:] if not task[2] else task[:0]
         last = min(end or first + 1, first + _PLACES_AT_ONCE)
         found, boxes = _shares(tree.points, tree.corners, tree.floor, width, first, last, box, _STEPS, _STEPS_A_CELL)
-        reached, left = first + len(found), []
+        reached = first + len(found)
+        left = []
         if reached < end:
             left += range_tasks(range(reached, end), 2, count, 2 * width)
         if len(boxes):
-            sizes, own = boxes[:, 0] ** 3, (1 / count if end else task[0]) * (1 - _DONE_ON_STOPPING)
-            boxes[:, 0], boxes[:, 1], boxes[:, 2] = own * sizes / sizes.sum(), reached - 1, 0
+            sizes = boxes[:, 0] ** 3
+            own = (1 / count if end else task[0]) * (1 - _DONE_ON_STOPPING)
+            boxes[:, 0] = own * sizes / sizes.sum()
+            boxes[:, 1] = reached - 1
+            boxes[:, 2] = 0
             left += list(boxes)
         return Terms(first, found), left
 
     # A task costs tens of microseconds, and a place about three times more with each further criterion.
     pieces = min(200, count * 3 ** min(width, 20) // 20_000 + 1)
-    tasks, shares = range_tasks(range(count), pieces, count, 2 * width), np.empty(count)
+    tasks = range_tasks(range(count), pieces, count, 2 * width)
+    shares = np.empty(count)
     shares[tree.order] = effort.sums(
         Stage("exclusive", [tree.points, tree.floor, width, _STEPS, _STEPS_A_CELL], count, tasks, step)
     )
@@ -98,16 +105,22 @@ def _shares(
     With `box`, only that part of the first place is measured. Once the budget is spent, the shares so far are returned,
     with what is left of the last of them.
     """
-    shares, spent = np.zeros(last - first), 0
-    low, others, pending = np.empty(points.shape[1]), np.empty(len(points), np.int64), np.empty(64, np.int64)
-    boxes, frames = np.empty((64, 3, width)), np.empty((64, _FIRST_SIDE + width), np.int64)
+    shares = np.zeros(last - first)
+    spent = 0
+    low = np.empty(points.shape[1])
+    others = np.empty(len(points), np.int64)
+    pending = np.empty(64, np.int64)
+    boxes = np.empty((64, 3, width))
+    frames = np.empty((64, _FIRST_SIDE + width), np.int64)
     for place in range(first, last):
         for d in range(len(low)):
             low[d] = points[place, d] if d >= width else box[d] if len(box) else floor[d]
-        count, depth = _neighbours(points, corners, width, place, low, others, pending), -1
+        count = _neighbours(points, corners, width, place, low, others, pending)
+        depth = -1
         while count != _COVERED:
             for d in range(width):
-                boxes[0, _LOW, d], boxes[0, _HIGH, d] = low[d], box[width + d] if len(box) else points[place, d]
+                boxes[0, _LOW, d] = low[d]
+                boxes[0, _HIGH, d] = box[width + d] if len(box) else points[place, d]
             shares[place - first], depth, steps = _uncovered(
                 points, others, count, boxes, frames, budget + allowance * count * width
             )
@@ -126,13 +139,15 @@ def _shares(
 @kernel
 def _left_on_stack(boxes: Doubles, frames: Ints, depth: int) -> Doubles:
     """A row for each box that has sides to go: how many points reach into it, two free places, and its corners."""
-    width, count = boxes.shape[2], 0
+    width = boxes.shape[2]
+    count = 0
     left = np.empty((depth + 1, 3 + 2 * width))
     for level in range(depth + 1):
         if frames[level, _SIDES_TAKEN] < frames[level, _SIDE_COUNT]:
             left[count, 0] = frames[level, _REACHING] + 1
             for d in range(width):
-                left[count, 3 + d], left[count, 3 + width + d] = boxes[level, _LOW, d], boxes[level, _HIGH, d]
+                left[count, 3 + d] = boxes[level, _LOW, d]
+                left[count, 3 + width + d] = boxes[level, _HIGH, d]
             count += 1
     return left[:count]
 
@@ -143,11 +158,15 @@ def _neighbours(
 ) -> int:
     """Raise `low` as far as others cover whole slabs, and list those that still reach in: so many, or _COVERED."""
     leaves = len(corners) // 2
-    node, top, count = leaves + place // LEAF, 0, 0
+    node = leaves + place // LEAF
+    top = 0
+    count = 0
     pending[0] = node
     while top >= 0 or node > 1:
         if top < 0:  # outward from the point's own leaf, so that the nearest shrink the box first
-            pending[0], node, top = node ^ 1, node >> 1, 0
+            pending[0] = node ^ 1
+            node = node >> 1
+            top = 0
         visit = pending[top]
         top -= 1
         reaches = True
@@ -156,7 +175,8 @@ def _neighbours(
         if not reaches:
             continue
         if visit < leaves:
-            pending[top + 1], pending[top + 2] = 2 * visit, 2 * visit + 1
+            pending[top + 1] = 2 * visit
+            pending[top + 2] = 2 * visit + 1
             top += 2
             continue
         for other in range((visit - leaves) * LEAF, (visit - leaves + 1) * LEAF):
@@ -165,10 +185,12 @@ def _neighbours(
                 reaches &= points[other, d] > low[d]
             if not reaches:
                 continue
-            short, where = 0, 0
+            short = 0
+            where = 0
             for d in range(width):
                 if points[other, d] < points[place, d]:
-                    short, where = short + 1, d
+                    short = short + 1
+                    where = d
             if short == 0:
                 return _COVERED
             if short == 1:
@@ -197,7 +219,9 @@ def _uncovered(
     goes beyond its pivot; each is cut off in turn as the next box. The first `count` of `others` reach into the box at
     hand, and deeper levels only reorder them.
     """
-    total, depth, steps = 0.0, 0, 0
+    total = 0.0
+    depth = 0
+    steps = 0
     while True:
         steps += (count + 1) * boxes.shape[2]
         if count <= 1:
@@ -219,9 +243,11 @@ def _uncovered(
 @inlined
 def _left_by_one(points: Doubles, other: int, is_there: bool, boxes: Doubles, depth: int) -> float:
     """What one point, or none, leaves of a box, as a sum of slabs."""
-    rest, slab = 0.0 if is_there else 1.0, 1.0
+    rest = 0.0 if is_there else 1.0
+    slab = 1.0
     for d in range(boxes.shape[2]):
-        low, high = boxes[depth, _LOW, d], boxes[depth, _HIGH, d]
+        low = boxes[depth, _LOW, d]
+        high = boxes[depth, _HIGH, d]
         edge = min(points[other, d], high) if is_there else high
         rest = rest * (high - low) + slab * (high - edge)
         slab *= edge - low
@@ -231,13 +257,15 @@ def _left_by_one(points: Doubles, other: int, is_there: bool, boxes: Doubles, de
 @inlined
 def _take_pivot(points: Doubles, others: Ints, count: int, boxes: Doubles, depth: int) -> None:
     """The point that covers most of the box becomes its pivot, and goes to the end of `others[:count]`."""
-    pivot, largest = 0, -1.0
+    pivot = 0
+    largest = -1.0
     for at in range(count):
         size = 1.0
         for d in range(boxes.shape[2]):
             size *= min(points[others[at], d], boxes[depth, _HIGH, d]) - boxes[depth, _LOW, d]
         if size > largest:
-            pivot, largest = at, size
+            pivot = at
+            largest = size
     others[pivot], others[count - 1] = others[count - 1], others[pivot]
 
 
@@ -251,13 +279,16 @@ def _order_sides(points: Doubles, others: Ints, count: int, boxes: Doubles, fram
             beyond = 0
             for at in range(count):
                 beyond += points[others[at], d] > edge
-            key, slot = beyond << _DIMENSION_BITS | d, _FIRST_SIDE + sides
+            key = beyond << _DIMENSION_BITS | d
+            slot = _FIRST_SIDE + sides
             while slot > _FIRST_SIDE and frames[depth, slot - 1] > key:
                 frames[depth, slot] = frames[depth, slot - 1]
                 slot -= 1
             frames[depth, slot] = key
             sides += 1
-    frames[depth, _SIDE_COUNT], frames[depth, _SIDES_TAKEN], frames[depth, _REACHING] = sides, 0, count
+    frames[depth, _SIDE_COUNT] = sides
+    frames[depth, _SIDES_TAKEN] = 0
+    frames[depth, _REACHING] = count
 
 
 @inlined
@@ -272,6 +303,7 @@ def _cut_off_next_side(points: Doubles, others: Ints, boxes: Doubles, frames: In
     count = 0
     for at in range(frames[depth, _REACHING]):
         other = others[at]
-        others[at], others[count] = others[count], other
+        others[at] = others[count]
+        others[count] = other
         count += points[other, side] > edge
     return count

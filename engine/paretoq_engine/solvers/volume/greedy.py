@@ -21,14 +21,17 @@ def greedy(gains: Doubles, corners: Sequence[Corner], count: int, effort: Effort
     chosen: list[int] = []
     while len(chosen) < count:
         tree = BoxTree.of(np.column_stack([gains[:, chosen], np.zeros(len(gains))]))
-        spare, surely, measured = int(tree.order.argmax()), -1.0, list[tuple[float, int]]()
+        spare = int(tree.order.argmax())
+        surely = -1.0
+        measured = list[tuple[float, int]]()
         while queue and -queue[0][0] >= surely:
             at = heapq.heappop(queue)[1]
             tree.points[spare] = gains[:, at]
             added = exclusive.share(tree, spare)
             surely = max(surely, added - doubts[at])
             measured.append((-(added + doubts[at]), at))
-        close, others = sorted(at for most, at in measured if -most >= surely), [corners[at] for at in chosen]
+        close = sorted(at for most, at in measured if -most >= surely)
+        others = [corners[at] for at in chosen]
         chosen.append(max(close, key=lambda at: uncovered(corners[at], others)) if len(close) > 1 else close[0])
         for entry in (entry for entry in measured if entry[1] != chosen[-1]):
             heapq.heappush(queue, entry)

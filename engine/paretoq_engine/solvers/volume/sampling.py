@@ -18,7 +18,8 @@ from paretoq_engine.solvers.stages import Terms, stage_of_range
 from paretoq_engine.solvers.volume.boxtree import LEAF, BoxTree
 
 _Z = 1.959963984540054
-_BATCH, _BATCHES_A_ROUND = 4096, 4
+_BATCH = 4096
+_BATCHES_A_ROUND = 4
 
 
 def estimate(gains: Doubles, seed: int, relative_error: float, effort: Effort) -> tuple[float, float, float]:
@@ -27,7 +28,10 @@ def estimate(gains: Doubles, seed: int, relative_error: float, effort: Effort) -
     sizes = np.cumsum(tree.points[: len(tree.order)].prod(axis=1))
     envelope = min(float(sizes[-1]), float(tree.corners[1].prod()))
     batch_hits = partial(_batch_hits, tree, sizes if envelope == sizes[-1] else None, seed)
-    counts, hits, batches, done = list[float](), 0, 0, 0.0
+    counts = list[float]()
+    hits = 0
+    batches = 0
+    done = 0.0
 
     def run(first: int, own: range) -> Terms:
         return Terms(own.start - first, np.array(list(map(batch_hits, own)), np.float64))
@@ -71,9 +75,11 @@ def _batch_hits(tree: BoxTree, sizes: Doubles | None, seed: int, batch: int) -> 
 @kernel
 def _first_holders(points: Doubles, corners: Doubles, samples: Doubles) -> Ints:
     holders = np.empty(len(samples), np.int64)
-    leaves, width = len(corners) // 2, points.shape[1]
+    leaves = len(corners) // 2
+    width = points.shape[1]
     for at in range(len(samples)):
-        node, holder = 1, -1
+        node = 1
+        holder = -1
         while node and holder < 0:
             holds = True
             for d in range(width):

@@ -24,8 +24,10 @@ def volume(gains: Doubles, effort: Effort) -> float:
     places = np.empty(count, np.int32)
     places[by_x] = np.arange(1, count + 1, dtype=np.int32)
     steps = np.empty((count + 2, 2))
-    steps[0], steps[-1] = (0, np.inf), (np.inf, 0)
-    steps[1:-1, 0], steps[1:-1, 1] = xs, y[by_x]
+    steps[0] = (0, np.inf)
+    steps[-1] = (np.inf, 0)
+    steps[1:-1, 0] = xs
+    steps[1:-1, 1] = y[by_x]
     present = np.zeros((_LEVELS, count // 64 + 3), np.int64)
     return _sweep(steps, places[by_z], zs.astype(np.float64, copy=False), present, np.zeros(count + 2, np.int32))
 
@@ -43,23 +45,29 @@ def _sweep(steps: Doubles, places: Ints, heights: Doubles, present: Ints, before
     total = 0.0
     for turn in range(len(places) - 1, -1, -1):
         place = np.int64(places[turn])
-        after, level = place, 0
+        after = place
+        level = 0
         bits = present[0, after >> 6] >> (after & 63)
         while bits == 0:
-            after, level = (after >> 6) + 1, level + 1
+            after = (after >> 6) + 1
+            level = level + 1
             bits = present[level, after >> 6] >> (after & 63)
         after += trailing_zeros(bits)
         for lower in range(level - 1, -1, -1):
             after = after << 6 | trailing_zeros(present[lower, after])
-        right, top, ground = steps[place, 0], steps[place, 1], steps[after, 1]
+        right = steps[place, 0]
+        top = steps[place, 1]
+        ground = steps[after, 1]
         if ground >= top:
             continue
-        area, left = 0.0, before[after]
+        area = 0.0
+        left = before[after]
         while True:
             area += (right - steps[left, 0]) * (top - ground)
             if steps[left, 1] > top:
                 break
-            right, ground = steps[left, 0], steps[left, 1]
+            right = steps[left, 0]
+            ground = steps[left, 1]
             gone = np.int64(left)
             for level in range(_LEVELS):
                 present[level, gone >> 6] &= ~(1 << (gone & 63))
@@ -67,7 +75,8 @@ def _sweep(steps: Doubles, places: Ints, heights: Doubles, present: Ints, before
                 if present[level, gone]:
                     break
             left = before[left]
-        before[place], before[after] = left, place
+        before[place] = left
+        before[after] = place
         _insert(present, place)
         total += area * heights[turn]
     return total

@@ -21,7 +21,8 @@ def best_in_plane(corners: Sequence[Corner], count: int, effort: Effort) -> list
     area = [width * height for width, height in zip(widths, heights, strict=True)]
     before: list[list[int]] = []
     for size in range(2, count + 1):
-        grown, links = list(area), [0] * len(order)
+        grown = list(area)
+        links = [0] * len(order)
         lines: deque[int] = deque()
         for box in range(size - 1, len(order)):
             while len(lines) > 1 and _hidden(lines[-2], lines[-1], box - 1, area, widths):
