@@ -7,10 +7,11 @@ from fractions import Fraction
 
 import atheris
 
+from paretoq_specs import strict_json
+
 with atheris.instrument_imports(include=["paretoq_specs"]):
     from paretoq_engine.exact.columns import BadCell, column_of
     from paretoq_engine.exact.numbers import as_cell, exact
-    from paretoq_specs import jsontext
     from paretoq_specs.cells import check_cell
     from paretoq_specs.errors import BadInput
     from paretoq_specs.limits import Limits
@@ -44,7 +45,7 @@ def one_input(data):
                 with suppress(BadInput):
                     check_cell(plain, LIMITS)
     with suppress(BadInput):
-        assert jsontext.parse(data, LIMITS) == json.loads(data)
+        assert strict_json.parse(data, LIMITS) == json.loads(data)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from paretoq_specs import jsontext
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.times import stamp
-from paretoq_worker.handlers.news import messages_of
+from paretoq_worker.handlers.event_texts import messages_of
 from tests.integration.frontiers_by_hand import add, put, recompute
 
 CRITERIA = [{"name": "solved", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]

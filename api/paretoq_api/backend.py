@@ -13,14 +13,14 @@ from fastapi import Request, Response
 from paretoq_api.access import owner_of
 from paretoq_api.bodies import JSON
 from paretoq_api.checkers import Checkers
-from paretoq_api.operations import Desk, TooHeavy
+from paretoq_api.operations import CheckInterrupted, OperationContext
 from paretoq_api.streams import Stream
 from paretoq_api.uploads import SMALL_BYTES, Body, Uploads
 from paretoq_api.waiters import Waiters
 from paretoq_runtime.cores import usable_cores
 from paretoq_runtime.settings import Settings
-from paretoq_specs.errors import MalformedRequest, RedisAway
-from paretoq_specs.nesting import Text
+from paretoq_specs.errors import MalformedRequest, RedisUnavailable
+from paretoq_specs.large_json.spans import Text
 from paretoq_stores import Stores
 
 Arguments = ParamSpec("Arguments")
@@ -66,6 +66,7 @@ class Backend:
         self.checkers = Checkers(settings)
         self.job_pool = _Pool()
         self.frontier_pool = _Pool()
+        # When a call last found Redis unavailable, and its message.
         self.outage: tuple[float, str] = (0, "")
 
     def close(self) -> None:
@@ -93,11 +94,12 @@ class Call:
         backend = self._backend
 
         def guarded() -> Result:
-            if backend.outage[0] > arrived:
-                raise RedisAway(backend.outage[1])
+            outage_time, outage_message = backend.outage
+            if outage_time > arrived:
+                raise RedisUnavailable(outage_message)
             try:
                 return function(*arguments)
-            except RedisAway as error:
+            except RedisUnavailable as error:
                 backend.outage = time.monotonic(), error.detail
                 raise
 
@@ -109,7 +111,7 @@ class Call:
 
     async def operate(
         self,
-        operation: Callable[Concatenate[Desk, str, Text, Arguments], Result],
+        operation: Callable[Concatenate[OperationContext, str, Text, Arguments], Result],
         body: Body,
         *args: Arguments.args,
         **_: Arguments.kwargs,
@@ -117,19 +119,20 @@ class Call:
         """A small body is dealt with on a thread. Any other gets a process, for as long as its caller stays."""
         owner = owner_of(self._request)
         if body.size <= SMALL_BYTES:
-            with suppress(TooHeavy):
-                return await self.call(operation, Desk(self.settings, self.stores), owner, body.text, *args)
+            with suppress(CheckInterrupted):
+                return await self.call(operation, OperationContext(self.settings, self.stores), owner, body.text, *args)
         await self.call(self.ledger.store.now_ms)  # the processes are patient with Redis; the caller should not be
 
-        async def apart() -> Result:
+        async def in_process() -> Result:
             async with self._share.processes, self._pool.processes:
                 return cast(Result, await self._backend.checkers.run(operation, owner, await body.file(), args))
 
         # With the body read, all that can still come is word that the caller has gone.
-        work = asyncio.create_task(apart())
+        work = asyncio.create_task(in_process())
         gone = asyncio.ensure_future(self._request.receive())
         try:
-            if work in (await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED))[0]:
+            await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
                 return work.result()
             raise MalformedRequest("the connection closed before the answer")
         finally:

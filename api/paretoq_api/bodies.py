@@ -29,7 +29,8 @@ def media_type(request: Request) -> str:
 
 def idempotency_key(request: Request) -> str | None:
     key = request.headers.get("idempotency-key")
-    if key and (quoted := re.fullmatch(r'"(.+)"', key)):  # the draft standard's form
+    quoted = re.fullmatch(r'"(.+)"', key or "")  # the draft standard's form
+    if quoted:
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if key is not None and not 0 < len(key) <= _LONGEST_KEY:
         raise InvalidInput.at("/Idempotency-Key", f"the header must have from 1 to {_LONGEST_KEY} characters")

@@ -12,7 +12,7 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 
-from paretoq_api.operations import Desk
+from paretoq_api.operations import OperationContext
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import ParetoqError
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _NEEDED = [
     *(f"paretoq_api.operations.{name}" for name in ("datasets", "frontiers", "submissions")),
-    "paretoq_specs.refusals",
+    "paretoq_specs.schema_errors",
 ]
 _NICENESS = 10  # small requests and short jobs come first
 
@@ -32,7 +32,7 @@ def main(api: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # which leaves no zombies
     settings = load_settings()
     configure_logging("api", settings)
-    desk = Desk(settings, Stores(settings, timeout_s=30), apart=True)
+    context = OperationContext(settings, Stores(settings, timeout_s=30), has_own_process=True)
     for module in _NEEDED:
         import_module(module)
     gc.freeze()
@@ -40,14 +40,14 @@ def main(api: socket.socket) -> None:
         if not os.fork():
             try:
                 api.close()
-                _serve(desk, socket.socket(fileno=fds[0]), fds[1])
+                _serve(context, socket.socket(fileno=fds[0]), fds[1])
             finally:
                 os._exit(0)
         for fd in fds:
             os.close(fd)
 
 
-def _serve(desk: Desk, caller: socket.socket, file: int) -> None:
+def _serve(context: OperationContext, caller: socket.socket, file: int) -> None:
     def leave_with_caller() -> None:
         with suppress(OSError):
             caller.recv(1)
@@ -58,7 +58,7 @@ def _serve(desk: Desk, caller: socket.socket, file: int) -> None:
     operation, owner, arguments = pickle.load(caller.makefile("rb"))
     threading.Thread(target=leave_with_caller, daemon=True).start()
     try:
-        result = operation(desk, owner, mmap.mmap(file, 0, prot=mmap.PROT_READ), *arguments)
+        result = operation(context, owner, mmap.mmap(file, 0, prot=mmap.PROT_READ), *arguments)
     except ParetoqError as error:
         result = error
     except Exception:

@@ -50,7 +50,7 @@ class _StoresCollector(Collector):
         self._has_database = stores.database is not None
         self._frontiers = frontiers
         self._overview = stores.ledger.health.overview()
-        self._memory = stores.ledger.health.memory()
+        self._memory_used, self._memory_limit = stores.ledger.health.memory()
 
     def collect(self) -> Iterator[Metric]:
         overview = self._overview
@@ -79,9 +79,9 @@ class _StoresCollector(Collector):
             "How long the most overdue recomputation has not started.",
             max(overview.schedule_lag_s, self._frontiers.schedule_lag_s if self._frontiers else 0),
         )
-        yield GaugeMetricFamily("paretoq_redis_memory_bytes", "Memory that Redis uses.", self._memory[0])
+        yield GaugeMetricFamily("paretoq_redis_memory_bytes", "Memory that Redis uses.", self._memory_used)
         yield GaugeMetricFamily(
-            "paretoq_redis_memory_limit_bytes", "maxmemory, or else the machine's.", self._memory[1]
+            "paretoq_redis_memory_limit_bytes", "maxmemory, or else the machine's.", self._memory_limit
         )
 
     def _own_frontiers(self) -> Iterator[Metric]:

@@ -48,7 +48,8 @@ async def _handle(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         kind = {404: NotFound, 405: MethodNotAllowed}.get(error.status_code, MalformedRequest)
         message = f"{request.method} {quote(request.scope['path'])} is not a route; /openapi.json lists them"
-        return problem(kind(message), {"Allow": ", ".join(_allowed(request))} if kind is MethodNotAllowed else None)
+        headers = {"Allow": ", ".join(_allowed(request))} if kind is MethodNotAllowed else None
+        return problem(kind(message), headers)
     return problem(ParetoqError("the API failed unexpectedly; its log has the details"))
 
 

@@ -38,8 +38,8 @@ class Body:
         self._file: IO[bytes] | None = None
 
     async def extend(self, piece: bytes) -> None:
-        self.size = self.size + len(piece)
-        self.text = self.text + piece
+        self.size += len(piece)
+        self.text += piece
         self.digest.update(piece)
         if len(self.text) > (_WRITE_BYTES if self._file else SMALL_BYTES):
             await self.file()
@@ -91,8 +91,10 @@ class Uploads:
                 self._held[owner] += len(piece)
                 await body.extend(piece)
                 # An owner's only body is always let in, so that an import may be larger and no owner is shut out.
-                over = self._held[owner] > _FOR_AN_OWNER * self._unit or self._held.total() > _FOR_ALL * self._unit
-                if over and self._held[owner] > body.size > SMALL_BYTES:
+                held = self._held[owner]
+                is_over_budget = held > _FOR_AN_OWNER * self._unit or self._held.total() > _FOR_ALL * self._unit
+                is_only_body = held == body.size
+                if is_over_budget and body.size > SMALL_BYTES and not is_only_body:
                     raise QueueFull("too many large bodies are being sent at once; try again shortly")
             yield body
         finally:
@@ -117,7 +119,7 @@ async def _pieces(request: Request, limit: int) -> AsyncIterator[bytes]:
             raise MalformedRequest(f"the body stalled after {size:,} bytes; send it again") from None
         except ClientDisconnect:
             raise MalformedRequest("the connection closed before the body was complete") from None
-        size = size + len(piece)
+        size += len(piece)
         if size > limit:
             break
         deadline = min(deadline + len(piece) / _SLOWEST_BYTES_A_SECOND, loop.time() + _PATIENCE_S)

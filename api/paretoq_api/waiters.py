@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+from paretoq_ledger.notifications import listen
 from paretoq_ledger.store import Store
-from paretoq_ledger.wakeups import listen
 
 State = TypeVar("State")
 

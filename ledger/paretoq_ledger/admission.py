@@ -1,4 +1,4 @@
-"""Whether new work may come in: back-pressure, quotas and idempotency keys. `lua/_room.lua` decides."""
+"""Whether new work may come in: back-pressure, quotas and idempotency keys. `lua/_limits.lua` decides."""
 
 import hashlib
 import math
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from paretoq_ledger.diagnosis import MEND_VOLATILE
 from paretoq_ledger.keys import segment
+from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
 from paretoq_runtime.settings import Settings, owners_by_key
 from paretoq_specs.errors import IdempotencyMismatch, InvalidInput, QueueFull, StoreUnavailable
@@ -19,48 +20,67 @@ class Idempotency:
     fingerprint: str
 
 
-def idempotency_key(owner: str, kind: str, key: str | None) -> str:
-    if key is None:
-        return ""
-    return f"idempotency:{segment(owner)}:{hashlib.sha256(f'{kind} {key}'.encode()).hexdigest()[:32]}"
+def idempotency_argument(owner: str, kind: str, idempotency: Idempotency | None) -> Idempotency | None:
+    """As the scripts take it, with a key in Redis in place of the caller's own."""
+    if idempotency is None:
+        return None
+    digest = hashlib.sha256(f"{kind} {idempotency.key}".encode()).hexdigest()[:32]
+    return Idempotency(f"idempotency:{segment(owner)}:{digest}", idempotency.fingerprint)
 
 
 def names_several_owners(settings: Settings) -> bool:
     return len(set(owners_by_key(settings.api_keys).values())) > 1
 
 
-def terms_of(settings: Settings) -> str:
-    """The limits on new work, as the scripts take them. 0 is no limit.
+def limits_text(settings: Settings) -> str:
+    """The limits on new work, as Redis keeps them. 0 is no limit.
 
     Where keys name several owners, each has by default half of what the service has.
     """
-    share = _SHARE_OF_SEVERAL if names_several_owners(settings) else 0
-    jobs = settings.max_owner_jobs or math.ceil(settings.max_queue_depth * share)
-    limits = (settings.max_memory_share, share, settings.max_queue_depth, jobs, settings.max_owner_bytes or 0)
-    return " ".join(map(str, [*limits, int(settings.allow_volatile_redis)]))
+    owner_share = _SHARE_OF_SEVERAL if names_several_owners(settings) else 0
+    owner_jobs = settings.max_owner_jobs or math.ceil(settings.max_queue_depth * owner_share)
+    owner_bytes = settings.max_owner_bytes or 0
+    allows_volatile = int(settings.allow_volatile_redis)
+    limits = (
+        settings.max_memory_share,
+        owner_share,
+        settings.max_queue_depth,
+        owner_jobs,
+        owner_bytes,
+        allows_volatile,
+    )
+    return " ".join(map(str, limits))
 
 
 class Admission:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
-        self.terms = terms_of(settings)
+        self.limits = limits_text(settings)
 
-    def ask(
-        self, owner: str, size: int, jobs: int = 0, copies: int = 1, key: str = "", fingerprint: str = ""
+    def run(self, script: str, owner: str, **arguments: object) -> Reply:
+        """Run a script that stores new work for an owner. Raises the error for its refusal, if it makes one."""
+        reply = self._store.ask(script, owner=segment(owner), limits=self.limits, **arguments)
+        raise_if_refused(reply)
+        return reply
+
+    def check(
+        self, owner: str, size: int, jobs: int = 0, copies: int = 1, idempotency: Idempotency | None = None
     ) -> str | None:
         """Refuse something large before it is sent. Returns the id of what the same request made before, if it did."""
-        reply = self._store.ask("room_ask", key, fingerprint, self.terms, segment(owner), size, jobs, copies)
-        refuse(reply["verdict"])
+        reply = self.run("admission_check", owner, bytes=size, jobs=jobs, copies=copies, idempotency=idempotency)
         return reply.text("id")
 
     def has_several_owners(self) -> bool | None:
-        """By the terms that an API last sent. None if none has."""
-        terms = self._store.call("GET", "terms")
-        return None if terms is None else float(terms.split()[1]) > 0
+        """By the limits that an API last sent. None if none has."""
+        limits = self._store.call("GET", "terms")
+        if limits is None:
+            return None
+        _, owner_share, *_ = limits.split()
+        return float(owner_share) > 0
 
     def publish(self) -> None:
-        """Tell the workers these terms now, rather than with the next submission."""
-        self._store.run("room_ask", "", "", self.terms, "", 0, 0, 1)
+        """Tell the workers these limits now, rather than with the next submission."""
+        self._store.run("admission_check", owner="", limits=self.limits)
 
 
 def over_quota(quota: int, stored: int, size: int) -> QueueFull:
@@ -74,23 +94,25 @@ def over_quota(quota: int, stored: int, size: int) -> QueueFull:
     )
 
 
-def refuse(verdict: str | bytes) -> None:
-    """Raise the error that a script's verdict stands for, if any."""
-    word, *figures = (verdict if isinstance(verdict, str) else verdict.decode()).split()
-    match word, [f"{int(figure):,}" for figure in figures]:
-        case "mismatch", _:
+def raise_if_refused(reply: Reply) -> None:
+    limit = reply.count("limit")
+    held = reply.count("held")
+    match reply["verdict"]:
+        case "mismatch":
             raise IdempotencyMismatch("this Idempotency-Key was used for a different request; send a new key")
-        case "full", [most]:
-            raise QueueFull(f"the queues hold at most {most} jobs, and this would pass that; try again shortly")
-        case "owner_jobs", [most, now]:
-            raise QueueFull(f"you have {now} jobs waiting, and this would pass your quota of {most}; try again shortly")
-        case "owner_bytes", _:
-            raise over_quota(*map(int, figures))
-        case "memory", _:
+        case "full":
+            raise QueueFull(f"the queues hold at most {limit:,} jobs, and this would pass that; try again shortly")
+        case "owner_jobs":
+            raise QueueFull(
+                f"you have {held:,} jobs waiting, and this would pass your quota of {limit:,}; try again shortly"
+            )
+        case "owner_bytes":
+            raise over_quota(limit, held, reply.count("bytes"))
+        case "memory":
             raise QueueFull("Redis is too short of memory to take this; delete finished work, or try again later")
-        case "volatile", _:
+        case "volatile":
             raise StoreUnavailable(f"Redis could lose this, so it was not accepted; {MEND_VOLATILE}")
-        case "no_dataset", _:
+        case "no_dataset":
             raise InvalidInput.at("/dataset", "the data set has just expired; upload it again")
-        case "lost", _:
+        case "lost":
             raise StoreUnavailable("this was interrupted while being stored, and none of it was kept; send it again")

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
-from paretoq_ledger.admission import Admission, Idempotency, idempotency_key, refuse
+from paretoq_ledger.admission import Admission, Idempotency, idempotency_argument
 from paretoq_ledger.footprint import BATCH_BYTES, DELIVERY_BYTES, JOB_BYTES, footprint
 from paretoq_ledger.jobs import Failure, Jobs, NewJob
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.replies import Reply
-from paretoq_ledger.store import STEP_BYTES, Argument, Store
-from paretoq_runtime.packing import runs, unpack
+from paretoq_ledger.store import STEP_BYTES, Store
+from paretoq_runtime.packing import even_slices, unpack
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import STATUSES
@@ -35,24 +34,12 @@ class StoredBatch:
         return self.status == "finished"
 
 
-class _Kind(NamedTuple):
-    """What a run of a batch's jobs share, as `batch_stage` takes it."""
-
-    tool: str
-    version: str
-    queue: str
-    time_limit_s: str
-    priority: str
-    dataset: str
-    webhook: str
+def _shared_fields(job: NewJob) -> dict[str, object]:
+    return job.fields(queue="batch" if job.short else "long")
 
 
-def _kind_of(job: NewJob) -> _Kind:
-    queue = "batch" if job.short else "long"
-    webhook = job.webhook.stored if job.webhook else ""
-    return _Kind(
-        job.tool, job.version, queue, str(job.time_limit_s or ""), str(job.priority), job.dataset or "", webhook
-    )
+def _bytes_of(job: NewJob) -> int:
+    return JOB_BYTES + footprint(len(job.input)) + (DELIVERY_BYTES if job.webhook else 0)
 
 
 class Batches:
@@ -64,43 +51,48 @@ class Batches:
     def submit(
         self, owner: str, jobs: Sequence[NewJob], idempotency: Idempotency | None = None, webhook: Hook | None = None
     ) -> StoredBatch:
-        key = idempotency_key(owner, "batch", idempotency.key if idempotency else None)
-        fingerprint = idempotency.fingerprint if idempotency else ""
-        sizes = [JOB_BYTES + footprint(len(job.input)) + (DELIVERY_BYTES if job.webhook else 0) for job in jobs]
-        earlier = self._admission.ask(owner, BATCH_BYTES + sum(sizes), len(jobs), 1, key, fingerprint)
+        idempotency = idempotency_argument(owner, "batch", idempotency)
+        sizes = list(map(_bytes_of, jobs))
+        earlier = self._admission.check(owner, BATCH_BYTES + sum(sizes), len(jobs), idempotency=idempotency)
         if earlier:
             return self.get(owner, earlier)
+
         id = new_id()
-        datasets = " ".join({job.dataset for job in jobs if job.dataset})
         groups = self._stage(id, owner, jobs, sizes)
-        terms = self._admission.terms
-        reply = self._store.ask(
+        reply = self._admission.run(
             "batch_accept",
-            id,
-            segment(owner),
-            key,
-            fingerprint,
-            terms,
-            datasets,
-            webhook.stored if webhook else "",
-            *groups,
+            owner,
+            id=id,
+            idempotency=idempotency,
+            datasets=" ".join({job.dataset for job in jobs if job.dataset}),
+            webhook=webhook and webhook.stored,
+            groups=groups,
         )
-        refuse(reply["verdict"])
         return self.get(owner, reply["id"])
 
-    def _stage(self, id: str, owner: str, jobs: Sequence[NewJob], sizes: Sequence[int]) -> list[str]:
-        groups = defaultdict[tuple[str, ...], list[str]](list)
-        terms = self._admission.terms
-        for first, end in runs(sizes, 3 * STEP_BYTES):
-            fields: list[Argument] = []
-            for kind, members in groupby(range(first, end), lambda number: _kind_of(jobs[number])):
-                groups[kind.tool, kind.queue, kind.priority] += map(str, numbers := list(members))
-                fields += *kind, len(numbers)
-                for number in numbers:
-                    fields += jsontext.dumps(jobs[number].custom_id), jobs[number].input
-            size = sum(sizes[first:end])
-            refuse(self._store.run("batch_stage", id, segment(owner), terms, len(jobs), first, size, *fields))
-        return [part for group, numbers in groups.items() for part in (*group, " ".join(numbers))]
+    def _stage(self, id: str, owner: str, jobs: Sequence[NewJob], sizes: Sequence[int]) -> list[dict[str, object]]:
+        """Returns the groups that `batch_accept` puts into their queues."""
+        numbers_by_kind = defaultdict[tuple[object, object, object], list[int]](list)
+        for start, stop in even_slices(sizes, 3 * STEP_BYTES):
+            groups = []
+            for fields, neighbours in groupby(range(start, stop), lambda number: _shared_fields(jobs[number])):
+                numbers = list(neighbours)
+                numbers_by_kind[fields["tool"], fields["queue"], fields.get("priority", 0)] += numbers
+                groups.append(
+                    {
+                        "first": numbers[0],
+                        "fields": fields,
+                        "custom_ids": [jsontext.dumps(jobs[number].custom_id).decode() for number in numbers],
+                        "inputs": [jobs[number].input for number in numbers],
+                    }
+                )
+            self._admission.run(
+                "batch_stage", owner, id=id, total=len(jobs), bytes=sum(sizes[start:stop]), groups=groups
+            )
+        return [
+            {"tool": tool, "queue": queue, "priority": priority, "numbers": numbers}
+            for (tool, queue, priority), numbers in numbers_by_kind.items()
+        ]
 
     def get(self, owner: str, id: str) -> StoredBatch:
         for batch in self._read(owner, [id]):
@@ -108,11 +100,11 @@ class Batches:
         raise NotFound(f"there is no batch {quote(id)}; finished batches are kept for a limited time")
 
     def page(self, owner: str, before: int | None, limit: int) -> tuple[list[StoredBatch], int | None]:
-        key = f"batches:{segment(owner)}"
-        start = "+inf" if before is None else f"({before}"
-        ids = [id.decode() for id in self._store.call("ZREVRANGEBYSCORE", key, start, "-inf", "LIMIT", 0, limit + 1)]
-        after = self._store.call("ZSCORE", key, ids[limit - 1]) if len(ids) > limit else None
-        return self._read(owner, ids[:limit]), after and int(after)
+        """Newest first, and the `before` of the next page."""
+        sequence_numbers = self._store.newest_first(f"batches:{segment(owner)}", before, limit + 1)
+        ids = list(sequence_numbers)[:limit]
+        has_more = len(sequence_numbers) > limit
+        return self._read(owner, ids), sequence_numbers[ids[-1]] if has_more else None
 
     def _read(self, owner: str, ids: list[str]) -> list[StoredBatch]:
         return [
@@ -124,21 +116,22 @@ class Batches:
                 created_at=batch.time("created"),
                 finished_at=batch.time("finished"),
             )
-            for id, batch in zip(ids, map(Reply, self._store.run("batch_read", *ids)), strict=True)
+            for id, batch in zip(ids, map(Reply, self._store.run("batch_read", ids=ids)), strict=True)
             if batch["owner"] == segment(owner) and batch["status"] in ("running", "finished")
         ]
 
     def cancel(self, owner: str, id: str) -> StoredBatch:
         batch = self.get(owner, id)
-        total = 0 if batch.final else batch.total
-        for end in range(total, 0, -_SLICE):  # from the back, away from the workers
-            self._jobs.cancel(owner, (f"{id}-{number}" for number in range(max(end - _SLICE, 0), end)))
+        if batch.final:
+            return batch
+        for stop in range(batch.total, 0, -_SLICE):  # from the back, away from the workers
+            self._jobs.cancel(owner, [f"{id}-{number}" for number in range(max(stop - _SLICE, 0), stop)])
         return self.get(owner, id)
 
     def result_lines(self, id: str, total: int, first: int = 0) -> Generator[bytes, None, None]:
         """JSON Lines in input order, in pieces of bounded size."""
         while first < total:
-            page = self._store.run("batch_results", id, first, min(first + _SLICE, total))
+            page = self._store.run("batch_results", id=id, start=first, stop=min(first + _SLICE, total))
             pieces = []
             for number, job in enumerate(map(Reply, page), first):
                 status = job.raw("status")
@@ -148,14 +141,14 @@ class Batches:
                 pieces.append(b'{"custom_id":%b,"job_id":"%b-%d","status":"%b"' % head)
                 chunks = job.count("chunks")
                 if chunks == 1:
-                    pieces += b',"result":', unpack(job.raw("out:0"))
+                    pieces += [b',"result":', unpack(job.raw("out:0"))]
                 elif chunks:
                     yield b"".join(pieces) + b',"result":'
                     yield from self._jobs.result_chunks(f"{id}-{number}", chunks)
                     pieces = []
                 elif job["error"] or status == b"cancelled":
                     error = Failure(job["error"] or "cancelled", job["message"] or "the job was cancelled")
-                    pieces += b',"error":', jsontext.dumps(error)
+                    pieces += [b',"error":', jsontext.dumps(error)]
                 pieces.append(b"}\n")
             yield b"".join(pieces)
             first += len(page)

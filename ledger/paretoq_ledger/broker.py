@@ -1,4 +1,4 @@
-"""The Celery settings that match the tickets that the ledger's scripts publish."""
+"""The Celery settings that match the messages that the ledger's scripts publish."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def broker_settings(settings: Settings) -> dict[str, Any]:
         "broker_transport_options": {
             **options,
             "global_keyprefix": f"{settings.key_prefix}:{BROKER}",
-            # A lost ticket is reissued by counting, so the broker need not track who holds which.
+            # A lost message is replaced by counting, so the broker need not track who holds which.
             "ack_emulation": False,
             "priority_steps": [0],
             "queue_order_strategy": "priority",

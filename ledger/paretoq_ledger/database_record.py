@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from paretoq_ledger.admission import Admission
 from paretoq_ledger.keys import segment
-from paretoq_ledger.store import Argument, Store
+from paretoq_ledger.store import Store
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,13 @@ class Allowance:
 class DatabaseRecord:
     def __init__(self, store: Store, admission: Admission) -> None:
         self._store = store
-        self._terms = admission.terms
+        self._limits = admission.limits
 
     def identity(self) -> str | None:
-        return bind(self._store, "")
+        return bind(self._store)
 
     def allowance(self, owner: str, *, for_result: bool = False) -> Allowance:
-        reply = self._store.ask("frontier_room", segment(owner), "" if for_result else self._terms)
+        reply = self._store.ask("frontier_quota", owner=segment(owner), limits=None if for_result else self._limits)
         return Allowance(reply.count("quota") or None, reply.count("used"))
 
     def frontier_bytes(self) -> dict[str, int]:
@@ -35,13 +35,10 @@ class DatabaseRecord:
         return {unquote(owner.decode()): int(size) for owner, size in found.items()}
 
     def set_frontier_bytes(self, by_owner: Mapping[str, int]) -> None:
-        pairs: list[Argument] = []
-        for owner, size in by_owner.items():
-            pairs += [segment(owner), size]
-        self._store.run("frontier_bytes", *pairs)
+        self._store.run("frontier_bytes", by_owner={segment(owner): size for owner, size in by_owner.items()})
 
 
-def bind(store: Store, id: str, *, may_replace: bool = False) -> str | None:
+def bind(store: Store, id: str | None = None, *, may_replace: bool = False) -> str | None:
     """Record `id` as the database's identity if there is none. Returns the one that then stands."""
-    bound: bytes | None = store.run("database_bind", id, int(may_replace))
+    bound: bytes | None = store.run("database_bind", id=id, may_replace=may_replace)
     return bound.decode() if bound else None

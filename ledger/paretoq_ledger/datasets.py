@@ -4,15 +4,16 @@ import hashlib
 import json
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 from paretoq_engine.exact.columns import Column
 from paretoq_engine.exact.numbers import canonical
 from paretoq_engine.exact.packing import pack_columns, unpack_columns
 from paretoq_engine.exact.tables import Outline, bounds_of
-from paretoq_ledger.admission import Admission, refuse
+from paretoq_ledger.admission import Admission
 from paretoq_ledger.footprint import footprint
-from paretoq_ledger.keys import owned, segment
-from paretoq_ledger.store import STEP_BYTES, Argument, Store
+from paretoq_ledger.keys import owned
+from paretoq_ledger.store import STEP_BYTES, Store
 from paretoq_runtime.packing import chunks
 from paretoq_specs.errors import NotFound, quote
 
@@ -25,23 +26,17 @@ class Datasets:
     def put(self, owner: str, columns: Sequence[Column]) -> str:
         packed = pack_columns(columns)
         id = hashlib.sha256(packed).hexdigest()
+        write = partial(self._admission.run, "dataset_write", owner, name=owned(owner, id))
+        if write()["verdict"] == "stored":
+            return id
 
-        def write(field: Argument = "", value: Argument = "", chunks: int = 0) -> bytes:
-            terms = self._admission.terms
-            verdict: bytes = self._store.run(
-                "dataset_write", segment(owner), owned(owner, id), terms, field, value, chunks
-            )
-            refuse(verdict)
-            return verdict
-
-        if write() == b"absent":
-            self._admission.ask(owner, footprint(len(packed)))
-            pieces = chunks(packed, STEP_BYTES)
-            for number, piece in enumerate(pieces):
-                write(number, piece)
-            bounds = [[canonical(end) for end in ends] for ends in bounds_of(columns)]
-            outline = {"rows": len(columns[0]), "width": len(columns), "chunks": len(pieces), "bounds": bounds}
-            write("outline", json.dumps(outline), len(pieces))
+        self._admission.check(owner, footprint(len(packed)))
+        pieces = chunks(packed, STEP_BYTES)
+        for number, piece in enumerate(pieces):
+            write(field=str(number), value=piece)
+        bounds = [[canonical(end) for end in ends] for ends in bounds_of(columns)]
+        outline = {"rows": len(columns[0]), "width": len(columns), "chunks": len(pieces), "bounds": bounds}
+        write(field="outline", value=json.dumps(outline).encode(), chunk_count=len(pieces))
         return id
 
     def outline(self, owner: str, id: str) -> Outline | None:
@@ -55,9 +50,8 @@ class Datasets:
     def columns(self, owner: str, id: str) -> list[Column]:
         key = f"dataset:{owned(owner, id)}"
         stored = self._store.call("HGET", key, "outline")
-        pieces = [
-            self._store.call("HGET", key, number) for number in range(json.loads(stored)["chunks"] if stored else 0)
-        ]
+        chunk_count = json.loads(stored)["chunks"] if stored else 0
+        pieces = [self._store.call("HGET", key, number) for number in range(chunk_count)]
         if not pieces or None in pieces:
             raise NotFound(f"there is no data set {quote(id)}; upload it again")
         return unpack_columns(b"".join(pieces))

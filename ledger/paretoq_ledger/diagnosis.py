@@ -26,7 +26,9 @@ class Server:
 
     @property
     def durability(self) -> Literal["yes", "no", "unknown"]:
-        return "no" if any(self._risks()) else "yes" if self.info and self.fsync else "unknown"
+        if any(self._risks()):
+            return "no"
+        return "yes" if self.info and self.fsync else "unknown"
 
     @property
     def volatility(self) -> str | None:
@@ -65,7 +67,7 @@ class Server:
             yield _problem(f"{self.write_refusal}; name the primary, and check its disk")
 
     def _risks(self) -> Iterator[str]:
-        """Each way in which this Redis could lose an accepted job, with its mend."""
+        """Each way in which this Redis could lose an accepted job, and what to do about it."""
         if not self.info.get("aof_enabled", True):
             yield "Redis is not durable: it keeps no append-only file, so a restart loses jobs; set appendonly yes"
         elif self.info.get("aof_last_write_status", "ok") != "ok":

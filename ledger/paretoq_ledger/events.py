@@ -6,42 +6,44 @@ from urllib.parse import unquote
 from paretoq_ledger.jobs import Failure
 from paretoq_ledger.replies import Reply
 from paretoq_specs import jsontext
+from paretoq_specs.models import STATUSES
 from paretoq_specs.sentences import as_code
-
-_ENDS = ("succeeded", "failed", "cancelled")
 
 
 def event_of(delivery: Reply) -> dict[str, Any]:
-    """`told` is the text and data of an event that a worker worded."""
-    text, data = jsontext.loads(delivery.raw("told")) if delivery.raw("told") else _worded(delivery)
+    """A worker words a generation's events itself, and stores their text and data in the field `told`."""
+    worded = delivery.raw("told")
+    text, data = jsontext.loads(worded) if worded else _text_and_data(delivery)
     return {"type": delivery["type"], "timestamp": delivery.time("created"), "text": text, "data": data}
 
 
-def _worded(facts: Reply) -> tuple[str, dict[str, Any]]:
-    kind, _, which = facts["subject"].partition(":")
+def _text_and_data(facts: Reply) -> tuple[str, dict[str, Any]]:
+    kind, _, encoded_name = facts["subject"].partition(":")
+    name = unquote(encoded_name)
     error = Failure.of(facts.text("error"), facts["message"])
     cause = f" with {error.code}: {as_code(error.message, 300)}" if error else ""
+
     match facts["type"]:
         case "job.finished":
             custom_id = jsontext.loads(facts.raw("custom_id") or b"null")
-            data: dict[str, Any] = {
-                "id": which,
-                **{name: facts[name] for name in ("tool", "version", "status")},
-                "error": error,
-            }
             ended = facts["status"].replace("cancelled", "was cancelled")
-            text = f"Job {as_code(custom_id or which)} ({facts['tool']}) {ended}{cause}"
-            return text, data | {"batch_id": facts.text("batch"), "custom_id": custom_id}
-        case "batch.finished":
-            counts = {end: facts.count(end) for end in _ENDS}
-            tally = ", ".join(f"{count:,} {end}" for end, count in counts.items() if count)
-            data = {"id": which, "status": "finished", "total": facts.count("total")}
-            return f"Batch {as_code(which)} has finished: {tally}", data | {
-                "counts": {"queued": 0, "running": 0} | counts
+            return f"Job {as_code(custom_id or name)} ({facts['tool']}) {ended}{cause}", {
+                "id": name,
+                "tool": facts["tool"],
+                "version": facts["version"],
+                "status": facts["status"],
+                "error": error,
+                "batch_id": facts.text("batch"),
+                "custom_id": custom_id,
             }
+        case "batch.finished":
+            counts = {status: facts.count(status) for status in STATUSES}
+            tally = ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+            data = {"id": name, "status": "finished", "total": facts.count("total"), "counts": counts}
+            return f"Batch {as_code(name)} has finished: {tally}", data
         case "frontier.failed":
-            text = f"Frontier {as_code(unquote(which))}: the recomputation failed{cause}. The last generation stands"
-            return text, {"frontier": unquote(which), "job_id": facts["job"], "error": error}
+            text = f"Frontier {as_code(name)}: the recomputation failed{cause}. The last generation stands"
+            return text, {"frontier": name, "job_id": facts["job"], "error": error}
     if kind == "frontier":
-        return f"This is a test of the webhooks of frontier {as_code(unquote(which))}", {"frontier": unquote(which)}
+        return f"This is a test of the webhooks of frontier {as_code(name)}", {"frontier": name}
     return "This is a test of a paretoq webhook", {}

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from redis.exceptions import NoPermissionError, ResponseError
 
-from paretoq_ledger.admission import terms_of
+from paretoq_ledger.admission import limits_text
 from paretoq_ledger.diagnosis import MEND_VOLATILE, Server, diagnose
 from paretoq_ledger.keys import CHANNEL, segment
 from paretoq_ledger.replies import Reply
@@ -44,7 +44,7 @@ class Health:
         self._settings = settings
 
     def announce(self, role: Literal["workers", "schedulers"], description: dict[str, Any], for_s: float) -> None:
-        self._store.run("presence_announce", role, json.dumps(description), int(for_s * 1000))
+        self._store.run("presence_announce", role=role, description=json.dumps(description), for_ms=int(for_s * 1000))
 
     def has_process_on(self, host: str) -> bool:
         now_ms = self._store.now_ms()
@@ -76,13 +76,13 @@ class Health:
         )
 
     def status(self, owner: str | None = None) -> ServiceStatus:
-        room = self._store.ask("room_read", terms_of(self._settings), segment(owner or ""))
+        usage = self._store.ask("quota_read", owner=segment(owner or ""), limits=limits_text(self._settings))
         quota = Quota(
             owner=owner or "",
-            stored_bytes=room.count("stored"),
-            max_stored_bytes=room.count("owner_bytes") or None,
-            waiting_jobs=room.count("waiting"),
-            max_waiting_jobs=room.count("owner_jobs") or None,
+            stored_bytes=usage.count("stored_bytes"),
+            max_stored_bytes=usage.count("max_stored_bytes") or None,
+            waiting_jobs=usage.count("waiting_jobs"),
+            max_waiting_jobs=usage.count("max_waiting_jobs") or None,
         )
         overview = self.overview()
         server = self.server()
@@ -99,8 +99,8 @@ class Health:
             redis_used_bytes=used,
             redis_max_bytes=most or None,
             quota=quota if owner else None,
-            owners_at_quota=room.count("at_quota"),
-            waiting_for_storage=room.count("parked"),
+            owners_at_quota=usage.count("owners_at_quota"),
+            waiting_for_storage=usage.count("waiting_for_storage"),
         )
         findings = list(diagnose(server, status, self._settings))
         warnings = [each.message for each in findings if each.level != "ok"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 from urllib.parse import unquote
 
-from paretoq_ledger.admission import Admission, Idempotency, idempotency_key, refuse
+from paretoq_ledger.admission import Admission, Idempotency, idempotency_argument
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import STEP_BYTES, Store
@@ -30,9 +30,22 @@ class NewJob:
     priority: int = 0
     webhook: Hook | None = None
 
+    def fields(self, queue: str) -> dict[str, object]:
+        """Those of its record that other jobs may share."""
+        fields = {
+            "tool": self.tool,
+            "version": self.version,
+            "queue": queue,
+            "limit": self.time_limit_s,
+            "priority": self.priority,
+            "datasets": self.dataset,
+            "webhook": self.webhook and self.webhook.stored,
+        }
+        return {name: value for name, value in fields.items() if value}
+
 
 @dataclass(frozen=True, slots=True)
-class Which:
+class JobFilter:
     """Only a `batch`'s jobs, which come in order; only `single` ones; only those with `find` in an id of theirs."""
 
     batch: str = ""
@@ -40,7 +53,7 @@ class Which:
     find: str = ""
 
 
-_ALL = Which()
+_ALL = JobFilter()
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,12 +94,14 @@ class StoredJob:
 
     @classmethod
     def of(cls, job: Reply) -> "StoredJob":
+        progress = 1.0 if job["status"] == "succeeded" else job.number("progress")
+        owner_and_frontier, _, _uid = job["frontier"].partition(" ")
         return cls(
             id=job["id"],
             tool=job["tool"],
             version=job["version"],
             status=cast(Status, job["status"]),
-            progress=1.0 if job["status"] == "succeeded" else (done := job.number("progress")) and round(done, 6),
+            progress=progress and round(progress, 6),
             attempts=job.count("attempts"),
             created_at=job.time("created"),
             started_at=job.time("started"),
@@ -100,7 +115,7 @@ class StoredJob:
             ahead=job.raw("ahead"),
             queue=job["queue"],
             ran_s=job.count("ran_ms") / 1000 if job["started"] else None,
-            frontier=unquote(job["frontier"].partition(" ")[0].partition(":")[2]) or None,
+            frontier=unquote(owner_and_frontier.partition(":")[2]) or None,
             chunks=job.count("chunks"),
             result=job.raw("result") and unpack(job.raw("result")),
         )
@@ -122,23 +137,21 @@ class Jobs:
     def submit(
         self, owner: str, job: NewJob, idempotency: Idempotency | None = None, id: str | None = None
     ) -> StoredJob:
-        key = idempotency_key(owner, "job", idempotency.key if idempotency else None)
-        fingerprint = idempotency.fingerprint if idempotency else ""
+        idempotency = idempotency_argument(owner, "job", idempotency)
         # Redis holds a command's arguments before any script can refuse them, and a copy while it stores them.
-        if len(job.input) > STEP_BYTES and (
-            earlier := self._admission.ask(owner, len(job.input), 1, 2, key, fingerprint)
-        ):
-            return self.get(owner, earlier)
-        reply = self._store.ask(
-            "job_submit", id or new_id(), segment(owner), key, fingerprint, self._admission.terms,
-            job.tool, job.version, "short" if job.short else "long", job.dataset or "", job.time_limit_s or "",
-            job.priority, job.webhook.stored if job.webhook else "", job.input,
-        )  # fmt: skip
-        refuse(reply["verdict"])
+        if len(job.input) > STEP_BYTES:
+            earlier = self._admission.check(owner, len(job.input), jobs=1, copies=2, idempotency=idempotency)
+            if earlier:
+                return self.get(owner, earlier)
+
+        fields = job.fields(queue="short" if job.short else "long")
+        reply = self._admission.run(
+            "job_submit", owner, id=id or new_id(), idempotency=idempotency, input=job.input, fields=fields
+        )
         return StoredJob.of(Reply(reply.raw("job")))
 
     def get(self, owner: str, id: str) -> StoredJob:
-        reply = self._store.ask("job_read", id)
+        reply = self._store.ask("job_read", id=id)
         if reply["owner"] != segment(owner):
             raise NotFound(f"there is no job {quote(id)}; finished jobs are kept for a limited time")
         return StoredJob.of(reply)
@@ -157,14 +170,21 @@ class Jobs:
         tools: Iterable[str],
         cursor: int | None,
         limit: int,
-        which: Which = _ALL,
+        which: JobFilter = _ALL,
     ) -> tuple[list[StoredJob], int | None]:
         """Jobs newest first, and the cursor of the next page if there may be one. A page of only some may be short."""
         reply = self._store.ask(
-            "job_list", segment(owner), "" if cursor is None else cursor, limit, " ".join(statuses), " ".join(tools),
-            which.batch, int(which.single), jsontext.dumps(which.find)[1:-1],
-        )  # fmt: skip
+            "job_list",
+            owner=segment(owner),
+            statuses=list(statuses),
+            tools=list(tools),
+            limit=limit,
+            cursor=cursor,
+            batch=which.batch or None,
+            single=which.single,
+            find=jsontext.dumps(which.find)[1:-1].decode() or None,  # escaped as a stored custom id is
+        )
         return [StoredJob.of(Reply(each)) for each in reply.raw("jobs") or ()], reply.count("next") or None
 
     def cancel(self, owner: str, ids: Iterable[str]) -> None:
-        self._store.run("job_cancel", segment(owner), *ids)
+        self._store.run("job_cancel", owner=segment(owner), ids=list(ids))

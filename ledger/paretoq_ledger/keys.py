@@ -8,7 +8,7 @@ format                         string  the format version                       
 database                       string  the identity of the frontiers' database             for ever
 clock                          string  when a scheduler last looked at the clock           for ever
 gaps                           zset    starts of times that no scheduler saw, by their end the last thousand
-sequence                       string  the last number given to a job or a ticket          for ever
+sequence                       string  the last number given to a job or a message         for ever
 counts                         hash    "<status> <tool>": jobs stored now                  for ever
 totals                         hash    running totals for metrics                          for ever
 usage                          hash    owner: the sum of the `bytes` of what it stores     for ever
@@ -17,23 +17,23 @@ terms                          string  the limits on new work that an API last s
 job:<id>                       hash    a job: state, packed `input`, result in `out:<n>`   until retention ends
 index:<owner>:<status>:<tool>  zset    job ids by sequence number                          as its jobs
 waiting:<queue>                zset    queued job ids by sequence number; also `parts`     until claimed
-lane:<queue>:<owner>:<lane>    zset    the same, by "<priority>:<name>"; also `express`    the same
-turns:<queue>:<owner>          zset    its lanes by priority and slot time                 while it has any
+lane:<queue>:<owner>:<lane>    zset    a sub-queue, "<priority>:<name>", of those ids      the same
+turns:<queue>:<owner>          zset    its sub-queues by priority and slot time            while it has any
 turns:<queue>                  zset    owners that wait, by slot time                      the same
 spent:<pool>                   hash    owner: slot time, for `short` or `long` workers     while anyone waits
-notes:<pool>:<owner>           hash    turns that passed over a priority; express misses   while it waits
+notes:<pool>:<owner>           hash    claims that passed over a priority; express misses  while it waits
 due, retry                     zset    scheduled jobs; jobs for a second express try       until claimed
 due_went                       string  that the last long claim was of a due job           until the next
 part:<job>.<n>                 hash    a part of a split job, with its packed `tasks`      until it is done
 parts:<job>                    set     the ids of those                                    the same
 paused                         zset    split jobs of which no part runs, by since when     ten seconds
-found:<job>:<stage>            list    what its parts found, packed                        until the job is final
-parked:<owner>                 zset    jobs whose results had no room, by since when       until there is room
+found:<job>:<stage>            list    its partial sums, packed                            until the job is final
+parked:<owner>                 zset    jobs that wait for storage, by since when           until memory is free
 parked                         zset    the owners that have such jobs                      the same
-celery:<queue>                 list    Celery messages, each a ticket for one claim        until taken
+celery:<queue>                 list    Celery messages, each good for one claim            until taken
 leases                         zset    attempt tokens by deadline                          until the attempt ends
-lease:<token>                  hash    the attempt's worker, jobs, lane and times          the same
-suspects                       hash    worker: the token of the suspect that it runs       the same
+lease:<token>                  hash    the attempt's worker, jobs, sub-queue and times     the same
+suspects                       hash    worker: the token of the isolated job that it runs  the same
 sweep                          hash    when leases were last swept, and any grace period   for ever
 batch:<id>                     hash    a batch and its counts; job n is job:<id>-<n>       until retention ends
 batches:<owner>                zset    batch ids by sequence number                        as its batches
@@ -51,7 +51,20 @@ outbox:<owner>, outbox         zset    receivers and owners, by their soonest de
 disabled:<owner>               zset    receivers that answered 410, by when                until a test or resend
 workers, schedulers            zset    live processes by when they count as gone           seconds
 
-Jobs and data sets from format 1 have no `bytes`, and count against no quota.
+Those fields of a job whose names do not say what they hold:
+
+place               its sequence number
+limit               its time limit, in seconds
+bytes               what it counts for against its owner's quota; a record with none counts for nothing
+token               that of the attempt that holds it
+strikes, pardons    how many of its attempts ended in a counted crash, and in a shared one
+requeued, idle      when it was queued again, while it waits; and for how long it has waited like that before
+needs, parked       while it waits for storage: for how many bytes, and since when
+staged, size        how many chunks of its result are written ahead; and the bytes of the result's JSON
+due                 for a frontier's scheduled run, when that was due
+tries               how often an express slot has tried it
+stages, done        once it is split: the stages that have partial sums, and the sum of its parts' progress
+ran, ticked         once it is split: for how long it has run, and when that was last counted
 
 The channel `finished` carries the ids of jobs and batches as they become final.
 """

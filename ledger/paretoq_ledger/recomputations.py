@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from paretoq_ledger.admission import Admission, idempotency_key, refuse
+from paretoq_ledger.admission import (
+    Admission,
+    Idempotency,
+    idempotency_argument,
+    raise_if_refused,
+)
 from paretoq_ledger.jobs import StoredJob
 from paretoq_ledger.keys import owned, segment
 from paretoq_ledger.replies import Reply
@@ -28,7 +33,7 @@ class Recomputation:
 class Recomputations:
     def __init__(self, store: Store, admission: Admission) -> None:
         self._store = store
-        self._terms = admission.terms
+        self._limits = admission.limits
 
     def submit(
         self,
@@ -40,16 +45,20 @@ class Recomputations:
         idempotency: str | None = None,
         is_admitted: bool = False,
     ) -> StoredJob:
-        """The same id gives the same job again. One that `is_admitted` already is not refused for lack of room."""
+        """The same id gives the same job again. One that `is_admitted` already is not held to the limits again."""
         frontier = owned(owner, asked.name)
-        key = idempotency_key(owner, "recompute", idempotency)
-        terms = "" if is_admitted else self._terms
+        request = None if idempotency is None else Idempotency(idempotency, fingerprint=frontier)
         reply = self._store.ask(
-            "recomputation_submit", id, segment(owner),
-            f"{frontier} {asked.uid}", asked.trigger, due_ms or "",
-            key, frontier, terms,
-        )  # fmt: skip
-        refuse(reply["verdict"])
+            "recomputation_submit",
+            id=id,
+            owner=segment(owner),
+            frontier=f"{frontier} {asked.uid}",
+            trigger=asked.trigger,
+            due=due_ms,
+            idempotency=idempotency_argument(owner, "recompute", request),
+            limits=None if is_admitted else self._limits,
+        )
+        raise_if_refused(reply)
         return StoredJob.of(Reply(reply.raw("job")))
 
     def statuses(self, ids: Sequence[str]) -> list[str | None]:

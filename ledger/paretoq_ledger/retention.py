@@ -27,17 +27,23 @@ class Retention:
     def delete(self, kind: Literal["job", "batch", "dataset"], owner: str, id: str, receipt: str = "") -> None:
         """Now, in slices. If this is cut short, a scheduler finishes it."""
         stored_id = segment(id) if kind == "dataset" else id
-        verdict = self._store.run("retention_end", kind, segment(owner), stored_id, receipt).decode()
+        reply = self._store.run("retention_end", kind=kind, owner=segment(owner), id=stored_id, receipt=receipt or None)
+        verdict = reply.decode()
         if verdict == "unknown":
             raise NotFound(f"there is no {_NOUNS[kind]} {quote(id)}")
         if verdict in _REFUSALS:
             raise Conflict(f"{_NOUNS[kind]} {quote(id)} {_REFUSALS[verdict]}")
-        while self._store.run("retention_clear", _EVER_MS, _EVER_MS, _EVER_MS):
+        while self._store.run("retention_clear", retention_ms=_EVER_MS, abandoned_ms=_EVER_MS, dataset_ms=_EVER_MS):
             pass
 
     def clear_some(
         self, abandoned_after_ms: int = _ABANDONED_AFTER_MS, least_dataset_ms: int = _LEAST_DATASET_MS
     ) -> bool:
         """Whether there is more to clear."""
-        dataset_ms = max(self._retention_ms, least_dataset_ms)
-        return bool(self._store.run("retention_clear", self._retention_ms, abandoned_after_ms, dataset_ms))
+        has_more = self._store.run(
+            "retention_clear",
+            retention_ms=self._retention_ms,
+            abandoned_ms=abandoned_after_ms,
+            dataset_ms=max(self._retention_ms, least_dataset_ms),
+        )
+        return bool(has_more)

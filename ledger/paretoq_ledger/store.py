@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache
@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import orjson
 import redis
 from redis import exceptions
 
@@ -18,16 +19,18 @@ from paretoq_ledger.address import Address
 from paretoq_ledger.keys import FORMAT_VERSION
 from paretoq_ledger.replies import Reply
 from paretoq_runtime.settings import Settings
-from paretoq_specs.errors import NewerFormat, QueueFull, RedisAway, SetupError, StoreUnavailable
+from paretoq_specs.errors import NewerFormat, QueueFull, RedisUnavailable, SetupError, StoreUnavailable
 from paretoq_specs.limits import MIB
-
-Argument = bytes | str | int | float
 
 # About the most that one command carries, so that none holds Redis up or takes it far past a limit.
 # Its allocator rounds sizes up, by a quarter just past a power of two.
 STEP_BYTES = (256 << 10) - 64
 
-_SHARED = ("base", "clock", "room", "queues", "outbox", "states", "attempts")
+# The files under lua/ that every script starts with. Each uses only those before it.
+_SHARED = (
+    "base", "clock", "limits", "idempotency", "datasets", "deliveries", "messages", "queues", "jobs", "states",
+    "leases", "flush",
+)  # fmt: skip
 _CANNOT_WRITE = ("MISCONF", "BUSY", "NOREPLICAS", "MASTERDOWN", "READONLY", "LOADING", "NOPERM")
 
 
@@ -35,6 +38,11 @@ def address_of(settings: Settings) -> Address:
     if settings.redis_url is None:
         raise SetupError("no Redis is named; set PARETOQ_REDIS_URL, or run `paretoq serve`, which starts its own")
     return Address.parse(settings.redis_url.get_secret_value())
+
+
+def without_nones(fields: Mapping[str, object]) -> dict[str, object]:
+    """For a script, in which JSON's null would count as true."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 class Store:
@@ -50,27 +58,40 @@ class Store:
         other._format = version
         return other
 
-    def run(self, script: str, *arguments: Argument) -> Any:
+    def run(self, script: str, /, **arguments: object) -> Any:
+        """The script finds its arguments in the table `args`, where one that is None is nil.
+
+        Bytes may stand anywhere among them, and the script's `bytes_of` fetches those.
+        """
+        raw_bytes: list[bytes] = []
+
+        def position_in_argv(value: bytes) -> int:
+            raw_bytes.append(value)
+            return 2 + len(raw_bytes)
+
+        as_json = orjson.dumps(without_nones(arguments), default=position_in_argv)
         source, digest = _script(script, self._format)
+        command = ("EVALSHA", digest, 0, self.prefix, as_json, *raw_bytes)
         with self.translated():
             try:
-                return self.redis.execute_command("EVALSHA", digest, 0, self.prefix, *arguments)
+                return self.redis.execute_command(*command)
             except exceptions.NoScriptError:
                 self.redis.script_load(source)
-                return self.redis.execute_command("EVALSHA", digest, 0, self.prefix, *arguments)
+                return self.redis.execute_command(*command)
 
-    def ask(self, script: str, *arguments: Argument) -> Reply:
+    def ask(self, script: str, /, **arguments: object) -> Reply:
         """Run a script that returns named fields."""
-        return Reply(self.run(script, *arguments))
+        return Reply(self.run(script, **arguments))
 
-    def call(self, command: str, key: str, *arguments: Argument) -> Any:
+    def call(self, command: str, key: str, *arguments: bytes | str | float) -> Any:
         with self.translated():
             return self.redis.execute_command(command, self.prefix + key, *arguments)
 
-    def newest_first(self, key: str, start: str, count: int) -> dict[str, int]:
-        """Members of a sorted set with their scores, from `start` down."""
+    def newest_first(self, key: str, before: int | None, count: int) -> dict[str, int]:
+        """Members of a sorted set with their scores, from the highest under `before`."""
+        highest = "+inf" if before is None else f"({before}"
         with self.translated():
-            found = self.redis.zrevrangebyscore(self.prefix + key, start, "-inf", 0, count, withscores=True)
+            found = self.redis.zrevrangebyscore(self.prefix + key, highest, "-inf", 0, count, withscores=True)
         return {member.decode(): int(score) for member, score in found}
 
     def now_ms(self) -> int:
@@ -81,7 +102,7 @@ class Store:
         try:
             yield
         except (exceptions.ConnectionError, exceptions.TimeoutError, exceptions.ReadOnlyError, OSError) as error:
-            raise RedisAway(f"Redis at {self.address} is unavailable: {self._cause(error)}") from None
+            raise RedisUnavailable(f"Redis at {self.address} is unavailable: {self._cause(error)}") from None
         except exceptions.ResponseError as error:
             if "when used memory > 'maxmemory'" in str(error):  # Redis 6.2 wraps this in a script's own error
                 raise QueueFull("Redis is out of memory; delete finished work, or try again later") from None
@@ -117,5 +138,5 @@ def _script(name: str, format: float) -> tuple[str, str]:
     shared = "".join((folder / f"_{part}.lua").read_text("utf-8") for part in _SHARED)
     body = (folder / f"{name}.lua").read_text("utf-8")
     constants = f"local FORMAT = {format}\n{footprint.IN_LUA}"
-    source = f"{constants}{shared}\nlocal reply = (function()\n{body}\nend)()\nsettle()\nreturn reply"
+    source = f"{constants}{shared}\nlocal reply = (function()\n{body}\nend)()\nflush()\nreturn reply"
     return source, hashlib.sha1(source.encode()).hexdigest()

@@ -19,6 +19,7 @@ from paretoq_specs.errors import NewerFormat
 log = logging.getLogger(__name__)
 
 _BETWEEN = 2.5
+_JOBS_AT_ONCE = 1000
 # 1.5 is an upgrade to format 2 that was cut short.
 _EARLIER = {b"1": 1, b"1.5": 1.5, b"2": 2, b"2.5": _BETWEEN}
 
@@ -38,7 +39,7 @@ class Upgrade:
         if found != _BETWEEN:
             log.info("upgrading Redis from format %g to %d", found, FORMAT_VERSION)
             with suppress(NewerFormat):  # another process is ahead
-                self.store.in_format(found).run("upgrade_mark", _BETWEEN)
+                self.store.in_format(found).run("upgrade_mark", format=str(_BETWEEN))
 
     def frontier_keys(self) -> list[str]:
         return sorted(set(self._keys("frontier:", "[^:]+:[^:]+")))
@@ -47,21 +48,32 @@ class Upgrade:
         return EarlierFrontier(self.store, key)
 
     def finish(self) -> None:
-        """Delete the frontiers, put the waiting jobs of format 1 into lanes, and open the store."""
+        """Delete the frontiers, convert the jobs and data sets, and open the store."""
         with suppress(NewerFormat):  # another process is ahead
-            for key in self.frontier_keys():
-                owner = key.split(":")[1]
-                self.store.run("upgrade_forget", self.frontier(key).uid, key, f"frontiers:{owner}")
-            for key in self._keys("shelf:", "[0-9a-f]{24}"):  # of imports that never finished
-                self.store.run("upgrade_forget", key.removeprefix("shelf:"))
-            self.store.call("UNLINK", "schedules")
-            self.store.call("UNLINK", "untidy")
-            for queue in ("short", "batch", "long"):
-                after = b"0"
-                while after:
-                    after = self.store.run("upgrade_queue", queue, after)
-            self.store.run("upgrade_mark", FORMAT_VERSION)
+            self._delete_frontiers()
+            self._convert_queued_jobs()
+            self.store.run("upgrade_uploads")
+            self.store.run("upgrade_mark", format=str(FORMAT_VERSION))
             self._rewrite_log()
+
+    def _delete_frontiers(self) -> None:
+        for key in self.frontier_keys():
+            _, owner, _ = key.split(":")
+            self.store.run("upgrade_forget", uid=self.frontier(key).uid, further_keys=[key, f"frontiers:{owner}"])
+        for key in self._keys("shelf:", "[0-9a-f]{24}"):  # of imports that never finished
+            self.store.run("upgrade_forget", uid=key.removeprefix("shelf:"), further_keys=[])
+        self.store.call("UNLINK", "schedules")
+        self.store.call("UNLINK", "untidy")
+
+    def _convert_queued_jobs(self) -> None:
+        for queue in ("short", "batch", "long"):
+            after = b"0"
+            while after:
+                after = self.store.run("upgrade_queue", queue=queue, after=after.decode())
+        for index in self._keys("index:", "[^:]+:queued:[^:]+"):
+            for start in range(0, self.store.call("ZCARD", index), _JOBS_AT_ONCE):
+                ids = self.store.call("ZRANGE", index, start, start + _JOBS_AT_ONCE - 1)
+                self.store.run("upgrade_waits", ids=[id.decode() for id in ids])
 
     def _rewrite_log(self) -> None:
         """Or a log that is later cut short would bring the frontiers back as they were. Not every user may ask."""

@@ -38,8 +38,8 @@ def follow_parent() -> None:
         die_with(int(parent))
 
 
-class Warden:
-    """Kills a program that cannot watch for itself once this process is gone, which closes the warden's input."""
+class Watchdog:
+    """Kills a program that cannot watch for itself once this process is gone, which closes the shell's input."""
 
     def __init__(self, pid: int) -> None:
         self._shell = subprocess.Popen(
@@ -48,7 +48,7 @@ class Warden:
         )  # fmt: skip
 
     @property
-    def on_duty(self) -> bool:
+    def is_running(self) -> bool:
         return self._shell.poll() is None
 
     def dismiss(self) -> None:

@@ -30,9 +30,8 @@ class _Formatter(logging.Formatter):
 
 def configure_logging(role: str, settings: Settings) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(
-        _Formatter(role, settings.log_format == "json" or not (settings.log_format or sys.stderr.isatty()))
-    )
+    log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
+    handler.setFormatter(_Formatter(role, as_json=log_format == "json"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     for package in ("paretoq", "paretoq_api", "paretoq_ledger", "paretoq_worker"):
         logging.getLogger(package).setLevel(settings.log_level.upper())

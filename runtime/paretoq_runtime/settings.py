@@ -104,8 +104,9 @@ class Settings(BaseSettings, Limits):
         environment = dict(os.environ)
         for name in self.model_fields_set:
             value = getattr(self, name)
-            text = value.get_secret_value() if isinstance(value, SecretStr) else "" if value is None else str(value)
-            environment[f"PARETOQ_{name.upper()}"] = text
+            if isinstance(value, SecretStr):
+                value = value.get_secret_value()
+            environment[f"PARETOQ_{name.upper()}"] = "" if value is None else str(value)
         return environment
 
 

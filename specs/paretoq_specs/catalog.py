@@ -19,11 +19,15 @@ def manifests() -> dict[tuple[str, str], Manifest]:
     return {(item["id"], item["version"]): item for item in found}
 
 
+def tool_ids() -> list[str]:
+    return sorted({tool for tool, _ in manifests()})
+
+
 def versions(tool: str) -> list[str]:
     """A tool's versions, oldest first."""
     known = [version for name, version in manifests() if name == tool]
     if not known:
-        raise NotFound.at("/tool", f"there is no tool {quote(tool)}; {suggestion(tool, dict(manifests().keys()))}")
+        raise NotFound.at("/tool", f"there is no tool {quote(tool)}; {suggestion(tool, tool_ids())}")
     return known
 
 

@@ -160,7 +160,7 @@ class StoreUnavailable(ParetoqError):
     retry_after_s = 1
 
 
-class RedisAway(StoreUnavailable):
+class RedisUnavailable(StoreUnavailable):
     """Nobody can use Redis just now, as opposed to one request having been interrupted."""
 
 

@@ -20,12 +20,14 @@ class Schema:
         try:
             if self._validator.is_valid(document):
                 return
-        except ValueError:  # something in it is `Long`, or is no JSON at all
+        except ValueError:  # something in it is `LazyJson`, or is no JSON at all
             pass
-        from paretoq_specs.refusals import refuse_faults  # jsonschema takes longer to import than most jobs to solve
+        from paretoq_specs.schema_errors import (
+            raise_schema_errors,
+        )  # jsonschema takes longer to import than most jobs to solve
 
         try:
-            refuse_faults(self._schema, document, self._limits)
+            raise_schema_errors(self._schema, document, self._limits)
         except ValueError as failure:  # a Python value that JSON has no word for
             raise InvalidInput.at("", f"the input is not JSON data: {failure}") from None
 

@@ -6,11 +6,16 @@ from fractions import Fraction
 
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import printable
-from paretoq_specs.frontier_models import Change, Shipped
+from paretoq_specs.frontier_models import Change, Rival, Shipped
 
 Name = Callable[[str], str]
 
 _RIVALS_SHOWN = 3
+_UNBEATEN = {
+    "on_front": "is on the front",
+    "undecided": "is undecided: its differences from the others may be noise",
+    "absent": "is not among the candidates",
+}
 
 
 def as_code(text: str, most: int = 80) -> str:
@@ -20,23 +25,29 @@ def as_code(text: str, most: int = 80) -> str:
 
 
 def change_sentence(change: Change, name: Name) -> str:
-    who = name(change.id)
-    by = change.by and name(change.by)
-    text = {
-        "new": f"{who} is new on the front",
-        "improved": f"{who} {'is no longer trimmed' if change.was_trimmed else 'improved, and entered the front'}",
-        "uncovered": f"{who} entered the front: {by}, which beat it, went or got worse"
-        if by
-        else f"{who} is no longer trimmed",
-        "beaten": f"{who} left the front: {by} beats it",
-        "worsened": f"{who} got worse, and left the front: {by} beats it",
-        "removed": f"{who} left the front: it is no longer among the candidates",
-        "aged_out": f"{who} left the front: its values are too old to count",
-        "trimmed": f"{who} is still on the front, but was trimmed from the solutions",
-    }.get(change.reason, f"{who} {change.change} the front")
+    text = f"{name(change.id)} {_what_happened(change, name)}"
     if change.reason in ("improved", "worsened"):
         text += f" ({moves(change.old or {}, change.new or {}, name)})"
-    return text + ("; this may be noise" if change.beyond_noise is False else "")
+    if change.beyond_noise is False:
+        text += "; this may be noise"
+    return text
+
+
+def _what_happened(change: Change, name: Name) -> str:
+    rival = change.by and name(change.by)
+    if (change.reason == "improved" and change.was_trimmed) or (change.reason == "uncovered" and not rival):
+        return "is no longer trimmed"
+    by_reason = {
+        "new": "is new on the front",
+        "improved": "improved, and entered the front",
+        "uncovered": f"entered the front: {rival}, which beat it, went or got worse",
+        "beaten": f"left the front: {rival} beats it",
+        "worsened": f"got worse, and left the front: {rival} beats it",
+        "removed": "left the front: it is no longer among the candidates",
+        "aged_out": "left the front: its values are too old to count",
+        "trimmed": "is still on the front, but was trimmed from the solutions",
+    }
+    return by_reason.get(change.reason, f"{change.change} the front")
 
 
 def moves(old: dict[str, Cell], new: dict[str, Cell], name: Name) -> str:
@@ -53,18 +64,19 @@ def _move(old: Cell, new: Cell) -> str:
 def shipped_sentence(shipped: Shipped, name: Name) -> str:
     who = f"The shipped {name(shipped.id)}"
     if shipped.status != "beaten":
-        return who + {
-            "on_front": " is on the front",
-            "undecided": " is undecided: its differences from the others may be noise",
-        }.get(shipped.status, " is not among the candidates")
-    rivals = []
-    for rival in shipped.beaten_by[:_RIVALS_SHOWN]:
-        gaps = ((criterion, gap) for criterion, gap in rival.differences.items() if Fraction(str(gap)))
-        rivals.append(
-            f"{name(rival.id)} ({', '.join(f'{name(each)} {short(gap, signed=True)}' for each, gap in gaps)})"
-        )
+        return f"{who} {_UNBEATEN[shipped.status]}"
+    rivals = [_rival_phrase(rival, name) for rival in shipped.beaten_by[:_RIVALS_SHOWN]]
     more = shipped.beaten_by_count - len(rivals)
     return f"{who} is beaten by {', '.join(rivals)}" + (f" and {more:,} more" if more else "")
+
+
+def _rival_phrase(rival: Rival, name: Name) -> str:
+    gaps = [
+        f"{name(criterion)} {short(gap, signed=True)}"
+        for criterion, gap in rival.differences.items()
+        if Fraction(str(gap))
+    ]
+    return f"{name(rival.id)} ({', '.join(gaps)})"
 
 
 def regression_sentence(shipped: Shipped, name: Name) -> str:
@@ -93,13 +105,16 @@ def shipped_sentences(shipped: Shipped, name: Name) -> list[str]:
 
 def staleness(stale_count: int, candidate_count: int) -> str:
     """Empty if there is none."""
-    if stale_count and stale_count == candidate_count:
+    if not stale_count:
+        return ""
+    if stale_count == candidate_count:
         return "all values are stale"
-    return f"the values of {stale_count:,} of {candidate_count:,} candidates are stale" if stale_count else ""
+    return f"the values of {stale_count:,} of {candidate_count:,} candidates are stale"
 
 
 def short(cell: Cell, signed: bool = False, digits: int = 6) -> str:
     value = Fraction(str(cell))
     context = Context(prec=digits)
     rounded = context.divide(value.numerator, value.denominator).normalize(context)
-    return format(rounded, "+" * signed + ("f" if -7 < rounded.adjusted() < 15 else "e"))
+    notation = "f" if -7 < rounded.adjusted() < 15 else "e"
+    return format(rounded, f"+{notation}" if signed else notation)

@@ -100,22 +100,26 @@ def checked_hook(
     known = ["url", "secret", "format", *further]
     if not isinstance(given, dict):
         raise InvalidInput.at(pointer, 'a webhook must be an object with "url" and, to sign it, "secret"')
-    for name in (name for name in given if name not in known):
-        raise InvalidInput.at(pointer, f"it has a field that a webhook does not; {suggestion(name, known)}")
+    for name in given:
+        if name not in known:
+            raise InvalidInput.at(pointer, f"it has a field that a webhook does not; {suggestion(name, known)}")
     url = given.get("url")
     secret = given.get("secret")
-    if not (isinstance(url, str) and (found := _PLAIN_URL.fullmatch(url)) and _is_address(found[1], found[2])):
+    if not isinstance(url, str) or not _is_plain_url(url):
         message = "give an http or https URL in ASCII, with no user name, whose host is in PARETOQ_WEBHOOK_HOSTS"
         raise InvalidInput.at(f"{pointer}/url", message)
     same = next((each for each in stored if each.url == url), None)
-    if secret is not None and not (same and secret == same.secret) and not _is_secret(secret):
+    is_stored_secret = same and secret == same.secret
+    if secret is not None and not is_stored_secret and not _is_secret(secret):
         message = (
             "a secret is whsec_ and then 24 to 64 bytes in base64; `echo whsec_$(openssl rand -base64 32)` makes one"
         )
         raise InvalidInput.at(f"{pointer}/secret", message)
     format = given.get("format")
-    if format is None:
-        format = same.format if same else "teams" if is_a_workflow(url) else ""
+    if format is None and same:
+        format = same.format
+    elif format is None:
+        format = "teams" if is_a_workflow(url) else ""
     elif not isinstance(format, str) or format not in BODIES:
         raise InvalidInput.at(f"{pointer}/format", f"give one of {', '.join(BODIES)}")
     hook = Hook(url, secret or "", format)
@@ -136,8 +140,12 @@ def _key_of(secret: str) -> bytes:
     return base64.b64decode(secret.removeprefix("whsec_") + "==")
 
 
-def _is_address(host: str, port: str | None) -> bool:
+def _is_plain_url(url: str) -> bool:
+    found = _PLAIN_URL.fullmatch(url)
+    if not found:
+        return False
+    host, port, _ = found.groups("")
     try:
-        return urlsplit(f"//{host}{port or ''}").port != 0
+        return urlsplit(f"//{host}{port}").port != 0
     except ValueError:
         return False

@@ -17,7 +17,7 @@ from paretoq_specs.errors import NoDatabase, QueueFull, StoreUnavailable
 from paretoq_stores import pairing
 
 
-class NoRoomForResult(Exception):
+class ResultOverQuota(Exception):
     def __init__(self, needed_bytes: int) -> None:
         self.needed_bytes = needed_bytes
 
@@ -70,7 +70,7 @@ class Stores:
             growth = after - before
             if allowance.quota and growth > 0 and allowance.used + after > allowance.quota:
                 if for_result:
-                    raise NoRoomForResult(growth)
+                    raise ResultOverQuota(growth)
                 raise over_quota(allowance.quota, allowance.used + before, growth)
         with suppress(StoreUnavailable, QueueFull):  # a scheduler tells it later
             self.ledger.database_record.set_frontier_bytes({owner: after})

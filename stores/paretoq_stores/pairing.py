@@ -14,7 +14,7 @@ class OldDatabaseInUse(WrongDatabase):
 
 def pair(redis: Store, database: Database) -> str:
     """Their identity. Sets the database up if it is new, and records it in a Redis that is new or was emptied."""
-    bound = bind(redis, "")
+    bound = bind(redis)
     found = prepared(redis, database, bound)
     if found.id != bound:
         bound = bind(redis, found.id, may_replace=found.is_restored)

@@ -18,7 +18,7 @@ from paretoq_stores import Stores
 
 # How long a scheduled run waits for room in its owner's quota, as a result does.
 _PATIENCE_MS = 3_600_000
-_NO_ROOM = "out_of_storage"
+_OUT_OF_STORAGE = "out_of_storage"
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,13 @@ def _end_if_out_of_patience(stores: Stores, unfinished: UnfinishedRun, refusal: 
     message = f"the scheduled run found no room for an hour: {refusal}"
     with stores.writing() as connection:
         frontier = records.find(connection, unfinished.owner, unfinished.frontier_name, locked=True)
-        ending = Ending("failed", now_ms, {"code": _NO_ROOM, "message": message})
+        ending = Ending("failed", now_ms, {"code": _OUT_OF_STORAGE, "message": message})
         if (
             frontier
             and runs.end(connection, run.id, ending)
-            and runs.error_before(connection, frontier, run.id) != _NO_ROOM
+            and runs.error_before(connection, frontier, run.id) != _OUT_OF_STORAGE
         ):
-            facts = {"job": run.id, "error": _NO_ROOM, "message": message}
+            facts = {"job": run.id, "error": _OUT_OF_STORAGE, "message": message}
             events.announce(connection, frontier, "frontier.failed", facts, now_ms)
 
 

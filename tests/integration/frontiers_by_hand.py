@@ -1,7 +1,7 @@
 """A frontier's operations, its scheduler and its worker, called directly."""
 
 from paretoq_api import frontier_views
-from paretoq_api.operations import Desk, frontier_settings, frontiers
+from paretoq_api.operations import OperationContext, frontier_settings, frontiers
 from paretoq_engine.solvers.effort import Effort
 from paretoq_frontiers import records
 from paretoq_runtime.settings import Settings
@@ -14,20 +14,20 @@ from tests.integration.by_hand import OWNER, claim
 _SETTINGS = Settings(webhook_hosts="127.0.0.1")
 
 
-def desk_of(stores):
-    return Desk(_SETTINGS, stores)
+def context_of(stores):
+    return OperationContext(_SETTINGS, stores)
 
 
 def put(stores, name, owner=OWNER, **settings):
-    frontier_settings.put(desk_of(stores), owner, jsontext.dumps(settings), name)
+    frontier_settings.put(context_of(stores), owner, jsontext.dumps(settings), name)
 
 
 def patch(stores, name, **settings):
-    frontier_settings.patch(desk_of(stores), OWNER, jsontext.dumps(settings), name)
+    frontier_settings.patch(context_of(stores), OWNER, jsontext.dumps(settings), name)
 
 
 def add(stores, name, candidates, owner=OWNER):
-    return frontiers.add(desk_of(stores), owner, jsontext.dumps({"candidates": candidates}), name, False)
+    return frontiers.add(context_of(stores), owner, jsontext.dumps({"candidates": candidates}), name, False)
 
 
 def remove(stores, name, id):
@@ -40,7 +40,7 @@ def remove(stores, name, id):
 
 
 def import_as(stores, name, export):
-    frontiers.import_whole(desk_of(stores), OWNER, jsontext.dumps(export), name)
+    frontiers.import_whole(context_of(stores), OWNER, jsontext.dumps(export), name)
 
 
 def record_of(stores, name, owner=OWNER):

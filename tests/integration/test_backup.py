@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_frontiers import backup, identity
 from paretoq_specs.errors import Conflict, InvalidInput
 from paretoq_stores.starting import start
@@ -27,7 +27,11 @@ def file(stores, tmp_path):
 
 
 def everything(stores):
-    views = [viewed(stores, view, "f", owner=owner) for view in (wholes.shown, wholes.exported) for owner in OWNERS]
+    views = [
+        viewed(stores, view, "f", owner=owner)
+        for view in (frontier_json.shown, frontier_json.exported)
+        for owner in OWNERS
+    ]
     return views, [record_of(stores, "f", owner) for owner in OWNERS]
 
 

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from paretoq_api import frontier_views
-from paretoq_api.frontier_views import members, wholes
+from paretoq_api.frontier_views import candidate_json, frontier_json
 from paretoq_api.operations import frontiers
 from paretoq_frontiers import history, migrations, rankings, schema
 from paretoq_frontiers.rows import measure_rows
@@ -48,7 +48,7 @@ def ranks_of(values):
 
 def history_of(stores, name, id):
     try:
-        entries = viewed(stores, members.candidate_history, name, id, 0, 1000)["history"]
+        entries = viewed(stores, candidate_json.candidate_history, name, id, 0, 1000)["history"]
     except NotFound:
         return []
     return [(each["generation"], each["values"], each["rank"]) for each in entries]
@@ -76,12 +76,14 @@ def live_through_nights(stores, nights):
 
 def test_candidates_ranks_and_histories_agree_with_brute_force(stores):
     values, histories = live_through_nights(stores, 5)
-    assert {each["id"]: each["values"] for each in viewed(stores, members.stored, "f")["candidates"]} == values
+    assert {each["id"]: each["values"] for each in viewed(stores, candidate_json.stored, "f")["candidates"]} == values
     assert {id: history_of(stores, "f", id) for id in IDS} == histories
     ranks = ranks_of(values)
-    assert {each["id"]: each["rank"] for each in viewed(stores, members.standing, "f", 100)["candidates"]} == ranks
+    assert {
+        each["id"]: each["rank"] for each in viewed(stores, candidate_json.standing, "f", 100)["candidates"]
+    } == ranks
     for id, own in values.items():
-        found = viewed(stores, members.candidate, "f", id)
+        found = viewed(stores, candidate_json.candidate, "f", id)
         assert (found["values"], found["rank"]) == (own, ranks[id])
         assert found["dominated_by"] == sorted(rival for rival in values if beats(values[rival], own))
         assert found["dominates"] == sorted(rival for rival in values if beats(own, values[rival]))
@@ -90,14 +92,14 @@ def test_candidates_ranks_and_histories_agree_with_brute_force(stores):
 def test_a_pruned_frontier_comes_back_from_its_export_and_reuses_no_number(stores):
     _, histories = live_through_nights(stores, 4)
     assert frontiers.prune(stores, OWNER, "f", 3) == {"deleted": 2, "oldest_generation": 3}
-    export = viewed(stores, wholes.exported, "f")
+    export = viewed(stores, frontier_json.exported, "f")
     import_as(stores, "copy", export)
-    assert viewed(stores, wholes.exported, "copy") == export | {"name": "copy"}
+    assert viewed(stores, frontier_json.exported, "copy") == export | {"name": "copy"}
     kept = {id: [entry for entry in entries if entry[0] >= 3] for id, entries in histories.items()}
     for name in ("f", "copy"):
         assert {id: history_of(stores, name, id) for id in IDS} == kept
         with pytest.raises(NotFound, match="was pruned; it has 3 to 4"):
-            viewed(stores, wholes.generation, name, 2)
+            viewed(stores, frontier_json.generation, name, 2)
         assert frontiers.prune(stores, OWNER, name, 100) == {"deleted": 1, "oldest_generation": 4}
         assert recompute(stores, name)["generation"] == 5
 
@@ -116,7 +118,7 @@ def test_an_export_that_contradicts_itself_is_refused(stores, spoil, pointer):
     add(stores, "f", [candidate("a", 1)])
     for _ in range(3):
         recompute(stores, "f")
-    export = viewed(stores, wholes.exported, "f")
+    export = viewed(stores, frontier_json.exported, "f")
     spoil(export)
     with pytest.raises(InvalidInput) as refusal:
         import_as(stores, "copy", export)
@@ -154,8 +156,8 @@ def test_the_bytes_that_count_against_the_quota_are_those_stored(stores):
 
 def test_a_reader_sees_one_instant_and_holds_nobody_up(stores):
     live_through_nights(stores, 2)
-    expected = viewed(stores, wholes.exported, "f")
-    pieces = frontier_views.viewed(stores, OWNER, "f", wholes.exported)
+    expected = viewed(stores, frontier_json.exported, "f")
+    pieces = frontier_views.viewed(stores, OWNER, "f", frontier_json.exported)
     first = next(pieces)
     add(stores, "f", [candidate("later", -1)])
     recompute(stores, "f")
@@ -171,7 +173,7 @@ def test_writers_at_once_lose_nothing(stores):
     put(stores, "f", criteria=CRITERIA)
     with ThreadPoolExecutor(6) as threads:
         added = sum(threads.map(send, range(30)))
-    found = {each["id"]: each["values"] for each in viewed(stores, members.stored, "f")["candidates"]}
+    found = {each["id"]: each["values"] for each in viewed(stores, candidate_json.stored, "f")["candidates"]}
     assert added == len(found) == record_of(stores, "f").candidate_count == 32
     assert found["first"] == found["second"]
 

@@ -6,7 +6,7 @@ from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from paretoq_api.frontier_views import members
+from paretoq_api.frontier_views import candidate_json
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.times import stamp
 from tests.integration.frontiers_by_hand import (
@@ -94,7 +94,7 @@ def test_any_history_agrees_with_brute_force(new_stores, database_kind):
                 assert new["gain_outside_reference"] == advanced
                 assert new["improvement"] == (gain / last["hypervolume"] if is_measured else None)
                 assert new["stalled_for"] == (0 if gain > 0 or advanced else last["stalled_for"] + 1)
-            archive = viewed(self.stores, members.archive, "f")["candidates"]
+            archive = viewed(self.stores, candidate_json.archive, "f")["candidates"]
             assert {each["id"]: each["values"] for each in archive} == self.ever
             self.last, self.only_added, self.before = new, True, list(points.values())
 
@@ -135,7 +135,7 @@ def test_a_full_archive_keeps_the_fittest(stores):
     for level in (1, 2, 3):
         add(stores, "f", [candidate(f"level {level}", (level,) * 3)])
         recompute(stores, "f")
-    assert [each["id"] for each in viewed(stores, members.archive, "f")["candidates"]] == [
+    assert [each["id"] for each in viewed(stores, candidate_json.archive, "f")["candidates"]] == [
         "level 2",
         "level 3",
     ]

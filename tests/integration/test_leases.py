@@ -79,9 +79,9 @@ def test_after_an_outage_a_worker_has_time_to_renew(ledger):
 
 def test_lost_tickets_are_replaced_without_flooding_a_backlog(ledger):
     ledger.batches.submit(OWNER, [new_job()] * 500)
-    assert ledger.leases.reissue_tickets() == 0
+    assert ledger.leases.republish_messages() == 0
     ledger.store.call("DEL", "celery:batch")
-    assert ledger.leases.reissue_tickets() == ledger.store.call("LLEN", "celery:batch") == 64
+    assert ledger.leases.republish_messages() == ledger.store.call("LLEN", "celery:batch") == 64
 
 
 def test_a_single_long_job_goes_before_a_batch_of_them(ledger):

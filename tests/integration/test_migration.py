@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_frontiers import candidates
 from paretoq_ledger.store import Store
 from paretoq_specs.errors import SetupError
@@ -38,7 +38,7 @@ def loaded(stores, fixture):
 
 def require_moved(stores, fixture):
     [export] = fixture["answers"]["/v1/frontiers/prompts/export"]
-    assert list(departures(viewed(stores, wholes.exported, "prompts"), export)) == []
+    assert list(departures(viewed(stores, frontier_json.exported, "prompts"), export)) == []
     assert not {key.partition(":")[0] for key in keys(stores.ledger)} & FRONTIER_KEYS
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from paretoq._analysis.generations import diff_of
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.sentences import change_sentence, moves
@@ -123,7 +123,7 @@ def test_a_real_drop_is_told_once_with_its_verdicts(stores):
         ("shipped", "beaten", "rival", 500),
         ("rival", "on_front", None, 500),
     ]
-    export = viewed(stores, wholes.exported, "f")
+    export = viewed(stores, frontier_json.exported, "f")
     assert [
         "cases" in part[0] for part in (export["candidates"], export["standing"]["candidates"], export["archive"])
     ] == [True, False, False]

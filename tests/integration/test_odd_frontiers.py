@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 
-from paretoq_api.frontier_views import members, wholes
+from paretoq_api.frontier_views import candidate_json, frontier_json
 from paretoq_api.operations import frontier_settings, frontiers
 from paretoq_engine.frontiers.candidates import CANDIDATES_SCHEMA
 from paretoq_engine.frontiers.export import EXPORT_SCHEMA
@@ -15,7 +15,7 @@ from paretoq_specs.frontier_models import CandidateDetail, Generation, RankedLis
 from paretoq_stores import runs
 from tests.integration.by_hand import OWNER
 from tests.integration.frontiers_by_hand import (
-    desk_of,
+    context_of,
     recompute,
     viewed,
     work,
@@ -44,43 +44,45 @@ def body(document):
     return json.dumps(document).encode()
 
 
-def built(desk, name, settings=SETTINGS, candidates=CANDIDATES):
-    frontier_settings.put(desk, OWNER, body(settings), name)
-    frontiers.add(desk, OWNER, body(candidates), name, False)
+def built(context, name, settings=SETTINGS, candidates=CANDIDATES):
+    frontier_settings.put(context, OWNER, body(settings), name)
+    frontiers.add(context, OWNER, body(candidates), name, False)
 
 
-def use(desk, name):
-    RankedList(**viewed(desk.stores, members.standing, name, 9))
-    for stored in viewed(desk.stores, members.stored, name)["candidates"]:
-        CandidateDetail(**viewed(desk.stores, members.candidate, name, stored["id"]))
-    job = runs.start_now(desk.stores, OWNER, name)
-    work(desk.stores)
-    done = desk.stores.ledger.jobs.get(OWNER, job.id)
+def use(context, name):
+    RankedList(**viewed(context.stores, candidate_json.standing, name, 9))
+    for stored in viewed(context.stores, candidate_json.stored, name)["candidates"]:
+        CandidateDetail(**viewed(context.stores, candidate_json.candidate, name, stored["id"]))
+    job = runs.start_now(context.stores, OWNER, name)
+    work(context.stores)
+    done = context.stores.ledger.jobs.get(OWNER, job.id)
     if error := done.error:  # the one limit that no single request shows, since it is on the whole set
         assert "has a volume outside 1e-300 to 1e300" in error.message
     else:
         Generation.model_validate_json(done.result)
-    frontiers.import_whole(desk, OWNER, body(viewed(desk.stores, wholes.exported, name)), f"copy of {name}")
+    frontiers.import_whole(
+        context, OWNER, body(viewed(context.stores, frontier_json.exported, name)), f"copy of {name}"
+    )
 
 
 def test_an_export_of_no_known_version_is_refused(stores):
-    built(desk := desk_of(stores), "f")
-    export = viewed(stores, wholes.exported, "f")
+    built(context := context_of(stores), "f")
+    export = viewed(stores, frontier_json.exported, "f")
     with pytest.raises(InvalidInput, match="/version: 0 is not allowed; choose from 1, 2, 3"):
-        frontiers.import_whole(desk, OWNER, body(export | {"version": 0}), "copy")
+        frontiers.import_whole(context, OWNER, body(export | {"version": 0}), "copy")
 
 
 @pytest.mark.parametrize("part", ["settings", "candidates", "export"])
 def test_any_json_is_refused_or_works(stores, database_kind, part):
-    desk, accepted = desk_of(stores), 0
-    built(desk, "start")
+    context, accepted = context_of(stores), 0
+    built(context, "start")
     for _ in range(2):
         recompute(stores, "start")
-    export = viewed(stores, wholes.exported, "start")
+    export = viewed(stores, frontier_json.exported, "start")
     document, schema, send = {
-        "settings": (SETTINGS, SETTINGS_SCHEMA, lambda name, odd: built(desk, name, settings=odd)),
-        "candidates": (CANDIDATES, CANDIDATES_SCHEMA, lambda name, odd: built(desk, name, candidates=odd)),
-        "export": (export, EXPORT_SCHEMA, lambda name, odd: frontiers.import_whole(desk, OWNER, body(odd), name)),
+        "settings": (SETTINGS, SETTINGS_SCHEMA, lambda name, odd: built(context, name, settings=odd)),
+        "candidates": (CANDIDATES, CANDIDATES_SCHEMA, lambda name, odd: built(context, name, candidates=odd)),
+        "export": (export, EXPORT_SCHEMA, lambda name, odd: frontiers.import_whole(context, OWNER, body(odd), name)),
     }[part]
     first = {"sqlite": 0, "postgresql": 1}[database_kind]  # each takes half
     for number, mutant in enumerate(islice(mutants(document, schema, 500), first, None, 2)):
@@ -90,5 +92,5 @@ def test_any_json_is_refused_or_works(stores, database_kind, part):
             assert refusal.errors, mutant
         else:
             accepted += 1
-            use(desk, str(number))
+            use(context, str(number))
     assert accepted

@@ -14,8 +14,8 @@ from paretoq_runtime.settings import Settings
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound
 from paretoq_specs.models import STATUSES
-from paretoq_worker.dividing import Divider
 from paretoq_worker.execution import execute
+from paretoq_worker.splitting import Splitter
 from tests import workloads
 from tests.integration.by_hand import OWNER, claim, expire, fields, only_redis, stored_bytes
 from tests.integration.test_retention import clear
@@ -49,16 +49,16 @@ def submit(ledger, job=VOLUME, **more):
     ).id
 
 
-def attempt(ledger, divider=None):
+def attempt(ledger, splitter=None):
     token, [job] = claim(ledger, "long")
-    return token, [(job.id, execute(job, only_redis(ledger), Effort(), divider or Divider(ledger.leases, SETTINGS)))]
+    return token, [(job.id, execute(job, only_redis(ledger), Effort(), splitter or Splitter(ledger.leases, SETTINGS)))]
 
 
 @pytest.mark.parametrize("name", JOBS)
 def test_parts_in_any_order_with_losses_give_the_very_same_answer(ledger, name):
     chance, id, running, progress, lost = random.Random(name), submit(ledger, JOBS[name]), [], [0], set()
     ledger.health.announce("workers", WORKER | {"slots": 3}, 60)
-    workers = [Divider(ledger.leases, SETTINGS) for _ in range(3)]
+    workers = [Splitter(ledger.leases, SETTINGS) for _ in range(3)]
     while not (job := ledger.jobs.get(OWNER, id)).final:
         progress.append(job.progress or 0)
         queue = ledger.health.overview().queues[2]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_frontiers import events, records
 from paretoq_ledger.admission import Idempotency
 from paretoq_ledger.jobs import NewJob
@@ -60,12 +60,12 @@ def test_a_schedule_past_its_owners_quota_makes_no_job_and_says_so_once(new_stor
     stores.ledger.store.call("HINCRBY", "usage", OWNER, 60_000)
     before = stored_bytes(stores.ledger)
     schedules.run(stores)
-    assert viewed(stores, wholes.shown, "f0")["last_run"]["status"] == "queued"
+    assert viewed(stores, frontier_json.shown, "f0")["last_run"]["status"] == "queued"
     monkeypatch.setattr(runs, "_PATIENCE_MS", 0)
     for due_ms in (2, 3):
         set_due(stores, "f0", due_ms)
         schedules.run(stores)
-    assert "would pass your quota" in viewed(stores, wholes.shown, "f0")["last_run"]["error"]["message"]
+    assert "would pass your quota" in viewed(stores, frontier_json.shown, "f0")["last_run"]["error"]["message"]
     with stores.reading() as connection:
         assert ([each.type for each in events.waiting(connection, 9)], stored_bytes(stores.ledger)) == (
             ["frontier.failed"],

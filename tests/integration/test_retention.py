@@ -12,7 +12,7 @@ LASTING = {"format", "database", "sequence", "counts", "totals", "terms", "usage
 
 
 def clear(ledger):
-    ledger.leases.resume_parked()
+    ledger.leases.end_storage_waits()
     while Retention(ledger.store, 0).clear_some(abandoned_after_ms=0, least_dataset_ms=0):
         pass
     return {key for key in keys(ledger) - LASTING if not key.startswith("celery:")}
@@ -41,10 +41,10 @@ def test_a_batch_keeps_its_finished_jobs_while_any_is_unfinished(ledger):
 def test_a_batch_whose_api_dies_midway_is_never_seen_or_run(ledger, monkeypatch):
     run = ledger.store.run
 
-    def dying(script, *arguments):
+    def dying(script, **arguments):
         if script == "batch_accept":
             raise SystemExit
-        return run(script, *arguments)
+        return run(script, **arguments)
 
     monkeypatch.setattr(ledger.store, "run", dying)
     with pytest.raises(SystemExit):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_api.operations import frontiers
 from paretoq_engine.solvers.effort import Effort
 from paretoq_frontiers import events
@@ -25,7 +25,7 @@ def frontier(stores):
 
 
 def generations(stores):
-    return viewed(stores, wholes.exported, "f")["generations"]
+    return viewed(stores, frontier_json.exported, "f")["generations"]
 
 
 def deliveries(stores):
@@ -79,7 +79,7 @@ def test_a_job_for_a_deleted_frontier_leaves_its_namesake_alone(stores, monkeypa
     monkeypatch.setattr(stores.ledger.jobs, "cancel", lambda *_: None)  # which is only a courtesy
     job = runs.start_now(stores, OWNER, "f")
     work(stores)
-    shown = viewed(stores, wholes.shown, "f")
+    shown = viewed(stores, frontier_json.shown, "f")
     assert (fields(stores.ledger, job.id)["status"], shown["latest"], shown["last_run"]) == ("failed", None, None)
 
 
@@ -88,7 +88,7 @@ def test_a_run_whose_job_was_lost_with_redis_gets_it_again(stores):
     set_due(stores, "f", now_ms)
     schedules.start_due(stores, now_ms)
     runs.reconcile(stores)
-    id = viewed(stores, wholes.shown, "f")["last_run"]["job_id"]
+    id = viewed(stores, frontier_json.shown, "f")["last_run"]["job_id"]
     empty_redis(stores)
     for _ in range(2):
         runs.reconcile(stores)

@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_specs.models import RECOMPUTE_TOOL, STATUSES
 from paretoq_specs.times import milliseconds_of, stamp
 from paretoq_worker.chores import schedules
@@ -74,7 +74,7 @@ def test_a_catch_up_inside_the_repeated_hour_runs_once(stores):
 def test_three_missed_nights_make_one_run(stores):
     schedule(stores, "2027-01-01T12:00Z")
     assert firings(stores, "2027-01-04T09:00Z", "2027-01-04T12:00Z") == ["2027-01-04T09:00"]
-    frontier = viewed(stores, wholes.shown, "f")
+    frontier = viewed(stores, frontier_json.shown, "f")
     assert frontier["next_run_at"] == "2027-01-05T02:00:00.000Z"
     assert (frontier["latest"]["generation"], frontier["latest"]["trigger"]) == (1, "schedule")
 

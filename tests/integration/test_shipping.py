@@ -2,23 +2,23 @@
 
 import pytest
 
-from paretoq_api.frontier_views import wholes
+from paretoq_api.frontier_views import frontier_json
 from paretoq_api.operations import frontier_settings, frontiers
 from paretoq_specs import jsontext
 from paretoq_specs.errors import Conflict, InvalidInput
 from tests.integration.by_hand import OWNER
-from tests.integration.frontiers_by_hand import add, desk_of, import_as, patch, put, recompute, record_of, viewed
+from tests.integration.frontiers_by_hand import add, context_of, import_as, patch, put, recompute, record_of, viewed
 from tests.nights import CRITERIA, Nights
 
 GOOD, BAD = {"shipped": (0.8, 2)}, {"shipped": (0.4, 2)}
 
 
 def ship(stores, id):
-    frontier_settings.ship(desk_of(stores), OWNER, jsontext.dumps({"id": id}), "f")
+    frontier_settings.ship(context_of(stores), OWNER, jsontext.dumps({"id": id}), "f")
 
 
 def send(stores, **body):
-    return frontiers.add(desk_of(stores), OWNER, jsontext.dumps(body), "f", False)
+    return frontiers.add(context_of(stores), OWNER, jsontext.dumps(body), "f", False)
 
 
 def test_the_baseline_is_taken_at_shipping_and_only_shipping_takes_another(stores):
@@ -27,7 +27,7 @@ def test_the_baseline_is_taken_at_shipping_and_only_shipping_takes_another(store
     ship(stores, "shipped")
     assert nights.night(BAD)[1] == ["shipped_regressed"]
     nights = Nights(stores, "f", max_size=7)
-    import_as(stores, "copy", viewed(stores, wholes.exported, "f"))
+    import_as(stores, "copy", viewed(stores, frontier_json.exported, "f"))
     assert [len(recompute(stores, name)["shipped"]["regressions"]) for name in ("f", "copy")] == [1, 1]
     ship(stores, "shipped")
     generation, told = nights.night(BAD)
@@ -57,7 +57,7 @@ def test_on_the_night_after_shipping_only_a_defeat_that_is_no_jitter_is_told(sto
 def test_a_frontier_with_no_baseline_takes_that_of_its_last_generation(stores):
     nights = Nights(stores, "f")
     nights.night(GOOD)
-    export = viewed(stores, wholes.exported, "f")
+    export = viewed(stores, frontier_json.exported, "f")
     del export["baseline"]
     import_as(stores, "copy", export)
     add(stores, "copy", nights.suite.run(BAD))

@@ -12,7 +12,7 @@ from paretoq_engine.exact.columns import BadCell, column_of
 from paretoq_engine.exact.numbers import as_cell, canonical, exact, nearest_double
 from paretoq_engine.exact.packing import pack_columns, unpack_columns
 from paretoq_engine.exact.rows import columns_of
-from paretoq_specs import jsontext
+from paretoq_specs import jsontext, strict_json
 from paretoq_specs.cells import check_cell
 from paretoq_specs.errors import BadInput, InvalidInput, LimitExceeded, MalformedRequest
 from paretoq_specs.limits import Limits
@@ -161,7 +161,7 @@ def test_an_arrays_cells_mean_what_they_print(dtype):
 )
 def test_malformed_json(body):
     with pytest.raises(MalformedRequest) as refusal:
-        jsontext.parse(body, LIMITS)
+        strict_json.parse(body, LIMITS)
     assert len(refusal.value.detail) < 200
 
 
@@ -181,7 +181,7 @@ def test_malformed_json(body):
 )
 def test_numbers_beyond_the_limits(number):
     with pytest.raises(LimitExceeded) as refusal:
-        jsontext.parse(b'{"rows":[[1,%b]]}' % number, LIMITS)
+        strict_json.parse(b'{"rows":[[1,%b]]}' % number, LIMITS)
     assert refusal.value.errors[0]["pointer"] == "/rows/0/1"
     assert len(refusal.value.detail) < 200
 
@@ -199,7 +199,7 @@ def test_numbers_beyond_the_limits(number):
     ids=lambda body: ascii(body[:36]),
 )
 def test_json_just_inside_the_rules(body):
-    assert jsontext.parse(body, LIMITS) == json.loads(body)
+    assert strict_json.parse(body, LIMITS) == json.loads(body)
 
 
 brackets = st.text('[]{}"\\e0', max_size=5)
@@ -222,9 +222,9 @@ def test_the_depth_limit_is_exact_whatever_the_strings_hold(document):
     assert jsontext.loads(jsontext.dumps(document)) == document
     while depth(document) < 32:
         document = [document, "]"]
-    assert jsontext.parse(json.dumps(document).encode(), LIMITS) == document
+    assert strict_json.parse(json.dumps(document).encode(), LIMITS) == document
     with pytest.raises(MalformedRequest, match="32 levels"):
-        jsontext.parse(json.dumps([document]).encode(), LIMITS)
+        strict_json.parse(json.dumps([document]).encode(), LIMITS)
 
 
 def test_any_bytes_are_refused_or_read_as_a_plain_parser_would():
@@ -233,7 +233,7 @@ def test_any_bytes_are_refused_or_read_as_a_plain_parser_would():
     for rng in seeded(5000):
         body = b"".join(rng.choices(pieces, k=rng.randint(1, 6)))
         try:
-            document = jsontext.parse(body, LIMITS)
+            document = strict_json.parse(body, LIMITS)
         except BadInput as refusal:
             assert len(refusal.detail.encode()) < 300
         else:

@@ -28,7 +28,7 @@ def scattered(chance, stops):
         assert done == pytest.approx(1)
         return totals(found, stage.size)
 
-    return Effort(divider=sums)
+    return Effort(splitter=sums)
 
 
 def test_terms_that_stop_midway_agree_with_exact_arithmetic(monkeypatch):

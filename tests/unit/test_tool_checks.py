@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from paretoq_engine.tools import TOOLS, check
-from paretoq_specs import catalog, jsontext
+from paretoq_specs import catalog, jsontext, strict_json
 from paretoq_specs.errors import InvalidInput, NotFound
 from paretoq_specs.limits import Limits
 from tests.mutants import mutants
@@ -48,7 +48,7 @@ def test_manifest_is_whole(tool, version):
 @pytest.mark.parametrize(("tool", "version", "document", "code", "pointer"), REFUSALS)
 def test_refusal(tool, version, document, code, pointer):
     with pytest.raises(InvalidInput) as refusal:
-        check(tool, version, jsontext.parse(json.dumps(document).encode(), Limits()), Limits())
+        check(tool, version, strict_json.parse(json.dumps(document).encode(), Limits()), Limits())
     assert (refusal.value.code, refusal.value.errors[0]["pointer"]) == (code, pointer)
     assert len(refusal.value.detail) < 300
 

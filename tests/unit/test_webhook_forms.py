@@ -6,7 +6,7 @@ import pytest
 
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.webhooks import Hook, checked_hook
-from paretoq_worker.courier import retry_after_s
+from paretoq_worker.webhook_sender import retry_after_s
 
 EVENT = {"type": "webhook.test", "timestamp": "2026-01-01T00:00:00Z", "text": "Of `[a](b)` it is said", "data": {}}
 

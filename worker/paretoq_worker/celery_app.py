@@ -1,4 +1,4 @@
-"""A Celery worker whose slots are all short or all long. Celery moves tickets; the ledger owns the jobs."""
+"""A Celery worker whose slots are all short or all long. Celery's messages wake them; the ledger owns the jobs."""
 
 import json
 import logging
@@ -41,7 +41,7 @@ _CELERY_SETTINGS = {
     # With late acks or remote control, a Redis restart crashes the worker. Leases do their job instead.
     "task_acks_late": False,
     "worker_enable_remote_control": False,
-    # A prefetched ticket would wait behind a long job while another worker stood idle.
+    # A prefetched message would wait behind a long job while another worker stood idle.
     "worker_disable_prefetch": True,
     "worker_prefetch_multiplier": 1,
     "broker_connection_retry_on_startup": True,
@@ -62,7 +62,8 @@ class _PromptConsumer(Consumer):  # type: ignore[misc]
 
 def run_worker(settings: Settings, queues: Sequence[str], slots: int) -> int:
     long = "long" in queues
-    threads = (settings.threads or max(1, usable_cores() // slots)) if long else 1
+    cores_for_each_slot = max(1, usable_cores() // slots)
+    threads = (settings.threads or cores_for_each_slot) if long else 1
     settings = settings.model_copy(update={"threads": threads})
     configure_logging("worker", settings)
     stores = Stores(settings, timeout_s=2)
@@ -104,7 +105,7 @@ def _presence(ledger: Ledger, description: dict[str, Any]) -> type:
             ledger.health.announce("workers", description, for_s)
 
     class Presence(bootsteps.StartStopStep):  # type: ignore[misc]
-        """Runs on the consumer's loop, so a worker counts as live only while it can take tickets."""
+        """Runs on the consumer's loop, so a worker counts as live only while it can take messages."""
 
         requires = ("celery.worker.consumer.tasks:Tasks",)
         _timer: Any = None

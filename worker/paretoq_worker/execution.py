@@ -9,20 +9,20 @@ from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_specs.errors import JobFailed, LimitExceeded, NoDatabase, ParetoqError, StoreUnavailable, WrongDatabase
 from paretoq_specs.models import RECOMPUTE_TOOL
 from paretoq_stores import Stores
-from paretoq_worker.dividing import Divider
 from paretoq_worker.handlers import handler_of
+from paretoq_worker.splitting import Splitter
 
 log = logging.getLogger(__name__)
 
 
-def execute(job: Claimed, stores: Stores, effort: Effort, divider: Divider | None = None) -> Outcome:
+def execute(job: Claimed, stores: Stores, effort: Effort, splitter: Splitter | None = None) -> Outcome:
     """Raises `StoreUnavailable` if the job's data could not be read, which is no fault of the job's."""
     started = time.perf_counter()
     try:
         run = partial(handler_of(job), job, stores)
         # A recomputation reads a new snapshot whenever it starts, so its parts could be of different candidates.
-        outcome = divider.outcome(job, effort, run) if divider and job.tool != RECOMPUTE_TOOL else run(effort)
-    except (NoDatabase, WrongDatabase) as error:  # which no waiting mends
+        outcome = splitter.outcome(job, effort, run) if splitter and job.tool != RECOMPUTE_TOOL else run(effort)
+    except (NoDatabase, WrongDatabase) as error:  # waiting would not help
         outcome = Outcome("no_database", error.detail)
     except StoreUnavailable:
         raise
@@ -38,9 +38,7 @@ def execute(job: Claimed, stores: Stores, effort: Effort, divider: Divider | Non
 
 
 def timed_out(job: Claimed, limit_s: float) -> Outcome:
-    mend = (
-        'with many criteria, set the frontier\'s "method" to "estimate"; or raise PARETOQ_TIME_LIMIT_S'
-        if job.tool == RECOMPUTE_TOOL
-        else "raise time_limit_s or send less"
-    )
-    return Outcome("timed_out", f"the job passed its time limit of {limit_s:g} s; {mend}", seconds=limit_s)
+    advice = "raise time_limit_s or send less"
+    if job.tool == RECOMPUTE_TOOL:
+        advice = 'with many criteria, set the frontier\'s "method" to "estimate"; or raise PARETOQ_TIME_LIMIT_S'
+    return Outcome("timed_out", f"the job passed its time limit of {limit_s:g} s; {advice}", seconds=limit_s)

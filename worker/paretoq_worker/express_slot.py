@@ -1,11 +1,10 @@
 """One more slot on each long worker, so that a small job does not wait behind one that cannot be split.
 
-It takes no tickets. It works only while the slot beside it has been busy for a while, and keeps no job for long.
+It takes no Celery messages. It works only once the slot beside it has been busy for a while, and keeps no job for long.
 The exception is the run of a frontier whose owner has no other slot. While it keeps one, a further slot stands in.
 """
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Sequence
@@ -42,11 +41,13 @@ class ExpressSlot(LongSlot):
             solver.stop()
 
     def _makes_way(self, elapsed_s: float, lease: Lease) -> bool:
-        if elapsed_s > _LEAST_S / 4 and lease.word == "wanted":  # so that the next job need not wait for one to start
+        is_wanted = lease.renewal == "wanted"
+        if is_wanted and elapsed_s > _LEAST_S / 4:  # so that the next job need not wait for a solver to start
             self._spare = self._spare or SolverProcess(self.settings, "express")
-        self._is_staying = lease.word == "stay"
-        longest_s = {"wanted": _LEAST_S, "stay": math.inf}.get(lease.word, EXPRESS_S)
-        return elapsed_s > longest_s or self._solver.resident_bytes() > _MEMORY_BYTES or self.must_leave()
+        self._is_staying = lease.renewal == "stay"
+        longest_s = _LEAST_S if is_wanted else EXPRESS_S
+        is_out_of_time = elapsed_s > longest_s and not self._is_staying
+        return is_out_of_time or self._solver.resident_bytes() > _MEMORY_BYTES or self.must_leave()
 
     def _free_solver(self) -> None:
         if self._spare and self._solver.busy:

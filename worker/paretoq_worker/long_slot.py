@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from paretoq_ledger.keys import new_id
-from paretoq_ledger.leases import Claimed, Outcome
+from paretoq_ledger.leases import Claimed, Outcome, Renewal
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import QueueFull, StoreUnavailable
 from paretoq_specs.limits import MIB
@@ -26,9 +26,9 @@ _RENEW_EVERY_S = 0.25
 
 @dataclass
 class Lease:
-    """`word` is the ledger's answer to the last renewal."""
+    """What an attempt shares with the thread that renews its lease."""
 
-    word: str = "go on"
+    renewal: Renewal = "go on"
     over: threading.Event = field(default_factory=threading.Event)
 
 
@@ -42,26 +42,31 @@ class LongSlot(Slot):
 
     def serve(self) -> None:
         self._solver.await_ready()
+        if self.draining:
+            return
         token = new_id()
-        for job in [] if self.draining else self.claim(token):
-            details = {"job_id": job.job_id, "tool": job.tool}
-            log.log(logging.DEBUG if job.part else logging.INFO, "attempt started", extra=details)
-            lease = Lease()
-            outcome = None
-            self._solver.progress = None
-            self.busy_since = time.monotonic()
-            # On a thread of its own, so that a silent Redis does not blind the watch on time and memory.
-            threading.Thread(target=self._renew, args=(token, job, lease), daemon=True).start()
-            try:
-                outcome = self._watch(job, lease)
-            except Crashed as crash:
-                log.warning("%s", crash, extra=details)
-                self.persistently(partial(self.ledger.leases.crashed, token, str(crash)))
-            finally:
-                self._free_solver()
-                self.finish(token, [(job, outcome)] if outcome else [])
-                lease.over.set()
-                self.busy_since = math.inf
+        for job in self.claim(token):  # which gives one at most
+            self._attempt(token, job)
+
+    def _attempt(self, token: str, job: Claimed) -> None:
+        details = {"job_id": job.job_id, "tool": job.tool}
+        log.log(logging.DEBUG if job.part else logging.INFO, "attempt started", extra=details)
+        lease = Lease()
+        outcome = None
+        self._solver.progress = None
+        self.busy_since = time.monotonic()
+        # On a thread of its own, so that a silent Redis does not blind the watch on time and memory.
+        threading.Thread(target=self._renew, args=(token, job, lease), daemon=True).start()
+        try:
+            outcome = self._watch(job, lease)
+        except Crashed as crash:
+            log.warning("%s", crash, extra=details)
+            self.persistently(partial(self.ledger.leases.crashed, token, str(crash)))
+        finally:
+            self._free_solver()
+            self.finish(token, [(job, outcome)] if outcome else [])
+            lease.over.set()
+            self.busy_since = math.inf
 
     def _free_solver(self) -> None:
         self._solver.replace_if_busy()
@@ -76,19 +81,20 @@ class LongSlot(Slot):
         limit_s = math.inf if job.part else job.time_limit_s or self.settings.time_limit_s
         elapsed = 0.0
         self._solver.begin(job)
-        while lease.word != "stop" and not self._makes_way(elapsed, lease):
+        while lease.renewal != "stop" and not self._makes_way(elapsed, lease):
             if self._solver.resident_bytes() > self.settings.memory_limit_bytes:
                 limit = f"{self.settings.memory_limit_bytes // MIB:,} MiB"
                 return Outcome("out_of_memory", f"the job passed the worker's memory limit of {limit}", seconds=elapsed)
             outcome = self._solver.poll(_WATCH_EVERY_S)
             elapsed = time.monotonic() - self.busy_since
-            if (outcome.seconds if outcome else job.ran_s + elapsed) > limit_s:
+            ran_s = outcome.seconds if outcome else job.ran_s + elapsed
+            if ran_s > limit_s:
                 return timed_out(job, limit_s)
             if outcome:
                 return outcome
         return None
 
     def _renew(self, token: str, job: Claimed, lease: Lease) -> None:
-        while lease.word != "stop" and not lease.over.wait(_RENEW_EVERY_S):
+        while lease.renewal != "stop" and not lease.over.wait(_RENEW_EVERY_S):
             with suppress(StoreUnavailable, QueueFull):
-                lease.word = self.ledger.leases.renew(token, job.id, self._solver.progress)
+                lease.renewal = self.ledger.leases.renew(token, job.id, self._solver.progress)

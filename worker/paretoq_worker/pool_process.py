@@ -53,9 +53,9 @@ def _start(**_: Any) -> None:
         preload()
         _slot = ShortSlot(settings, role.worker, role.queues)
     if current_process().index == 0 and settings.webhook_hosts:
-        from paretoq_worker.courier import Courier
+        from paretoq_worker.webhook_sender import WebhookSender
 
-        Courier(settings).start()
+        WebhookSender(settings).start()
     signal.signal(DRAIN, lambda *_: _drain(settings.drain_s))
 
 
@@ -66,7 +66,7 @@ def _drain(within_s: float) -> None:
 
 
 def _stop(**_: Any) -> None:
-    """Celery waits only for the slot that has a ticket."""
+    """Celery waits only for the slot that has one of its messages."""
     for each in _express:
         each.drain(_slot.settings.drain_s)
     for each in _express:
@@ -76,7 +76,7 @@ def _stop(**_: Any) -> None:
 def _claim(_queue: str) -> None:
     try:
         _slot.serve()
-    except (ParetoqError, Crashed) as error:  # nothing is held any more, and the ticket will be reissued
+    except (ParetoqError, Crashed) as error:  # nothing is held any more, and the message will be replaced
         log.warning("%s", error)
 
 

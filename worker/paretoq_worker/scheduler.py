@@ -11,12 +11,12 @@ from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
 from paretoq_stores import Stores
 from paretoq_stores.starting import start
-from paretoq_worker.chores import TICK_S, clock, relay, rescue, retention, room, schedules, tickets, upgrades
+from paretoq_worker.chores import TICK_S, clock, messages, relay, rescue, retention, schedules, storage, upgrades
 
 log = logging.getLogger(__name__)
 
 Chore = Callable[[Stores], None]
-CHORES: tuple[Chore, ...] = (upgrades.run, clock.run, rescue.run, tickets.run, retention.run, room.run)
+CHORES: tuple[Chore, ...] = (upgrades.run, clock.run, rescue.run, messages.run, retention.run, storage.run)
 # These have a thread of their own, so that a database that is slow or away keeps no job from being rescued.
 DATABASE_CHORES: tuple[Chore, ...] = (schedules.run, relay.run)
 

@@ -64,6 +64,7 @@ class ShortSlot(Slot):
                 if time.monotonic() - started > 2 * _CHUNK_S:
                     break
             if claimed[0].queue == "batch":
-                self._chunk = max(1, min(int(len(done) * _CHUNK_S / (time.monotonic() - started)), _LARGEST_CHUNK))
+                jobs_a_second = len(done) / (time.monotonic() - started)
+                self._chunk = max(1, min(int(jobs_a_second * _CHUNK_S), _LARGEST_CHUNK))
         finally:
             self.finish(token, done)

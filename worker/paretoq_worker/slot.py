@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from paretoq_ledger.leases import DIVIDED, Claimed, Outcome
+from paretoq_ledger.leases import SPLIT, Claimed, Outcome
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import QueueFull, StoreUnavailable
 from paretoq_stores import Stores
@@ -36,7 +36,7 @@ class Slot:
         return time.monotonic() >= self._leave_at
 
     def serve(self) -> None:
-        """Use one ticket, on whichever of the slot's queues has the turn."""
+        """Make one attempt, on whatever is next in the slot's queues."""
         raise NotImplementedError
 
     def persistently(self, step: Callable[[], Result]) -> Result | None:
@@ -58,12 +58,10 @@ class Slot:
         outcomes = [(job.id, end) for job, end in done]
         recorded = self.persistently(lambda: self.ledger.leases.finish(token, outcomes))
         for job, outcome in done:
-            status = outcome.code or "succeeded" if recorded else "discarded"
-            level = (
-                logging.DEBUG
-                if (status == DIVIDED if job.part else len(done) > 1 and status == "succeeded")
-                else logging.INFO
-            )
+            status = (outcome.code or "succeeded") if recorded else "discarded"
+            is_finished_part = job.part and status == SPLIT
+            is_one_success_of_many = len(done) > 1 and status == "succeeded"
+            level = logging.DEBUG if is_finished_part or is_one_success_of_many else logging.INFO
             if not log.isEnabledFor(level):
                 continue
             details = {"job_id": job.job_id, "tool": job.tool, "status": status, "seconds": round(outcome.seconds, 6)}

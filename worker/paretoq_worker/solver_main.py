@@ -16,9 +16,9 @@ from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import StoreUnavailable
 from paretoq_stores import Stores
-from paretoq_worker.dividing import Divider
 from paretoq_worker.execution import execute
 from paretoq_worker.handlers import preload
+from paretoq_worker.splitting import Splitter
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
         warm_up()
     if not express:
         os.nice(_NICENESS)
-    divider = Divider(stores.ledger.leases, settings, express)
+    splitter = Splitter(stores.ledger.leases, settings, express)
     gc.freeze()
     gc.set_threshold(100_000)  # by default, collecting would take a fifth of a large recomputation's time
     pipe.send(None)
@@ -59,13 +59,13 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
         limit_s = job.time_limit_s or settings.time_limit_s
         # A little before the slot would end this process.
         deadline = time.monotonic() + limit_s - job.ran_s - min(limit_s / 20, 10)
-        pipe.send(_outcome(job, stores, replace(effort, deadline=deadline, lasting=settings.precompile), divider))
+        pipe.send(_outcome(job, stores, replace(effort, deadline=deadline, lasting=settings.precompile), splitter))
 
 
-def _outcome(job: Claimed, stores: Stores, effort: Effort, divider: Divider) -> Outcome:
+def _outcome(job: Claimed, stores: Stores, effort: Effort, splitter: Splitter) -> Outcome:
     while True:
         try:
-            return execute(job, stores, effort, divider)
+            return execute(job, stores, effort, splitter)
         except StoreUnavailable as error:
             log.warning("%s", error, extra={"job_id": job.job_id})
             time.sleep(0.5)

@@ -88,4 +88,6 @@ class SolverProcess:
 
     def _crash(self) -> Crashed:
         status = self._process.wait()
-        return Crashed(f"the solver process {f'died of signal {-status}' if status < 0 else f'exited with {status}'}")
+        if status < 0:
+            return Crashed(f"the solver process died of signal {-status}")
+        return Crashed(f"the solver process exited with {status}")

@@ -12,43 +12,43 @@ from paretoq_specs.limits import MIB
 from paretoq_stores import Stores
 
 
-class TooHeavy(BaseException):
+class CheckInterrupted(BaseException):
     """The check is more than its thread or its time allows. Not an Exception, which could be taken for a refusal."""
 
 
 @dataclass(frozen=True)
-class Desk:
-    """What an operation works with. It is `apart` in a process that does nothing else."""
+class OperationContext:
+    """What an operation works with. A small request's runs on a thread, and any other in a process of its own."""
 
     settings: Settings
     stores: Stores
-    apart: bool = False
+    has_own_process: bool = False
 
     @property
     def ledger(self) -> Ledger:
         return self.stores.ledger
 
     def require_process(self) -> None:
-        """On a thread, give up: the operation starts again apart. Nothing may have been stored yet."""
-        if not self.apart:
-            raise TooHeavy
+        """On a thread, give up: the operation starts again in a process. Nothing may have been stored yet."""
+        if not self.has_own_process:
+            raise CheckInterrupted
 
     @contextmanager
     def checking(self, size: int) -> Iterator[None]:
         """Limits the processor time of the part of an operation that stores nothing."""
-        if not self.apart:
+        if not self.has_own_process:
             yield
             return
 
         def interrupt(*_: object) -> None:
-            raise TooHeavy
+            raise CheckInterrupted
 
         limit_s = self.settings.max_check_s + size / MIB
         signal.signal(signal.SIGPROF, interrupt)
         signal.setitimer(signal.ITIMER_PROF, limit_s)
         try:
             yield
-        except TooHeavy:
+        except CheckInterrupted:
             message = (
                 f"checking this request takes over {limit_s:.3g} s, and none of it was accepted; send less at a time"
             )

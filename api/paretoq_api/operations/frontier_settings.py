@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from paretoq_api.frontier_views import Snapshot, wholes
-from paretoq_api.operations import Desk
+from paretoq_api.frontier_views import Snapshot, frontier_json
+from paretoq_api.operations import OperationContext
 from paretoq_api.operations.shipping import ship_now
 from paretoq_engine.frontiers.settings import LEARNT_SETTINGS, SETTINGS_SCHEMA, FrontierSettings, checked_settings
 from paretoq_engine.frontiers.watch.memory import Memory
@@ -15,11 +15,11 @@ from paretoq_frontiers.rankings import Ranking
 from paretoq_frontiers.records import Frontier
 from paretoq_specs.errors import Conflict, InvalidInput, pointer_to, quote, suggestion
 from paretoq_specs.frontier_names import check_name
+from paretoq_specs.large_json.lazy import fully_parsed
+from paretoq_specs.large_json.parsing import parse_lazily
+from paretoq_specs.large_json.spans import Text
 from paretoq_specs.limits import ACCEPTED, MIB
-from paretoq_specs.nesting import Text
-from paretoq_specs.outlines import outline
 from paretoq_specs.schemas import Schema, record
-from paretoq_specs.slices import whole
 from paretoq_specs.webhooks import FRONTIER_EVENTS, Subscription, checked_hook
 from paretoq_tables.for_frontiers.checks import check_reading
 
@@ -31,56 +31,56 @@ PATCH_SCHEMA = {"type": "object", "propertyNames": {"enum": list(SETTINGS_SCHEMA
 LONGEST_PATCH = MIB
 
 
-def put(desk: Desk, owner: str, body: Text, name: str) -> tuple[bool, bytes]:
+def put(context: OperationContext, owner: str, body: Text, name: str) -> tuple[bool, bytes]:
     """Whether the frontier is new, and its JSON as this change left it. The other changes give the same JSON."""
     check_name(name)
-    with desk.stores.reading() as connection:
+    with context.stores.reading() as connection:
         before = records.find(connection, owner, name)
-    with desk.checking(len(body)):
-        document = outline(body, desk.settings)
-        webhooks = _webhooks(desk, document, before.webhooks if before else ()) or []
-        settings = checked_settings(_with_what_was_learnt(document, before), desk.settings)
-        check_reading(settings, desk.settings)
-    now_ms = desk.ledger.store.now_ms()
-    with desk.stores.changing(owner) as connection:
+    with context.checking(len(body)):
+        document = parse_lazily(body, context.settings)
+        webhooks = _webhooks(context, document, before.webhooks if before else ()) or []
+        settings = checked_settings(_with_what_was_learnt(document, before), context.settings)
+        check_reading(settings, context.settings)
+    now_ms = context.ledger.store.now_ms()
+    with context.stores.changing(owner) as connection:
         frontier = None
         while frontier is None:  # another request may delete it between these two steps
             created = records.create(connection, owner, name, settings.document, now_ms)
             frontier = created or records.find(connection, owner, name, locked=True)
         frontier = _replace(connection, frontier, settings, webhooks, now_ms)
-        return created is not None, _shown(desk, connection, frontier)
+        return created is not None, _shown(context, connection, frontier)
 
 
-def patch(desk: Desk, owner: str, body: Text, name: str) -> bytes:
-    now_ms = desk.ledger.store.now_ms()
-    changes = whole(outline(body, desk.settings))
+def patch(context: OperationContext, owner: str, body: Text, name: str) -> bytes:
+    now_ms = context.ledger.store.now_ms()
+    changes = fully_parsed(parse_lazily(body, context.settings))
     if not isinstance(changes, dict):
         raise InvalidInput.at("", "give an object with the settings to change")
     _check_removals(changes, SETTINGS_SCHEMA, "")
-    with desk.stores.changing(owner) as connection:
+    with context.stores.changing(owner) as connection:
         frontier = records.lock(connection, owner, name)
-        with desk.checking(len(body)):
-            webhooks = _webhooks(desk, changes, frontier.webhooks, keeps_unnamed=True)
-            settings = checked_settings(_merged(frontier.settings, changes), desk.settings)
-            check_reading(settings, desk.settings)
+        with context.checking(len(body)):
+            webhooks = _webhooks(context, changes, frontier.webhooks, keeps_unnamed=True)
+            settings = checked_settings(_merged(frontier.settings, changes), context.settings)
+            check_reading(settings, context.settings)
         frontier = _replace(connection, frontier, settings, frontier.webhooks if webhooks is None else webhooks, now_ms)
-        return _shown(desk, connection, frontier)
+        return _shown(context, connection, frontier)
 
 
-def ship(desk: Desk, owner: str, body: Text, name: str) -> bytes:
-    document = outline(body, desk.settings)
+def ship(context: OperationContext, owner: str, body: Text, name: str) -> bytes:
+    document = parse_lazily(body, context.settings)
     _SHIP.check(document)
-    now_ms = desk.ledger.store.now_ms()
-    with desk.stores.changing(owner) as connection:
+    now_ms = context.ledger.store.now_ms()
+    with context.stores.changing(owner) as connection:
         frontier = records.lock(connection, owner, name)
-        settings = checked_settings(frontier.settings | {"shipped": whole(document)["id"]}, ACCEPTED)
+        settings = checked_settings(frontier.settings | {"shipped": fully_parsed(document)["id"]}, ACCEPTED)
         frontier = ship_now(connection, frontier, settings, now_ms, "/id", must_be_known=not settings.source)
         frontier = records.change(connection, frontier, settings=settings.document)
-        return _shown(desk, connection, frontier)
+        return _shown(context, connection, frontier)
 
 
-def _shown(desk: Desk, connection: Connection, frontier: Frontier) -> bytes:
-    return b"".join(wholes.shown(Snapshot(connection, frontier, desk.ledger)))
+def _shown(context: OperationContext, connection: Connection, frontier: Frontier) -> bytes:
+    return b"".join(frontier_json.shown(Snapshot(connection, frontier, context.ledger)))
 
 
 def _merged(old: Any, changes: Any) -> Any:
@@ -98,8 +98,10 @@ def _merged(old: Any, changes: Any) -> Any:
 
 def _check_removals(changes: dict[str, Any], schema: dict[str, Any], pointer: str) -> None:
     """A null under a misspelt name would change nothing, and no later check would see it."""
-    known = schema.get("properties", {})
-    for name, change in changes.items() if known else ():
+    known = schema.get("properties")
+    if not known:
+        return
+    for name, change in changes.items():
         place = pointer + pointer_to(name)
         if name not in known:
             raise InvalidInput.at(place, f"there is no setting {quote(name)}; {suggestion(name, known)}")
@@ -108,7 +110,7 @@ def _check_removals(changes: dict[str, Any], schema: dict[str, Any], pointer: st
 
 
 def _webhooks(
-    desk: Desk, document: Any, stored: Sequence[Subscription], *, keeps_unnamed: bool = False
+    context: OperationContext, document: Any, stored: Sequence[Subscription], *, keeps_unnamed: bool = False
 ) -> list[Subscription] | None:
     """Those that `document` gives, which it is then left to show without their secrets. None if it does not name any.
 
@@ -131,11 +133,11 @@ def _webhooks(
                 message = 'the frontier has no such webhook; give its whole "url" alone'
                 raise InvalidInput.at(f"/webhooks/{at}/id", message)
             each = {**each, "url": kept.url, "secret": each.get("secret", kept.secret or None)}
-        for same in stored if keeps_unnamed and isinstance(each, dict) else ():
-            if same.hook.url == each.get("url"):
+        for same in stored:
+            if keeps_unnamed and isinstance(each, dict) and same.hook.url == each.get("url"):
                 each = {"secret": same.hook.secret or None, "events": same.events, **each}
         further = ("events", "id", "signed", "disabled")
-        hook = checked_hook(each, desk.settings.webhook_hosts, f"/webhooks/{at}", further, stored_hooks.values())
+        hook = checked_hook(each, context.settings.webhook_hosts, f"/webhooks/{at}", further, stored_hooks.values())
         events = list(FRONTIER_EVENTS) if each.get("events") is None else each["events"]
         subscriptions.append(Subscription(hook, events))
     document["webhooks"] = [each.hook.shown | {"events": each.events} for each in subscriptions]
@@ -163,12 +165,10 @@ def _replace(
 
 
 def _with_what_was_learnt(document: Any, before: Frontier | None) -> Any:
-    """They describe the stored values, so a caller that has never heard of them must not take them away."""
-    if (
-        before is None
-        or not isinstance(document, dict)
-        or whole(document.get("criteria")) != before.settings["criteria"]
-    ):
+    """Those settings describe the stored values, so a caller that has never heard of them must not take them away."""
+    if before is None or not isinstance(document, dict):
+        return document
+    if fully_parsed(document.get("criteria")) != before.settings["criteria"]:
         return document
     return {name: before.settings[name] for name in LEARNT_SETTINGS if name in before.settings} | document
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from paretoq_api.operations import Desk
-from paretoq_api.operations.learning import learn_from
+from paretoq_api.operations import OperationContext
+from paretoq_api.operations.first_candidates import learn_from
 from paretoq_engine.frontiers.candidates import Candidates, check_reach, checked_candidates
 from paretoq_engine.frontiers.export import checked_export
 from paretoq_engine.frontiers.settings import FrontierSettings
@@ -16,44 +16,46 @@ from paretoq_ledger.footprint import JOB_BYTES
 from paretoq_specs import jsontext
 from paretoq_specs.errors import Conflict, LimitExceeded, StoreUnavailable, quote
 from paretoq_specs.frontier_names import check_name
+from paretoq_specs.large_json.lazy import fully_parsed
+from paretoq_specs.large_json.parsing import parse_lazily
+from paretoq_specs.large_json.spans import Text
 from paretoq_specs.limits import Limits
-from paretoq_specs.nesting import Text
-from paretoq_specs.outlines import outline
-from paretoq_specs.slices import whole
 from paretoq_stores import Stores
 from paretoq_stores.runs import start_now
 
 _TRIES = 3
 
 
-def add(desk: Desk, owner: str, body: Text, name: str, recompute: bool, receipt: str = "") -> dict[str, Any]:
+def add(
+    context: OperationContext, owner: str, body: Text, name: str, recompute: bool, receipt: str = ""
+) -> dict[str, Any]:
     if recompute:  # asked first, so that a refusal leaves the candidates as they were
-        desk.ledger.admission.ask(owner, JOB_BYTES, jobs=1)
-    counts = _add(desk, owner, body, name, receipt)
-    job = start_now(desk.stores, owner, name, receipt or None, is_admitted=True).wire() if recompute else None
+        context.ledger.admission.check(owner, JOB_BYTES, jobs=1)
+    counts = _add(context, owner, body, name, receipt)
+    job = start_now(context.stores, owner, name, receipt or None, is_admitted=True).wire() if recompute else None
     return counts | {"job": job}
 
 
-def _add(desk: Desk, owner: str, body: Text, name: str, receipt: str) -> dict[str, Any]:
+def _add(context: OperationContext, owner: str, body: Text, name: str, receipt: str) -> dict[str, Any]:
     """The check may take long, so it holds no lock, and is made again if the settings changed meanwhile."""
-    now_ms = desk.ledger.store.now_ms()
+    now_ms = context.ledger.store.now_ms()
     for _ in range(_TRIES):
-        with desk.stores.reading() as connection:
+        with context.stores.reading() as connection:
             seen = records.read(connection, owner, name)
-        with desk.checking(len(body)):
-            document = outline(body, desk.settings)
+        with context.checking(len(body)):
+            document = parse_lazily(body, context.settings)
             settings = FrontierSettings(seen.settings)
-            sent = checked_candidates(document, settings, desk.settings, now_ms)
+            sent = checked_candidates(document, settings, context.settings, now_ms)
             check_reach(sent, settings, seen.pinned_reference)
         sent = sent.take(sent.rows_by_id())
-        told = whole(document, but=["candidates"])
+        told = fully_parsed(document, but=["candidates"])
         failed = {each["id"]: each["reason"] for each in told.get("failed", ())}
-        with desk.stores.changing(owner) as connection:
+        with context.stores.changing(owner) as connection:
             frontier = records.lock(connection, owner, name)
             counts: dict[str, Any] | None = receipts.answer_to(connection, receipt, now_ms)
             if not counts and (frontier.uid, frontier.settings_revision) == (seen.uid, seen.settings_revision):
-                frontier = learn_from(connection, frontier, sent, told, desk.settings)
-                counts = _store(connection, frontier, sent, failed, desk.settings)
+                frontier = learn_from(connection, frontier, sent, told, context.settings)
+                counts = _store(connection, frontier, sent, failed, context.settings)
                 receipts.keep(connection, receipt, counts, now_ms)
         if counts:
             return counts
@@ -115,16 +117,16 @@ def delete(stores: Stores, owner: str, name: str, receipt: str = "") -> None:
         stores.ledger.jobs.cancel(owner, job_ids)
 
 
-def import_whole(desk: Desk, owner: str, body: Text, name: str, receipt: str = "") -> bool:
+def import_whole(context: OperationContext, owner: str, body: Text, name: str, receipt: str = "") -> bool:
     """Whether the frontier had webhooks, which do not come with it."""
     check_name(name)
-    now_ms = desk.ledger.store.now_ms()
+    now_ms = context.ledger.store.now_ms()
     # An export wraps what was once sent on its own, so it may nest a little deeper.
-    limits = desk.settings.model_copy(update={"max_json_depth": desk.settings.max_json_depth + 2})
-    with desk.checking(len(body)):
-        export = checked_export(outline(body, limits), limits, now_ms)
+    limits = context.settings.model_copy(update={"max_json_depth": context.settings.max_json_depth + 2})
+    with context.checking(len(body)):
+        export = checked_export(parse_lazily(body, limits), limits, now_ms)
         settings = export.contents.settings
-    with desk.stores.changing(owner) as connection:
+    with context.stores.changing(owner) as connection:
         frontier = records.create(connection, owner, name, settings.document, now_ms)
         if frontier:
             frontier = contents.fill(connection, frontier, export.contents)

@@ -4,11 +4,12 @@ import hashlib
 import io
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from paretoq_api.operations import Desk
+from paretoq_api.operations import OperationContext
 from paretoq_engine.exact.columns import Column
 from paretoq_engine.exact.tables import Outline
 from paretoq_engine.tools import check
@@ -20,11 +21,11 @@ from paretoq_runtime.packing import pack
 from paretoq_runtime.settings import Settings
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import MAX_FAULTS, BadInput, InvalidInput, LimitExceeded, MalformedRequest, NotFound, quote
+from paretoq_specs.large_json.lazy import elements, fully_parsed, slices, sorted_json
+from paretoq_specs.large_json.parsing import parse_lazily
+from paretoq_specs.large_json.spans import Text
 from paretoq_specs.models import MOST_PRIORITY
-from paretoq_specs.nesting import Text
-from paretoq_specs.outlines import outline
 from paretoq_specs.schemas import Schema, record
-from paretoq_specs.slices import elements, slices, sorted_json, whole
 from paretoq_specs.webhooks import HOOK_SCHEMA, Hook, checked_hook
 
 _THREAD_S = 0.05
@@ -53,85 +54,107 @@ _ENTRY = Schema(_ENTRY_SCHEMA)
 _BATCH = Schema(record(["jobs"], jobs={"type": "array", "minItems": 1}, priority=_PRIORITY, webhook=_WEBHOOK))
 
 
-def submit_job(desk: Desk, owner: str, body: Text, key: str | None) -> StoredJob:
-    with desk.checking(len(body)):
-        request = outline(body, desk.settings)
-        job = _requested_job(request, _JOB, desk.settings, _datasets(desk, owner))
+def submit_job(context: OperationContext, owner: str, body: Text, key: str | None) -> StoredJob:
+    with context.checking(len(body)):
+        request = parse_lazily(body, context.settings)
+        job = _requested_job(request, _JOB, context.settings, _datasets(context, owner))
         idempotency = _idempotency(key, sorted_json(request))
-    return desk.ledger.jobs.submit(owner, job, idempotency)
+    return context.ledger.jobs.submit(owner, job, idempotency)
 
 
 def submit_input(
-    desk: Desk, owner: str, body: Text, tool: str, version: str, key: str | None, id: str, priority: int = 0
+    context: OperationContext,
+    owner: str,
+    body: Text,
+    tool: str,
+    version: str,
+    key: str | None,
+    id: str,
+    priority: int = 0,
 ) -> StoredJob:
     catalog.manifest(tool, version)
-    with desk.checking(len(body)):
-        document = outline(body, desk.settings)
-        task = check(tool, version, document, desk.settings, _datasets(desk, owner))
-        idempotency = _idempotency(
-            key,
-            sorted_json(
-                {"tool": tool, "version": version, "input": document} | ({"priority": priority} if priority else {})
-            ),
-        )
+    with context.checking(len(body)):
+        document = parse_lazily(body, context.settings)
+        task = check(tool, version, document, context.settings, _datasets(context, owner))
+        request: dict[str, Any] = {"tool": tool, "version": version, "input": document}
+        if priority:
+            request["priority"] = priority
+        idempotency = _idempotency(key, sorted_json(request))
     job = NewJob(tool, version, pack(jsontext.dumps(document)), task.short, task.dataset, priority=priority)
-    return desk.ledger.jobs.submit(owner, job, idempotency, id)
+    return context.ledger.jobs.submit(owner, job, idempotency, id)
 
 
-def submit_batch(desk: Desk, owner: str, body: Text, key: str | None, as_lines: bool, priority: int = 0) -> StoredBatch:
+@dataclass(frozen=True)
+class _BatchRequest:
+    """Each entry is a job. In JSON Lines it is still text, and has the number of its line."""
+
+    entries: Iterator[tuple[int | None, Any]]
+    priority: int
+    webhook: Hook | None = None
+
+
+def submit_batch(
+    context: OperationContext, owner: str, body: Text, key: str | None, as_lines: bool, priority: int = 0
+) -> StoredBatch:
     """Every job is checked before any is stored, and the faults of several are reported together."""
-    settings = desk.settings
-    datasets = _datasets(desk, owner)
+    settings = context.settings
+    datasets = _datasets(context, owner)
+    read_batch = _batch_of_lines if as_lines else _batch_of_json
     began = time.thread_time()
-    jobs = list[NewJob]()
-    refusals = list[BadInput]()
+    jobs: list[NewJob] = []
+    refusals: list[BadInput] = []
     fingerprint = hashlib.sha256()
-    with desk.checking(len(body)):
-        entries, stated, webhook = (_lines(body, settings), None, None) if as_lines else _entries(body, settings)
-        priority = priority if stated is None else int(stated)
-        for at, (line, entry) in enumerate(entries):
-            if not desk.apart and time.thread_time() - began > _THREAD_S:
-                desk.require_process()
+
+    with context.checking(len(body)):
+        batch = read_batch(body, settings, priority)
+        for at, (line, entry) in enumerate(batch.entries):
+            if not context.has_own_process and time.thread_time() - began > _THREAD_S:
+                context.require_process()
             try:
-                request = outline(entry, settings) if as_lines else entry
-                jobs.append(_requested_job(request, _ENTRY, settings, datasets, priority))
+                request = parse_lazily(entry, settings) if as_lines else entry
+                jobs.append(_requested_job(request, _ENTRY, settings, datasets, batch.priority))
             except (InvalidInput, MalformedRequest) as error:
                 refusals.append(error.under(f"/jobs/{at}", line))
                 if len(refusals) == MAX_FAULTS:
                     break
-            else:
-                for piece in chain([", " if at else "["], sorted_json(request)) if key else ():
-                    fingerprint.update(piece.encode())
+                continue
+            if key:
+                _update(fingerprint, chain([", " if at else "["], sorted_json(request)))
+
     if refusals:
         raise type(refusals[0]).of([fault for refusal in refusals for fault in refusal.errors])
-    return desk.ledger.batches.submit(
-        owner, jobs, _idempotency(key, f"]{priority or ''}{webhook.stored if webhook else ''}", fingerprint), webhook
-    )
+    ending = ["]", str(batch.priority or ""), batch.webhook.stored if batch.webhook else ""]
+    return context.ledger.batches.submit(owner, jobs, _idempotency(key, ending, fingerprint), batch.webhook)
 
 
-def _entries(body: Text, settings: Settings) -> tuple[Iterator[tuple[int | None, Any]], int | None, Hook | None]:
-    """The jobs, and the batch's own priority and webhook."""
-    document = outline(body, settings)
+def _batch_of_json(body: Text, settings: Settings, priority: int) -> _BatchRequest:
+    document = parse_lazily(body, settings)
     webhook = _webhook(document, settings)
     _BATCH.check(document)
-    document = whole(document, but=["jobs"])
+    document = fully_parsed(document, but=["jobs"])
     jobs = document["jobs"]
     _check_count(len(jobs), f"{len(jobs):,}", settings)
-    return ((None, entry) for entry in elements(jobs)), document.get("priority"), webhook
+    return _BatchRequest(((None, entry) for entry in elements(jobs)), _priority_of(document, priority), webhook)
 
 
-def _lines(body: Text, settings: Settings) -> Iterator[tuple[int | None, Any]]:
-    def filled() -> Iterator[tuple[int, bytes]]:
-        stream = io.BytesIO(body) if isinstance(body, bytes) else body
-        stream.seek(0)
-        return (
-            (number, line.rstrip(b"\n")) for number, line in enumerate(iter(stream.readline, b""), 1) if line.strip()
-        )
+def _priority_of(request: dict[str, Any], default: int) -> int:
+    return default if request.get("priority") is None else int(request["priority"])
 
-    count = sum(1 for _ in islice(filled(), settings.max_batch_jobs + 1))
-    _BATCH.check({"jobs": [0] * min(count, 1)})
+
+def _batch_of_lines(body: Text, settings: Settings, priority: int) -> _BatchRequest:
+    count = sum(1 for _ in islice(_numbered_lines(body), settings.max_batch_jobs + 1))
+    if not count:
+        _BATCH.check({"jobs": []})  # for the same refusal as an empty batch in JSON gets
     _check_count(count, f"over {settings.max_batch_jobs:,}", settings)
-    return filled()
+    return _BatchRequest(_numbered_lines(body), priority)
+
+
+def _numbered_lines(body: Text) -> Iterator[tuple[int, bytes]]:
+    stream = io.BytesIO(body) if isinstance(body, bytes) else body
+    stream.seek(0)
+    for number, line in enumerate(iter(stream.readline, b""), 1):
+        if line.strip():
+            yield number, line.rstrip(b"\n")
 
 
 def _webhook(request: Any, settings: Settings) -> Hook | None:
@@ -145,17 +168,17 @@ def _check_count(count: int, shown: str, settings: Settings) -> None:
         raise LimitExceeded.at("/jobs", f"there are {shown} jobs; a batch takes {settings.max_batch_jobs:,}")
 
 
-def _datasets(desk: Desk, owner: str) -> Datasets:
+def _datasets(context: OperationContext, owner: str) -> Datasets:
     """A batch's jobs share the last few that were read. The cells of a large one are not read on a thread."""
 
     @lru_cache(_DATASETS_KEPT)
     def find(id: str) -> Outline | None:
-        stored = desk.ledger.datasets.outline(owner, id)
+        stored = context.ledger.datasets.outline(owner, id)
         if stored is None or stored.rows <= _THREAD_ROWS:
             return stored
 
         def columns() -> Sequence[Column]:
-            desk.require_process()
+            context.require_process()
             return stored.columns
 
         return Outline(stored.rows, stored.width, columns, stored.bounds)
@@ -166,7 +189,7 @@ def _datasets(desk: Desk, owner: str) -> Datasets:
 def _requested_job(request: Any, schema: Schema, settings: Settings, datasets: Datasets, priority: int = 0) -> NewJob:
     webhook = _webhook(request, settings)
     schema.check(request)
-    request = whole(request, but=["input"])
+    request = fully_parsed(request, but=["input"])
     tool = request["tool"]
     version = request["version"]
     limit = request.get("time_limit_s")
@@ -181,9 +204,16 @@ def _requested_job(request: Any, schema: Schema, settings: Settings, datasets: D
     except InvalidInput as error:
         raise error.under("/input") from None
     [text] = jsontext.lines([request["input"]])
-    priority = priority if request.get("priority") is None else int(request["priority"])
     return NewJob(
-        tool, version, pack(text), task.short, task.dataset, limit, request.get("custom_id"), priority, webhook
+        tool=tool,
+        version=version,
+        input=pack(text),
+        short=task.short,
+        dataset=task.dataset,
+        time_limit_s=limit,
+        custom_id=request.get("custom_id"),
+        priority=_priority_of(request, priority),
+        webhook=webhook,
     )
 
 
@@ -192,6 +222,10 @@ def _idempotency(key: str | None, text: Iterable[str], begun: "hashlib._Hash | N
     if key is None:
         return None
     fingerprint = begun or hashlib.sha256()
+    _update(fingerprint, text)
+    return Idempotency(key, fingerprint.hexdigest()[:32])
+
+
+def _update(fingerprint: "hashlib._Hash", text: Iterable[str]) -> None:
     for piece in text:
         fingerprint.update(piece.encode())
-    return Idempotency(key, fingerprint.hexdigest()[:32])

@@ -22,7 +22,7 @@ from paretoq_api.operations.submissions import BATCH_SCHEMA, submit_batch
 from paretoq_api.routes import Cursor, Limit, Priority, Wait, cursor_of, place_of
 from paretoq_api.routes.jobs import page_of_jobs
 from paretoq_ledger.batches import StoredBatch
-from paretoq_ledger.jobs import Which
+from paretoq_ledger.jobs import JobFilter
 from paretoq_specs.models import Batch, BatchPage, JobPage, Status
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ async def list_batch_jobs(
     """In input order, without results."""
     backend = backend_of(request)
     await backend.call(backend.ledger.batches.get, owner_of(request), id)
-    return await page_of_jobs(request, status, "", cursor, limit, Which(batch=id))
+    return await page_of_jobs(request, status, "", cursor, limit, JobFilter(batch=id))
 
 
 @router.get("/{id}/results", response_class=StreamingResponse, responses={200: {"content": {JSON_LINES[0]: {}}}})

@@ -11,7 +11,7 @@ from starlette.types import Scope
 from paretoq_api.access import owner_of
 from paretoq_api.backend import frontier_backend_of
 from paretoq_api.bodies import KEYED, answer, receipt_of, takes
-from paretoq_api.frontier_views import members
+from paretoq_api.frontier_views import candidate_json
 from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes import Cursor, Limit, place_of
 from paretoq_api.routes.frontiers import view
@@ -59,14 +59,14 @@ async def add_candidates(request: Request, name: str, recompute: bool = False) -
 
 @router.get("/candidates", response_model=CandidateList)
 async def list_candidates(request: Request, name: str) -> Response:
-    return await view(request, name, members.stored)
+    return await view(request, name, candidate_json.stored)
 
 
 async def get_candidate_history(
     request: Request, name: str, id: str, limit: Limit = 1000, cursor: Cursor = ""
 ) -> Response:
     """Its values and rank in every generation that ranked it, oldest first."""
-    return await view(request, name, members.candidate_history, id, place_of(cursor) or 0, limit)
+    return await view(request, name, candidate_json.candidate_history, id, place_of(cursor) or 0, limit)
 
 
 router.add_api_route(
@@ -85,7 +85,9 @@ async def get_candidate(
     limit: Annotated[int | None, Query(ge=0, description="The most ids in each list; all by default.")] = None,
     offset: _Offset = 0,
 ) -> Response:
-    return await view(request, name, members.candidate, id, slice(offset, None if limit is None else offset + limit))
+    return await view(
+        request, name, candidate_json.candidate, id, slice(offset, None if limit is None else offset + limit)
+    )
 
 
 @router.delete("/candidates/{id:text}", status_code=204, openapi_extra=KEYED)
@@ -102,7 +104,7 @@ async def remove_candidate(request: Request, name: str, id: str) -> Response:
 @router.get("/fronts/{rank}", response_model=RankedList)
 async def get_front(request: Request, name: str, rank: Annotated[int, Path(ge=1)]) -> Response:
     """One front of the latest generation, untrimmed."""
-    return await view(request, name, members.front, rank)
+    return await view(request, name, candidate_json.front, rank)
 
 
 @router.get("/standing", response_model=RankedList)
@@ -113,7 +115,7 @@ async def get_standing(
     find: Annotated[str, Query(max_length=1000, description="Only those with this text in their id.")] = "",
 ) -> Response:
     """The latest generation's candidates with their ranks: the first front, then an even sample of the rest."""
-    return await view(request, name, members.standing, limit, find)
+    return await view(request, name, candidate_json.standing, limit, find)
 
 
 # The id is no part of the path, where a browser would read "." and ".." as folders.
@@ -122,10 +124,10 @@ async def get_ranked_candidate(
     request: Request, name: str, id: str, limit: Limit = 100, offset: _Offset = 0
 ) -> Response:
     """One candidate of the latest generation, with those that beat it and those that it beats, best ranked first."""
-    return await view(request, name, members.ranked_candidate, id, slice(offset, offset + limit))
+    return await view(request, name, candidate_json.ranked_candidate, id, slice(offset, offset + limit))
 
 
 @router.get("/archive", response_model=CandidateList)
 async def get_archive(request: Request, name: str) -> Response:
     """Past solutions, in the form that adding candidates takes."""
-    return await view(request, name, members.archive)
+    return await view(request, name, candidate_json.archive)

@@ -6,17 +6,17 @@ from fastapi import APIRouter, Query, Request, Response
 
 from paretoq_api.backend import backend_of
 from paretoq_api.bodies import takes
-from paretoq_api.operations import Desk
+from paretoq_api.operations import OperationContext
 from paretoq_api.routes.jobs import accepted
 from paretoq_engine.frontiers.settings import CRITERIA_SCHEMA, PRICE, READING_FIELDS, checked_settings
 from paretoq_ledger.jobs import NewJob, StoredJob
 from paretoq_runtime.packing import pack
 from paretoq_specs import jsontext
 from paretoq_specs.errors import BadInput
+from paretoq_specs.large_json.parsing import parse_lazily
+from paretoq_specs.large_json.spans import Text
 from paretoq_specs.limits import Limits
 from paretoq_specs.models import READ_TOOL, Job
-from paretoq_specs.nesting import Text
-from paretoq_specs.outlines import outline
 from paretoq_specs.reading import SOURCE_OPTIONS
 from paretoq_specs.schemas import Schema, record
 
@@ -66,7 +66,8 @@ async def read_file(
 
 def _checked(text: str, limits: Limits) -> Any:
     try:
-        _OPTIONS.check(options := outline(text.encode(), limits))
+        options = parse_lazily(text.encode(), limits)
+        _OPTIONS.check(options)
         if "criteria" in options:
             checked_settings({"criteria": options["criteria"]}, limits)
     except BadInput as error:
@@ -74,5 +75,5 @@ def _checked(text: str, limits: Limits) -> Any:
     return options
 
 
-def _submit(desk: Desk, owner: str, body: Text, head: bytes) -> StoredJob:
-    return desk.ledger.jobs.submit(owner, NewJob(READ_TOOL, "1.0.0", pack(b"\n".join([head, body])), short=False))
+def _submit(context: OperationContext, owner: str, body: Text, head: bytes) -> StoredJob:
+    return context.ledger.jobs.submit(owner, NewJob(READ_TOOL, "1.0.0", pack(b"\n".join([head, body])), short=False))

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from paretoq_api.access import owner_of
 from paretoq_api.backend import frontier_backend_of
 from paretoq_api.bodies import JSON, KEYED, answer, idempotency_key, receipt_of, takes
-from paretoq_api.frontier_views import viewed, wholes
+from paretoq_api.frontier_views import frontier_json, viewed
 from paretoq_api.operations import frontier_settings
 from paretoq_api.operations import frontiers as operations
 from paretoq_api.routes import Cursor, Limit, place_of
@@ -34,7 +34,7 @@ async def view(
 @router.get("", response_model=FrontierList)
 async def list_frontiers(request: Request) -> Response:
     backend = frontier_backend_of(request)
-    return await backend.streamed_snapshot(wholes.listed(backend.stores, owner_of(request)))
+    return await backend.streamed_snapshot(frontier_json.listed(backend.stores, owner_of(request)))
 
 
 @router.put(
@@ -63,7 +63,7 @@ async def patch_frontier(request: Request, name: str) -> Response:
 
 @router.get("/{name}", response_model=Frontier)
 async def get_frontier(request: Request, name: str) -> Response:
-    return await view(request, name, wholes.shown)
+    return await view(request, name, frontier_json.shown)
 
 
 @router.put("/{name}/shipped", response_model=Frontier, openapi_extra=takes(frontier_settings.SHIP_SCHEMA))
@@ -98,7 +98,7 @@ async def list_generations(
     summary: Annotated[bool, Query(description="Give each list's length in place of the list.")] = False,
 ) -> Response:
     """Newest first."""
-    return await view(request, name, wholes.generation_page, place_of(cursor), limit, summary)
+    return await view(request, name, frontier_json.generation_page, place_of(cursor), limit, summary)
 
 
 @router.delete("/{name}/generations", response_model=Pruned, openapi_extra=KEYED)
@@ -113,13 +113,13 @@ async def prune_generations(
 
 @router.get("/{name}/generations/{number}", response_model=Generation)
 async def get_generation(request: Request, name: str, number: Annotated[int, Path(le=10**15)]) -> Response:
-    return await view(request, name, wholes.generation, number)
+    return await view(request, name, frontier_json.generation, number)
 
 
 @router.get("/{name}/export", responses={200: {"content": {JSON: {"schema": EXPORT_SCHEMA}}}})
 async def export_frontier(request: Request, name: str) -> Response:
     """Settings, candidates, archive, every generation and the history, as one versioned document."""
-    return await view(request, name, wholes.exported)
+    return await view(request, name, frontier_json.exported)
 
 
 @router.post(
@@ -132,4 +132,4 @@ async def import_frontier(request: Request, name: str) -> Response:
         receipt = receipt_of(request, body.digest.digest())
         had_webhooks = await backend.operate(operations.import_whole, body, name, receipt)
     more = {"webhooks_dropped": True} if had_webhooks else {}
-    return await view(request, name, wholes.shown, more, status=201)
+    return await view(request, name, frontier_json.shown, more, status=201)

@@ -11,7 +11,7 @@ from paretoq_api.bodies import KEYED, answer, idempotency_key, receipt_of, takes
 from paretoq_api.operations.submissions import JOB_SCHEMA, submit_job
 from paretoq_api.problems import problem
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
-from paretoq_ledger.jobs import StoredJob, Which
+from paretoq_ledger.jobs import JobFilter, StoredJob
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import Conflict, ResultNotReady
 from paretoq_specs.limits import MIB
@@ -34,7 +34,9 @@ async def submit(request: Request) -> Response:
 async def get_job(request: Request, id: str, wait: Wait = 0) -> Response:
     job = await await_job(request, id, wait)
     text = jsontext.dumps(job.wire())
-    return answer(b'%b,"result":%b}' % (text[:-1], job.result) if job.result and len(job.result) < MIB else text)
+    if job.result and len(job.result) < MIB:
+        text = b'%b,"result":%b}' % (text.removesuffix(b"}"), job.result)
+    return answer(text)
 
 
 @router.get("/{id}/result", response_model=dict[str, Any])
@@ -61,7 +63,7 @@ async def list_jobs(
     find: Annotated[str, Query(max_length=1000, description="Text in the id or the custom id.")] = "",
 ) -> Response:
     """Newest first, without results. With `single` or `find`, a page that is not the last may be short or empty."""
-    return await page_of_jobs(request, status, tool, cursor, limit, Which(single=single, find=find))
+    return await page_of_jobs(request, status, tool, cursor, limit, JobFilter(single=single, find=find))
 
 
 @router.delete("/{id}", status_code=204, openapi_extra=KEYED)
@@ -74,10 +76,11 @@ async def delete_job(request: Request, id: str) -> Response:
     return Response(status_code=204)
 
 
-async def page_of_jobs(request: Request, status: str, tool: str, cursor: str, limit: int, which: Which) -> Response:
+async def page_of_jobs(request: Request, status: str, tool: str, cursor: str, limit: int, which: JobFilter) -> Response:
     backend = backend_of(request)
     statuses = [status] if status else STATUSES
-    tools = [name for name in {RECOMPUTE_TOOL, READ_TOOL, *dict(catalog.manifests().keys())} if tool in ("", name)]
+    all_tools = {RECOMPUTE_TOOL, READ_TOOL, *catalog.tool_ids()}
+    tools = all_tools & {tool} if tool else all_tools
     page = backend.ledger.jobs.page
     jobs, after = await backend.call(page, owner_of(request), statuses, tools, place_of(cursor), limit, which)
     return answer({"jobs": [job.wire() for job in jobs], "next_cursor": cursor_of(after)})

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Request, Response
 from paretoq_api.access import owner_of
 from paretoq_api.backend import backend_of, frontier_backend_of
 from paretoq_api.bodies import answer, takes
-from paretoq_api.operations import Desk
+from paretoq_api.operations import OperationContext
 from paretoq_api.routes import Cursor, Limit, cursor_of, place_of
 from paretoq_frontiers import records
 from paretoq_specs.errors import Conflict, InvalidInput, quote
+from paretoq_specs.large_json.parsing import parse_lazily
+from paretoq_specs.large_json.spans import Text
 from paretoq_specs.models import Delivery, DeliveryPage
-from paretoq_specs.nesting import Text
-from paretoq_specs.outlines import outline
 from paretoq_specs.webhooks import HOOK_SCHEMA, checked_hook
 from paretoq_stores import Stores
 
@@ -79,9 +79,9 @@ async def test_webhook(request: Request) -> Response:
         return answer({"deliveries": await backend.operate(_test, body), "next_cursor": None})
 
 
-def _test(desk: Desk, owner: str, body: Text) -> list[dict[str, Any]]:
-    hook = checked_hook(outline(body, desk.settings), desk.settings.webhook_hosts, "")
-    return desk.ledger.deliveries.test(owner, [hook])
+def _test(context: OperationContext, owner: str, body: Text) -> list[dict[str, Any]]:
+    hook = checked_hook(parse_lazily(body, context.settings), context.settings.webhook_hosts, "")
+    return context.ledger.deliveries.test(owner, [hook])
 
 
 @router.post("/frontiers/{name}/webhooks/test", response_model=DeliveryPage)

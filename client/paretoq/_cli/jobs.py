@@ -12,6 +12,7 @@ from paretoq._cli.command import Command
 from paretoq._cli.service import Service, connect
 from paretoq._cli.terminal import Json, Priority, Url, note, print_json, print_table, read_bytes, say, waiting_phrase
 from paretoq._cli.webhooks import Webhook, hook_of
+from paretoq_specs import strict_json
 from paretoq_specs.errors import NotFound, quote
 
 if TYPE_CHECKING:
@@ -39,13 +40,13 @@ def submit(
 ) -> None:
     """Queue a job and print its id."""
     from paretoq_runtime.settings import load_settings
-    from paretoq_specs import catalog, jsontext
+    from paretoq_specs import catalog
     from paretoq_specs.errors import InvalidInput, MalformedRequest, NoService
 
     tool, _, suffix = tool.partition("@")
     version = version or suffix or catalog.versions(tool)[-1]
     try:
-        document = jsontext.parse(read_bytes(file), load_settings())
+        document = strict_json.parse(read_bytes(file), load_settings())
     except MalformedRequest as error:
         raise InvalidInput(f"{file}: {error.detail}") from None
     if not isinstance(document, dict):

@@ -15,7 +15,7 @@ from typing import Self
 
 import psutil
 
-from paretoq_runtime.lifeline import PARENT_VARIABLE, Warden, signal_on_parent_death
+from paretoq_runtime.lifeline import PARENT_VARIABLE, Watchdog, signal_on_parent_death
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import NoService, SetupError, printable
 
@@ -36,18 +36,18 @@ class Child:
     fds: Sequence[int] = ()
     apart: bool = False
     process: subprocess.Popen[bytes] | None = None
-    warden: Warden | None = None
+    watchdog: Watchdog | None = None
     started_at: float = 0
     early_deaths: int = 0
 
     def keep_warden(self) -> None:
         """There is one exactly while the process runs."""
         pid = self.process.pid if self.process and self.process.poll() is None else None
-        if self.warden and not (pid and self.warden.on_duty):
-            self.warden.dismiss()
-            self.warden = None
-        if pid and self.apart and not self.warden:
-            self.warden = Warden(pid)
+        if self.watchdog and not (pid and self.watchdog.is_running):
+            self.watchdog.dismiss()
+            self.watchdog = None
+        if pid and self.apart and not self.watchdog:
+            self.watchdog = Watchdog(pid)
 
 
 def role(name: str, settings: Settings, *arguments: str, fds: Sequence[int] = ()) -> Child:

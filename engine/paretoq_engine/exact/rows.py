@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from paretoq_engine.exact.columns import BadCell, Column, column_of, joined, widened
 from paretoq_engine.exact.tables import Block, Table
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
+from paretoq_specs.large_json.lazy import LazyJson, elements, slices
 from paretoq_specs.limits import Limits
-from paretoq_specs.slices import Long, elements, slices
 
 
 def check_size(rows: int, width: int, limits: Limits, pointer: str = "") -> None:
@@ -48,7 +48,8 @@ def columns_of_slices(
 def _columns_of_list(rows: Any, first: int, width: int, limits: Limits, pointer: str) -> list[Column]:
     if not set(map(type, rows)) <= {list, tuple}:
         rows = [
-            list(elements(row)) if isinstance(row, Long) and row.is_list and len(row) == width else row for row in rows
+            list(elements(row)) if isinstance(row, LazyJson) and row.is_list and len(row) == width else row
+            for row in rows
         ]
         rows = [list(row) if isinstance(row, tuple) or getattr(row, "ndim", 0) == 1 else row for row in rows]
     if not set(map(type, rows)) <= {list, tuple} or not set(map(len, rows)) <= {width}:

@@ -23,9 +23,9 @@ from paretoq_engine.measures.reference import LARGEST_VOLUME, reach
 from paretoq_specs import jsontext
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, LimitExceeded, pointer_to, quote
+from paretoq_specs.large_json.lazy import counted_from, fully_parsed, holds_lazy, slices
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema, record
-from paretoq_specs.slices import counted_from, holds_long, slices, whole
 from paretoq_specs.times import milliseconds_of, stamp
 
 ID_SCHEMA = {"type": "string", "minLength": 1, "maxLength": 1000}
@@ -145,7 +145,7 @@ def checked_candidates(document: Any, settings: FrontierSettings, limits: Limits
 
     def parts() -> Iterator[Candidates]:
         for first, sent in slices(document["candidates"]):
-            sent = [whole(each, but=["metadata"]) for each in sent] if holds_long(sent) else sent
+            sent = [fully_parsed(each, but=["metadata"]) for each in sent] if holds_lazy(sent) else sent
             with counted_from(first, "/candidates"):
                 yield Candidates.of(list(_stored(sent, settings, limits, price, now)), settings, limits)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from paretoq_specs.slices import elements, whole
+from paretoq_specs.large_json.lazy import elements, fully_parsed
 
 Generation = dict[str, Any]
 
@@ -47,5 +47,5 @@ def history_of(generations: Iterable[Generation]) -> Iterator[dict[str, Any]]:
 
 
 def _solutions(generation: Generation) -> dict[str, Any]:
-    solutions = (whole(each, but=["metadata"]) for each in elements(generation["solutions"]))
+    solutions = (fully_parsed(each, but=["metadata"]) for each in elements(generation["solutions"]))
     return {solution["id"]: solution["values"] for solution in solutions}

@@ -17,9 +17,9 @@ from paretoq_engine.frontiers.watch.memory import Baseline
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, pointer_to, quote
 from paretoq_specs.frontier_models import Generation
+from paretoq_specs.large_json.lazy import LazyJson, counted_from, elements, fully_parsed, slices
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema, record
-from paretoq_specs.slices import Long, counted_from, elements, slices, whole
 
 FORMAT = "paretoq-frontier"
 VERSION = 3
@@ -92,7 +92,7 @@ def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
         message = f"the export is of version {quote(version)}, and this paretoq reads up to {VERSION}; upgrade paretoq"
         raise InvalidInput.at("/version", message)
     _SCHEMA.check(document)
-    document = whole(document, but=["candidates", "generations", "history", "archive", "ranks", "crowding"])
+    document = fully_parsed(document, but=["candidates", "generations", "history", "archive", "ranks", "crowding"])
     with _at("/settings"):  # an export has no hook's URL or secret
         settings = checked_settings(document["settings"] | {"webhooks": None}, limits)
 
@@ -142,14 +142,16 @@ def _checked_standing(given: Any, candidates: Callable[[Any], Candidates]) -> St
     if len(set(map(len, ranked.values()))) > 1:
         raise InvalidInput.at("", "there must be a rank and a crowding distance for each candidate")
     members = candidates(ranked["candidates"]).without_cases()
-    return Standing.in_order(members, np.array(whole(ranked["ranks"]), np.int64), whole(ranked["crowding"]))
+    return Standing.in_order(
+        members, np.array(fully_parsed(ranked["ranks"]), np.int64), fully_parsed(ranked["crowding"])
+    )
 
 
 def _checked_past(document: dict[str, Any]) -> tuple[Documents, Documents, range]:
     """The generations, the history, and the generations' numbers."""
 
     def written() -> Iterator[dict[str, Any]]:
-        """A generation keeps any field that this release does not know. Its lists may be `Long`."""
+        """A generation keeps any field that this release does not know. Its lists may be `LazyJson`."""
         for generation in elements(document["generations"]):
             yield dict(chain.from_iterable(part.items() for _, part in slices(generation)))
 
@@ -162,7 +164,7 @@ def _checked_past(document: dict[str, Any]) -> tuple[Documents, Documents, range
         )
 
     def history() -> Iterator[dict[str, Any]]:
-        return map(whole, elements(document["history"]))
+        return map(fully_parsed, elements(document["history"]))
 
     if "history" not in document:
         raise InvalidInput.at("", f'an export of version {VERSION} needs "history"')
@@ -205,7 +207,7 @@ def _check_history(entries: Iterator[dict[str, Any]], numbers: range) -> None:
 
 def _check_generation(generation: dict[str, Any]) -> None:
     """Its long lists are checked a slice at a time, because pydantic's report takes 500 bytes a fault."""
-    long = {name: value for name, value in generation.items() if isinstance(value, Long) and value.is_list}
+    long = {name: value for name, value in generation.items() if isinstance(value, LazyJson) and value.is_list}
     rest: dict[str, Any] = generation | {name: [] for name in long}
     _validate(rest)
     for name, listed in long.items():

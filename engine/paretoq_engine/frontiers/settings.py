@@ -12,10 +12,10 @@ from paretoq_engine.measures.reference import Reference
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, LimitExceeded, pointer_to, quote
+from paretoq_specs.large_json.lazy import fully_parsed
 from paretoq_specs.limits import ACCEPTED, MIB, Limits
 from paretoq_specs.reading import REMEMBERED_OPTIONS, SOURCE_OPTIONS
 from paretoq_specs.schemas import Schema, record
-from paretoq_specs.slices import whole
 from paretoq_specs.webhooks import FRONTIER_HOOK_SCHEMA
 
 _EVALUATE = catalog.manifest("objectives-evaluate", "1.0.0")["input_schema"]["properties"]
@@ -156,7 +156,7 @@ def checked_settings(document: Any, limits: Limits) -> FrontierSettings:
     size = len(jsontext.dumps(document))
     if size > MIB:
         raise LimitExceeded.at("", f"the settings take {size:,} bytes; the most is {MIB:,}")
-    document = {**_DEFAULTS, **whole(document)}
+    document = {**_DEFAULTS, **fully_parsed(document)}
     document["max_size"], document["archive_size"] = int(document["max_size"]), int(document["archive_size"])
     if "schedule" in document:
         document["schedule"] = {"timezone": "UTC", **document["schedule"]}

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 @dataclass(slots=True)
 class Effort:
-    """`divider`, which a worker sets, works out a stage's sums with the help of other workers.
+    """`splitter`, which a worker sets, works out a stage's sums with the help of other workers.
 
     `span` is where `report`'s 0 and 1 lie in the whole job's progress. A solver that has something to show
     before its end stops by itself at `deadline`, on the monotonic clock. In a `lasting` process, loading a kernel pays
@@ -31,7 +31,7 @@ class Effort:
     threads: int = 1
     report: Callable[[float], None] = lambda _: None
     memory_bytes: int = 4 << 30
-    divider: Callable[[Stage, "Effort"], Doubles] | None = None
+    splitter: Callable[[Stage, "Effort"], Doubles] | None = None
     span: tuple[float, float] = (0, 1)
     deadline: float = math.inf
     lasting: bool = False
@@ -43,8 +43,8 @@ class Effort:
         return replace(self, report=lambda done: self.report(start + (end - start) * done), span=span)
 
     def sums(self, stage: Stage) -> Doubles:
-        if self.divider:
-            return self.divider(stage, self)
+        if self.splitter:
+            return self.splitter(stage, self)
 
         def go_on(done: float) -> bool:
             self.report(done)

@@ -22,9 +22,9 @@ from paretoq_engine.tools import (
 from paretoq_engine.tools.submission import Datasets, Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs import catalog
+from paretoq_specs.large_json.lazy import LazyJson, fully_parsed
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema
-from paretoq_specs.slices import Long, whole
 
 _LISTED: list[Tool[Any]] = [
     candidates_choose_v1.TOOL,
@@ -73,7 +73,7 @@ def check(id: str, version: str, document: Any, limits: Limits, datasets: Datase
     """The task of a new input, which is checked whole."""
     schema, takes_tables = _rules(id, version)
     schema.check(_without_cells(document) if takes_tables else document)
-    document = whole(document, but=["rows"] if takes_tables else [])
+    document = fully_parsed(document, but=["rows"] if takes_tables else [])
     task = Task(TOOLS[id, version], Submission(document, limits, datasets))
     TOOLS[id, version].check(task.request)
     return task
@@ -98,7 +98,7 @@ def _without_cells(document: Any) -> Any:
     rows: Any = outline.get("rows")
     if (
         isinstance(rows, (list, tuple, Table))
-        or (isinstance(rows, Long) and rows.is_list)
+        or (isinstance(rows, LazyJson) and rows.is_list)
         or getattr(rows, "ndim", 0) > 0
     ):
         outline["rows"] = [[0]] if len(rows) else []

@@ -1,129 +1,149 @@
--- Jobs wait in the ledger's own queues. A Celery message names no job: it is a ticket for one claim. So a lost
--- message loses nothing, and counting tickets is all it takes to replace it.
---
--- In a queue, owners take turns by the slot time that they have had. An owner's jobs wait in lanes, such as one for
--- each batch, and its lanes take turns in the same way within each priority. A long job is also in the queue
--- `express` until an express slot has tried it.
-local QUEUES = {'short', 'batch', 'long'}
--- Queues whose turns are counted together, because the same workers serve them.
+-- Fair scheduling. In each queue, the owner that has had the least worker time goes next.
+-- An owner's jobs wait in sub-queues: one for each batch, and one for its single jobs, at each priority.
+-- Within a priority, the sub-queue that has had the least time goes next.
+-- A long job also waits in the queue `express`, until an express slot has tried it.
+
+-- The same workers serve the queues of a pool, so time counts across them.
 local POOLS = {short = {'short', 'batch'}, long = {'long', 'express'}}
 local POOL_OF = {short = 'short', batch = 'short', long = 'long', express = 'long'}
--- A lane's score is its slot time in ms, inside the band of its priority.
-local BAND, DUE_PRIORITY = 1e12, 1001
-local MOST_TICKETS = 64
-local TICKET = '{"body":"[[\\"%s\\"],{},{}]","content-type":"application/json","content-encoding":"utf-8",'
-  .. '"headers":{"lang":"py","task":"paretoq.claim","id":"%s"},'
-  .. '"properties":{"delivery_tag":"%s","delivery_info":{"exchange":"","routing_key":"%s"}}}'
-local lanes_shortened = {}
 
-local function issue_tickets(queue)
-  local waiting = call('ZCARD', P .. 'waiting:' .. queue) + (queue == 'long' and call('ZCARD', P .. 'waiting:parts') or 0)
-  local missing = waiting > 0 and math.min(waiting, MOST_TICKETS) - call('LLEN', P .. 'celery:' .. queue) or 0
-  if missing > 0 then even_when_full() end
-  for _ = 1, missing do
-    local id = string.format('%.0f-%.0f', NOW, call('INCR', P .. 'sequence'))
-    call('LPUSH', P .. 'celery:' .. queue, string.format(TICKET, queue, id, id, queue))
+-- A sub-queue's score is its time in ms, less this for each step of its priority.
+local PRIORITY_STEP = 1e12
+local SCHEDULED_PRIORITY = 1001
+
+-- A job that has been split, or one of its parts.
+local function is_split(job)
+  return job.parent or job.stages
+end
+
+-- "<priority>:<name>". Those that tie go by name: single jobs, then their parts, then batches from the oldest.
+local function subqueue_of(job)
+  local name = 'jobs'
+  if job.batch then
+    name = 'z' .. job.created .. job.batch
+  elseif is_split(job) then
+    name = 'parts'
   end
-  return math.max(missing, 0)
+  local priority = job.priority or 0
+  if job.due then priority = SCHEDULED_PRIORITY end
+  return priority .. ':' .. name
 end
 
--- Lanes that tie go by name: single jobs, then the parts of single jobs, then batches from the oldest.
-local function lane_of(job)
-  local name = job.batch and 'z' .. job.created .. job.batch or (job.parent or job.stages) and 'parts' or 'jobs'
-  return (job.due and DUE_PRIORITY or job.priority or 0) .. ':' .. name
+local function subqueue_key(queue, owner, subqueue)
+  return PREFIX .. 'lane:' .. queue .. ':' .. owner .. ':' .. subqueue
 end
 
-local function lane_key(queue, owner, lane)
-  return P .. 'lane:' .. queue .. ':' .. owner .. ':' .. lane
+-- The scores of a queue's owners or, given an owner, those of its sub-queues.
+local function scores_key(queue, owner)
+  if owner then return PREFIX .. 'turns:' .. queue .. ':' .. owner end
+  return PREFIX .. 'turns:' .. queue
 end
 
--- The owners of a queue, or the lanes of one owner.
-local function turns_key(queue, owner)
-  return P .. 'turns:' .. queue .. (owner and ':' .. owner or '')
+local function time_spent_key(pool)
+  return PREFIX .. 'spent:' .. pool
 end
 
--- Whose turn it is among several queues, of those with a score of `from` or more.
-local function next_turn(queues, owner, from)
+local function scheduling_notes_key(pool, owner)
+  return PREFIX .. 'notes:' .. pool .. ':' .. owner
+end
+
+-- The owner, or the sub-queue of one owner, with the lowest score in any of the queues. Scores under `least` are passed.
+local function next_in_line(queues, owner, least)
   local best
   for _, queue in ipairs(queues) do
-    local member, score = unpack(call('ZRANGEBYSCORE', turns_key(queue, owner), from or '-inf', '+inf', 'WITHSCORES', 'LIMIT', 0, 1))
-    if member and not (best and best.score <= tonumber(score)) then best = {queue = queue, member = member, score = tonumber(score)} end
+    local found = call('ZRANGEBYSCORE', scores_key(queue, owner), least or '-inf', '+inf', 'WITHSCORES', 'LIMIT', 0, 1)
+    local score = found[2] and tonumber(found[2])
+    if score and (not best or score < best.score) then best = {queue = queue, name = found[1], score = score} end
   end
   return best
 end
 
--- A newcomer starts level with whoever is next, so idle time earns nothing. An owner keeps any lead that it had.
-local function open_lane(queue, owner, lane)
-  if call('ZSCORE', turns_key(queue, owner), lane) then return end
-  local pool, band = POOL_OF[queue], -BAND * string.match(lane, '^[^:]*')
-  local first = next_turn(POOLS[pool], owner, band)
-  local level = first and first.score < band + BAND and first.score or band
-  call('ZADD', turns_key(queue, owner), level + (string.find(lane, ':z') and 1 or 0), lane)
-  if call('ZSCORE', turns_key(queue), owner) then return end
-  first = next_turn(POOLS[pool])
-  local spent = math.max(first and first.score or 0, tonumber(call('HGET', P .. 'spent:' .. pool, owner) or 0))
-  call('HSET', P .. 'spent:' .. pool, owner, spent)
-  call('ZADD', turns_key(queue), spent, owner)
+-- A newcomer starts level with whoever is next, so idle time earns nothing. Time that it has had still counts.
+local function add_owner(queue, owner)
+  if call('ZSCORE', scores_key(queue), owner) then return end
+  local pool = POOL_OF[queue]
+  local spent = read_number(time_spent_key(pool), owner)
+  local first = next_in_line(POOLS[pool])
+  if first then spent = math.max(spent, first.score) end
+  call('HSET', time_spent_key(pool), owner, spent)
+  call('ZADD', scores_key(queue), spent, owner)
 end
 
--- Slot time counts only while somebody waits.
-local function spend(pool, owner, lane, ms)
-  if ms <= 0 or call('EXISTS', P .. 'spent:' .. pool) == 0 then return end
-  local spent = call('HINCRBY', P .. 'spent:' .. pool, owner, ms)
+-- It starts level with the next one of the same priority. A batch's starts just behind that.
+local function add_subqueue(queue, owner, subqueue)
+  if call('ZSCORE', scores_key(queue, owner), subqueue) then return end
+  local priority = string.match(subqueue, '^[^:]*')
+  local score = -PRIORITY_STEP * priority
+  local first = next_in_line(POOLS[POOL_OF[queue]], owner, score)
+  if first and first.score < score + PRIORITY_STEP then score = first.score end
+  if string.find(subqueue, ':z') then score = score + 1 end
+  call('ZADD', scores_key(queue, owner), score, subqueue)
+  add_owner(queue, owner)
+end
+
+-- Worker time counts only while somebody waits.
+local function add_time_spent(pool, owner, subqueue, ms)
+  if ms <= 0 or not exists(time_spent_key(pool)) then return end
+  local spent = call('HINCRBY', time_spent_key(pool), owner, ms)
   for _, queue in ipairs(POOLS[pool]) do
-    if call('ZADD', turns_key(queue), 'XX', 'CH', spent, owner) == 1 then
-      call('ZADD', turns_key(queue, owner), 'XX', 'INCR', ms, lane)
-    end
+    local waits_here = call('ZADD', scores_key(queue), 'XX', 'CH', spent, owner) == 1
+    if waits_here then call('ZADD', scores_key(queue, owner), 'XX', 'INCR', ms, subqueue) end
   end
 end
 
 local function queues_of(job)
-  return job.queue == 'long' and not (job.tries or job.parent or job.stages) and POOLS.long or {job.queue}
+  if job.queue == 'long' and not job.tries and not is_split(job) then return POOLS.long end
+  return {job.queue}
 end
 
 local function waiting_key(job)
-  return P .. 'waiting:' .. ((job.parent or job.stages) and 'parts' or job.queue)
+  if is_split(job) then return PREFIX .. 'waiting:parts' end
+  return PREFIX .. 'waiting:' .. job.queue
 end
 
 local function enqueue(job)
+  local subqueue = subqueue_of(job)
   call('ZADD', waiting_key(job), job.place, job.id)
   for _, queue in ipairs(queues_of(job)) do
-    call('ZADD', lane_key(queue, job.owner, lane_of(job)), job.place, job.id)
-    open_lane(queue, job.owner, lane_of(job))
+    call('ZADD', subqueue_key(queue, job.owner, subqueue), job.place, job.id)
+    add_subqueue(queue, job.owner, subqueue)
   end
-  if job.due then call('ZADD', P .. 'due', job.due, job.id) end
-  issue_tickets(job.queue)
+  if job.due then call('ZADD', PREFIX .. 'due', job.due, job.id) end
+  publish_missing_messages(job.queue)
 end
+
+-- By key. _flush.lua removes those that are then empty.
+local shortened_subqueues = {}
 
 -- With no ids, all leave.
-local function leave_lane(queue, owner, lane, ids)
-  local key = lane_key(queue, owner, lane)
-  if ids then bulk('ZREM', key, ids) else call('UNLINK', key) end
-  lanes_shortened[key] = {queue, owner, lane}
+local function leave_subqueue(queue, owner, subqueue, ids)
+  local key = subqueue_key(queue, owner, subqueue)
+  if ids then
+    bulk('ZREM', key, ids)
+  else
+    call('UNLINK', key)
+  end
+  shortened_subqueues[key] = {queue = queue, owner = owner, name = subqueue}
 end
 
--- `ids` are a chunk that leaves together, of which `job` is one.
+-- `ids` are jobs of one sub-queue that leave together, of which `job` is one.
 local function dequeue(job, ids)
   ids = ids or {job.id}
   bulk('ZREM', waiting_key(job), ids)
-  for _, queue in ipairs(queues_of(job)) do leave_lane(queue, job.owner, lane_of(job), ids) end
-  if job.due then call('ZREM', P .. 'due', job.id) end
-  if job.tries then call('ZREM', P .. 'retry', job.id) end
+  for _, queue in ipairs(queues_of(job)) do leave_subqueue(queue, job.owner, subqueue_of(job), ids) end
+  if job.due then call('ZREM', PREFIX .. 'due', job.id) end
+  if job.tries then call('ZREM', PREFIX .. 'retry', job.id) end
 end
 
--- Runs as a script ends. When nobody waits any more, all leads are forgotten.
-local function close_empty_lanes()
-  for key, names in pairs(lanes_shortened) do
-    local queue, owner, lane = unpack(names)
-    if call('EXISTS', key) == 0 and call('ZREM', turns_key(queue, owner), lane) == 1 then
-      local pool = POOL_OF[queue]
-      if queue == 'express' then call('HDEL', P .. 'notes:long:' .. owner, lane) end
-      if call('EXISTS', turns_key(queue, owner)) == 0 then
-        local one, other = unpack(POOLS[pool])
-        call('ZREM', turns_key(queue), owner)
-        if call('EXISTS', turns_key(one), turns_key(other)) == 0 then call('DEL', P .. 'spent:' .. pool) end
-        if call('EXISTS', turns_key(one, owner), turns_key(other, owner)) == 0 then call('DEL', P .. 'notes:' .. pool .. ':' .. owner) end
-      end
-    end
-  end
+-- When nobody waits any more, all time spent is forgotten.
+local function remove_subqueue(queue, owner, subqueue)
+  if call('ZREM', scores_key(queue, owner), subqueue) == 0 then return end
+  local pool = POOL_OF[queue]
+  if queue == 'express' then call('HDEL', scheduling_notes_key(pool, owner), subqueue) end
+  if exists(scores_key(queue, owner)) then return end
+
+  call('ZREM', scores_key(queue), owner)
+  local one, other = unpack(POOLS[pool])
+  if not exists(scores_key(one), scores_key(other)) then call('DEL', time_spent_key(pool)) end
+  if not exists(scores_key(one, owner), scores_key(other, owner)) then call('DEL', scheduling_notes_key(pool, owner)) end
 end

@@ -1,4 +1,4 @@
--- Batches by id.
+-- args: ids
 local batches = {}
-while more() do batches[#batches + 1] = call('HGETALL', P .. 'batch:' .. arg()) end
+for _, id in ipairs(args.ids) do append(batches, call('HGETALL', batch_key(id))) end
 return batches

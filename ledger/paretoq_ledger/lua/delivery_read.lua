@@ -1,4 +1,4 @@
--- Deliveries by id.
-local found = {}
-while more() do found[#found + 1] = show_delivery(arg()) end
-return found
+-- args: ids
+local deliveries = {}
+for _, id in ipairs(args.ids) do append(deliveries, show_delivery(id)) end
+return deliveries

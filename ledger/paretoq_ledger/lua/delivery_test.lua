@@ -1,11 +1,12 @@
--- Emits a test event to each of the hooks that follow.
-local owner, terms, subject = arg(), arg(), arg()
-local refused = refusal(terms, owner, DELIVERY_BYTES * (#ARGV - taken), 0)
-if refused then return named{verdict = refused} end
+-- Makes a test event for each hook, and turns it on again if it was disabled.
+-- args: owner, limits, subject, hooks
+local refusal = refusal_of{bytes = DELIVERY_BYTES * #args.hooks}
+if refusal then return named(refusal) end
+
 local deliveries = {}
-while more() do
-  local hook = arg()
-  call('ZREM', disabled_key(owner), receiver_of(hook))
-  deliveries[#deliveries + 1] = show_delivery(emit(owner, hook, 'webhook.test', subject, {}))
+for _, hook in ipairs(args.hooks) do
+  call('ZREM', disabled_key(args.owner), receiver_of(hook))
+  local id = create_delivery{owner = args.owner, hook = hook, type = 'webhook.test', subject = args.subject}
+  append(deliveries, show_delivery(id))
 end
 return named{verdict = 'accepted', deliveries = deliveries}

@@ -1,7 +1,12 @@
--- Takes pairs of an owner and the bytes that its frontiers have in the database. They count as part of its usage.
-even_when_full()
-while more() do
-  local owner, bytes = arg(), arg()
-  charge(owner, bytes - (call('HGET', P .. 'frontier_bytes', owner) or 0))
-  if bytes == '0' then call('HDEL', P .. 'frontier_bytes', owner) else call('HSET', P .. 'frontier_bytes', owner, bytes) end
+-- Records the bytes that owners' frontiers have in the database. They count as part of the owners' usage.
+-- args: by_owner
+local key = PREFIX .. 'frontier_bytes'
+allow_writes_when_full()
+for owner, bytes in pairs(args.by_owner) do
+  charge(owner, bytes - read_number(key, owner))
+  if bytes == 0 then
+    call('HDEL', key, owner)
+  else
+    call('HSET', key, owner, digits(bytes))
+  end
 end

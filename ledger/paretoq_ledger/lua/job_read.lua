@@ -1,2 +1,3 @@
 -- A job, with its result if that is one chunk.
-return show(arg(), true)
+-- args: id
+return show_job(args.id, true)

@@ -1,114 +1,189 @@
--- Starts an attempt on the jobs whose turn it is, in the queues that the slot serves. A job that was ever lost goes alone.
-local token, worker, queues, chunk, lease_ms = arg(), arg(), words(arg()), tonumber(arg()), tonumber(arg())
-local pool, express = POOL_OF[queues[1]], queues[1] == 'express'
-local PASSED_OVER_MS, PASSED_OVER_TURNS = 10000, 10
+-- Starts an attempt on the job that is next in the slot's queues, or on up to `most_jobs` short ones of a batch.
+-- The same token gives the same jobs again.
+-- args: token, worker, queues, most_jobs, lease_ms
+local token = args.token
+local queues = args.queues
+local pool = POOL_OF[queues[1]]
+local is_express = queues[1] == 'express'
 
--- An owner's highest priority goes first. Once it has for a while, one turn in ten goes to each lower one in turn.
-local function lane_in_turn(owner)
-  local function below(score) return next_turn(queues, owner, (math.floor(score / BAND) + 1) * BAND) end
-  local first, notes = next_turn(queues, owner), P .. 'notes:' .. pool .. ':' .. owner
-  local lower = not express and below(first.score)
+local function first_of_lower_priority(owner, score)
+  local next_step = (math.floor(score / PRIORITY_STEP) + 1) * PRIORITY_STEP
+  return next_in_line(queues, owner, next_step)
+end
+
+-- An owner's highest priority goes first. Once it has for a while, one claim in ten goes to each lower one in turn.
+local function next_subqueue(owner)
+  local PATIENCE_MS = 10000
+  local ONE_CLAIM_IN = 10
+  local first = next_in_line(queues, owner)
+  if is_express then return first end
+
+  local notes_key = scheduling_notes_key(pool, owner)
+  local lower = first_of_lower_priority(owner, first.score)
   if not lower then
-    if not express then call('HDEL', notes, 'since', 'turns', 'last') end
+    call('HDEL', notes_key, 'since', 'turns', 'last')
     return first
   end
-  call('HSETNX', notes, 'since', NOW)
-  local turns, since, last = call('HINCRBY', notes, 'turns', 1), unpack(call('HMGET', notes, 'since', 'last'))
-  if turns % PASSED_OVER_TURNS > 0 or NOW - since < PASSED_OVER_MS then return first end
-  lower = last and below(math.max(last, first.score)) or lower
-  call('HSET', notes, 'last', lower.score)
+
+  call('HSETNX', notes_key, 'since', NOW)
+  local claims = call('HINCRBY', notes_key, 'turns', 1)
+  local notes = read(notes_key, {'since', 'last'})
+  if claims % ONE_CLAIM_IN > 0 or NOW - notes.since < PATIENCE_MS then return first end
+
+  if notes.last then lower = first_of_lower_priority(owner, math.max(notes.last, first.score)) or lower end
+  call('HSET', notes_key, 'last', lower.score)
   return lower
 end
 
--- The ids that may go next. A due recomputation passes other owners, but never twice in a row.
-local function in_turn(most)
-  if pool == 'long' and call('DEL', P .. 'due_went') == 0 then
-    local job = call('ZRANGE', P .. 'due', 0, 0)[1]
-    job = job and load(job)
-    if job and not (express and job.tries) then
-      call('SET', P .. 'due_went', 1, 'EX', 60)
-      return {job.id}
-    end
-  end
-  local owner = next_turn(queues)
-  if not owner then return express and call('ZRANGE', P .. 'retry', 0, most - 1) or {} end
-  local lane = lane_in_turn(owner.member)
-  -- After a job of this lane proved too long for it, an express slot tries the newest, which someone may be waiting for.
-  local missed = express and call('HEXISTS', P .. 'notes:long:' .. owner.member, lane.member) == 1
-  local last = (lane.queue == 'batch' and chunk or 1) + most - 2
-  return call(missed and 'ZREVRANGE' or 'ZRANGE', lane_key(lane.queue, owner.member, lane.member), 0, last), lane, owner.member
+-- A frontier's scheduled run passes other owners' jobs, but never twice in a row.
+local function scheduled_job_id()
+  if pool ~= 'long' then return nil end
+  local was_last_scheduled = call('DEL', PREFIX .. 'due_went') == 1
+  if was_last_scheduled then return nil end
+
+  local id = call('ZRANGE', PREFIX .. 'due', 0, 0)[1]
+  local job = id and load_job(id)
+  if not job or (is_express and job.tries) then return nil end
+  call('SET', PREFIX .. 'due_went', 1, 'EX', 60)
+  return id
 end
 
-local function begin(job)
-  if express then call('HINCRBY', job.key, 'tries', 1) end
-  if not (job.parent or job.stages) then
-    move(job, 'running', 'token', token)
-    if call('HINCRBY', job.key, 'attempts', 1) == 1 then
-      call('HSET', job.key, 'started', NOW)
-      if job.idle then call('HDEL', job.key, 'idle') end
-    end
-    return
+-- The `ids` that may go next, with some to `spare`. If they come from a sub-queue, also that and its `owner`.
+local function next_candidates(spare)
+  local scheduled = scheduled_job_id()
+  if scheduled then return {ids = {scheduled}} end
+
+  local owner = next_in_line(queues)
+  if not owner and is_express then return {ids = call('ZRANGE', PREFIX .. 'retry', 0, spare)} end
+  if not owner then return {ids = {}} end
+
+  local subqueue = next_subqueue(owner.name)
+  local wanted = 1
+  if subqueue.queue == 'batch' then wanted = args.most_jobs end
+
+  -- After one job of a sub-queue proved too long, an express slot tries the newest, which someone may be waiting for.
+  local command = 'ZRANGE'
+  if is_express and call('HEXISTS', scheduling_notes_key(pool, owner.name), subqueue.name) == 1 then
+    command = 'ZREVRANGE'
   end
-  local whole = job.parent and load(job.parent) or job
+  local ids = call(command, subqueue_key(subqueue.queue, owner.name, subqueue.name), 0, wanted + spare - 1)
+  return {ids = ids, owner = owner.name, subqueue = subqueue}
+end
+
+local function start_split_job(job)
+  local whole = whole_job(job)
   call('HSET', job.key, 'token', token)
   if job.parent then call('HINCRBY', whole.key, 'parts_running', 1) end
-  call('ZREM', P .. 'paused', whole.id)
-  if whole.status == 'queued' then move(whole, 'running') end
+  call('ZREM', PREFIX .. 'paused', whole.id)
+  if whole.status == 'queued' then set_status(whole, 'running') end
 end
 
-local function take()
-  local has_suspect, taken = call('HEXISTS', P .. 'suspects', worker) == 1, {}
-  local ids, lane, owner = in_turn(has_suspect and 200 or 2)
-  for _, id in ipairs(ids) do
-    local job = load(id)
-    local alone, suspect = job and job.strikes + job.pardons > 0, job and job.pardons >= MAX_PARDONS
-    if not job then -- evicted by a Redis that should not evict; it must not block those behind it
-      for _, key in ipairs({'waiting:short', 'waiting:batch', 'waiting:long', 'waiting:parts', 'retry'}) do call('ZREM', P .. key, id) end
-      if lane then leave_lane(lane.queue, owner, lane.member, {id}) end
-    elseif not (suspect and has_suspect) then
-      if alone and #taken > 0 then break end
-      begin(job)
-      taken[#taken + 1] = job
-      if suspect then call('HSET', P .. 'suspects', worker, token) end
-      if alone or job.queue ~= 'batch' or #taken == chunk then break end
+local function start_job(job)
+  if is_express then call('HINCRBY', job.key, 'tries', 1) end
+  if is_isolated(job) then call('HSET', ISOLATED_KEY, args.worker, token) end
+  if is_split(job) then return start_split_job(job) end
+
+  set_status(job, 'running', {token = token})
+  local is_first_attempt = call('HINCRBY', job.key, 'attempts', 1) == 1
+  if is_first_attempt then
+    call('HSET', job.key, 'started', NOW)
+    if job.idle then call('HDEL', job.key, 'idle') end
+  end
+end
+
+-- A Redis that evicts keys can lose a job's record. Its id must not block those behind it.
+local function forget_evicted(id, candidates)
+  for _, key in ipairs({'waiting:short', 'waiting:batch', 'waiting:long', 'waiting:parts', 'retry'}) do
+    call('ZREM', PREFIX .. key, id)
+  end
+  local subqueue = candidates.subqueue
+  if subqueue then leave_subqueue(subqueue.queue, candidates.owner, subqueue.name, {id}) end
+end
+
+-- A job that has ever crashed runs alone, and a worker that has an isolated job passes over any other.
+local function start_next_jobs()
+  local runs_isolated_job = call('HEXISTS', ISOLATED_KEY, args.worker) == 1
+  local candidates = next_candidates(runs_isolated_job and 199 or 1)
+
+  local started = {}
+  for _, id in ipairs(candidates.ids) do
+    local job = load_job(id)
+    if not job then
+      forget_evicted(id, candidates)
+    elseif not (runs_isolated_job and is_isolated(job)) then
+      local has_crashed = job.counted_crashes + job.shared_crashes > 0
+      if has_crashed and #started > 0 then break end
+      start_job(job)
+      append(started, job)
+      if has_crashed or job.queue ~= 'batch' or #started == args.most_jobs then break end
     end
   end
+
   -- A claim costs a little at once, so that slots that come free together go to different owners.
-  if lane then spend(pool, owner, lane.member, #taken > 0 and 1 or 1000) end
-  return taken
+  -- A sub-queue with nothing for this worker costs more, so that the next claim looks elsewhere.
+  local cost_ms = #started > 0 and 1 or 1000
+  if candidates.subqueue then add_time_spent(pool, candidates.owner, candidates.subqueue.name, cost_ms) end
+  return started
 end
 
--- Two for each long slot: enough to keep all busy, and each as large as can be, for a slot of many threads.
-local function parts_wanted()
-  local slots = 0
-  for _, each in ipairs(call('ZRANGEBYSCORE', P .. 'workers', NOW, '+inf')) do
-    slots = slots + (string.find(each, '"long"', 1, true) and string.match(each, '"slots": (%d+)') or 0)
+-- Returns the ids of the lease's jobs.
+local function create_lease()
+  allow_writes_when_full()
+  local jobs = start_next_jobs()
+  local ids = {}
+  for _, job in ipairs(jobs) do append(ids, job.id) end
+  if #ids == 0 then return ids end
+
+  local first = jobs[1]
+  dequeue(first, ids)
+  write(lease_key(token), {
+    worker = args.worker,
+    jobs = table.concat(ids, ' '),
+    owner = first.owner,
+    lane = subqueue_of(first),
+    queue = is_express and 'express' or first.queue,
+    began = NOW,
+    heard = NOW,
+  })
+  call('ZADD', PREFIX .. 'leases', NOW + args.lease_ms, token)
+  if not is_express then
+    for _, queue in ipairs(queues) do publish_missing_messages(queue) end
   end
-  return 2 * math.max(slots, 1)
+  return ids
 end
 
-local ids = words(call('HGET', P .. 'lease:' .. token, 'jobs'))
-if #ids == 0 then
-  even_when_full()
-  local taken = take()
-  if #taken == 0 then return {} end
-  for at, job in ipairs(taken) do ids[at] = job.id end
-  dequeue(taken[1], ids)
-  call('HSET', P .. 'lease:' .. token, 'worker', worker, 'jobs', table.concat(ids, ' '), 'owner', taken[1].owner,
-    'lane', lane_of(taken[1]), 'queue', express and 'express' or taken[1].queue, 'began', NOW, 'heard', NOW)
-  call('ZADD', P .. 'leases', NOW + lease_ms, token)
-  for _, queue in ipairs(express and {} or queues) do issue_tickets(queue) end
+-- Two for each long slot, less the job's other parts. That keeps all busy, and each part as large as it can be.
+local function parts_wanted(job)
+  local slots = 0
+  for _, worker in ipairs(live_workers()) do
+    if serves(worker, 'long') then slots = slots + string.match(worker, '"slots": (%d+)') end
+  end
+  local other_parts = 0
+  if job.parent then other_parts = call('SCARD', parts_key(job.parent)) - 1 end
+  return 2 * math.max(slots, 1) - other_parts
 end
+
+local CLAIMED_FIELDS = {
+  'token', 'owner', 'tool', 'version', 'queue', 'limit', 'input', 'parent', 'tasks', 'stages', 'ran', 'frontier', 'trigger',
+}
+
+local ids = words(call('HGET', lease_key(token), 'jobs'))
+if #ids == 0 then ids = create_lease() end
+
 local claimed = {}
 for _, id in ipairs(ids) do
-  local job = read(key_of(id), {'token', 'owner', 'tool', 'version', 'queue', 'limit', 'input', 'parent', 'tasks', 'stages', 'ran',
-    'frontier', 'trigger'})
+  local job = read(job_or_part_key(id), CLAIMED_FIELDS)
   if job.token == token then
-    job.id, job.token = id, nil
-    if job.frontier then job.input = job.frontier .. ' ' .. job.trigger end
-    if job.parent then job.version, job.stages = unpack(call('HMGET', key_of(job.parent), 'version', 'stages')) end
-    job.room = pool == 'long' and parts_wanted() - (job.parent and call('SCARD', P .. 'parts:' .. job.parent) - 1 or 0)
-    claimed[#claimed + 1] = named(job)
+    job.id = id
+    job.token = nil
+    if job.frontier then job.input = job.frontier .. ' ' .. job.trigger end -- as recomputations.py reads it
+    if job.parent then
+      local whole = read(job_key(job.parent), {'version', 'stages'})
+      job.version = whole.version
+      job.stages = whole.stages
+    end
+    if pool == 'long' then job.parts_wanted = parts_wanted(job) end
+    append(claimed, named(job))
   end
 end
 return claimed

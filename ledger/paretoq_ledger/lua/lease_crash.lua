@@ -1,3 +1,3 @@
--- Ends an attempt whose solver process died while its worker lived.
-local token, cause = arg(), arg()
-end_lease(token, function(job) lose(job, false, cause) end)
+-- Ends an attempt whose solver process died while its worker lived. No other job shares that crash.
+-- args: token, cause
+end_lease(args.token, function(job) recover_from_crash(job, false, args.cause) end)

@@ -1,119 +1,161 @@
--- Ends an attempt: records the outcomes of the jobs that it still holds, and hands back those it did not run.
-local token, express_ms = arg(), tonumber(arg())
-local MOST_TRIES, MOST_MISSES = 3, 3
-even_when_full()
-local lease = account(token)
+-- Ends an attempt. It records the outcomes of the jobs that it still holds, and hands back those that have none.
+-- The reply is how many were recorded.
+-- args: token, express_ms, outcomes (as `Outcome.as_argument` in leases.py gives them)
+allow_writes_when_full()
+local lease = charge_lease_time(args.token)
 
-local function list_argument()
-  local list = {}
-  for n = 1, tonumber(arg()) do list[n] = arg() end
-  return list
-end
-
--- A job whose result has no room waits outside its queue, and takes no slot, until room_resume finds some.
-local function park(job, needs)
-  local _, most = room_for_results(job.owner)
-  local dataset = job.datasets and call('HGET', P .. 'dataset:' .. job.owner .. ':' .. job.datasets, 'bytes')
-  if needs + (dataset or 0) > most then
-    return fail_for_room(job, needs, 'which is more than there could be room for; ask for less, or raise maxmemory or the quota')
+-- A job whose result finds no free memory waits outside its queue, and takes no slot. See storage_wait_end.lua.
+local function wait_for_storage(job, needed_bytes)
+  local most_ever_free = math.min(limits().memory_for_results, quota_for_results())
+  local dataset_bytes = 0
+  if job.datasets then dataset_bytes = read_number(dataset_key(job.owner .. ':' .. job.datasets), 'bytes') end
+  if needed_bytes + dataset_bytes > most_ever_free then
+    local why = 'which is more than there could be room for; ask for less, or raise maxmemory or the quota'
+    return fail_for_storage(job, needed_bytes, why)
   end
-  forget_attempt(job)
+
+  uncount_attempt(job)
   leave_attempt(job)
-  call('HSET', job.key, 'needs', needs)
+  call('HSET', job.key, 'needs', needed_bytes)
   call('HSETNX', job.key, 'parked', NOW)
-  call('ZADD', P .. 'parked:' .. job.owner, call('HGET', job.key, 'parked'), job.id)
-  call('ZADD', P .. 'parked', 0, job.owner)
+  local first_wait = call('HGET', job.key, 'parked')
+  call('ZADD', storage_wait_key(job.owner), first_wait, job.id)
+  call('ZADD', PREFIX .. 'parked', 0, job.owner)
 end
 
--- Keeps what a job or its part found, and queues the parts that are left. When none is, the job itself is queued
--- again, to go on from there. `writes` is a time limit, progress, and then pairs of a stage and what was found for it.
-local function divide(job, part, parts, writes, micros)
-  local bytes, stages = 0, job.stages or ''
-  for at = 3, #writes, 2 do
-    call('RPUSH', P .. 'found:' .. job.id .. ':' .. writes[at], writes[at + 1])
-    if not string.find(stages, writes[at], 1, true) then stages = stages .. ' ' .. writes[at] end
-    bytes = bytes + #writes[at + 1]
+-- Each of these three returns the bytes that it added to Redis.
+local function store_partial_sums(job, sums_by_stage)
+  local stages = job.stages or ''
+  local bytes = 0
+  for stage, sums_argument in pairs(sums_by_stage) do
+    local sums = bytes_of(sums_argument)
+    call('RPUSH', partial_sums_key(job.id, stage), sums)
+    if not string.find(stages, stage, 1, true) then stages = stages .. ' ' .. stage end
+    bytes = bytes + #sums
   end
-  local done = writes[2] + (part and call('HGET', job.key, 'done') or 0)
-  local progress = math.max(math.min(done, 0.999), tonumber(call('HGET', job.key, 'progress') or 0))
-  call('HSET', job.key, 'stages', stages, 'done', done, 'progress', progress)
-  for _, tasks in ipairs(parts) do
-    local id = string.format('%s.%09d', job.id, call('HINCRBY', job.key, 'parts_made', 1))
-    call('HSET', key_of(id), unpack(named{parent = job.id, tasks = tasks, owner = job.owner, tool = job.tool, queue = 'long',
-      place = job.place, created = job.created, priority = job.priority, batch = job.batch}))
-    call('SADD', P .. 'parts:' .. job.id, id)
-    enqueue(load(id))
-    bytes = bytes + #tasks + JOB_BYTES
-  end
+  call('HSET', job.key, 'stages', stages)
+  return bytes
+end
+
+local function create_part(job, tasks)
+  local id = string.format('%s.%09d', job.id, call('HINCRBY', job.key, 'parts_made', 1))
+  write(job_or_part_key(id), {
+    parent = job.id,
+    tasks = tasks,
+    owner = job.owner,
+    tool = job.tool,
+    queue = 'long',
+    place = job.place,
+    created = job.created,
+    priority = job.priority,
+    batch = job.batch,
+  })
+  call('SADD', parts_key(job.id), id)
+  enqueue(load_job(id))
+  return JOB_BYTES + #tasks
+end
+
+local function delete_finished_part(part)
+  local bytes = JOB_BYTES + call('HSTRLEN', part.key, 'tasks')
+  call('DEL', part.key)
+  call('SREM', parts_key(part.parent), part.id)
+  count_part_as_stopped(part.parent)
+  count('totals', 'parts', 1)
+  return -bytes
+end
+
+-- Keeps the sums of a job or of its part, and queues the parts that are left.
+-- When none is left, the job itself is queued again, to go on from there.
+local function record_split(job, part, outcome)
+  local split = outcome.split
+  local bytes = store_partial_sums(job, split.sums)
+
+  local done = split.progress
+  if part then done = done + read_number(job.key, 'done') end
+  local shown_progress = math.max(math.min(done, 0.999), read_number(job.key, 'progress'))
+  write(job.key, {done = done, progress = shown_progress})
+
+  for _, tasks in ipairs(split.parts) do bytes = bytes + create_part(job, bytes_of(tasks)) end
   if part then
-    bytes = bytes - call('HSTRLEN', part.key, 'tasks') - JOB_BYTES
-    call('DEL', part.key)
-    call('SREM', P .. 'parts:' .. job.id, part.id)
-    part_ended(job.id)
-    count('totals', 'parts', 1)
+    bytes = bytes + delete_finished_part(part)
   else
     call('HDEL', job.key, 'token')
-    call('HSET', job.key, 'limit', writes[1], 'ran', math.floor(micros / 1000), 'ticked', NOW)
-    call('ZADD', P .. 'paused', NOW, job.id)
+    write(job.key, {limit = split.time_limit_s, ran = math.floor(outcome.micros / 1000), ticked = NOW})
+    call('ZADD', PREFIX .. 'paused', NOW, job.id)
   end
-  call('HINCRBY', job.key, 'bytes', bytes)
-  call('HINCRBY', job.key, 'parts_bytes', bytes)
-  charge(job.owner, bytes)
-  if call('EXISTS', P .. 'parts:' .. job.id) == 0 then enqueue(load(job.id)) end
+
+  call('HINCRBY', job.key, 'parts_bytes', digits(bytes))
+  add_job_bytes(job, bytes)
+  if not exists(parts_key(job.id)) then enqueue(load_job(job.id)) end
 end
 
--- Reads one outcome from the arguments, and records it if `job` still belongs to the attempt. Says whether it did.
-local function record(job)
-  local code, message, bucket, micros, size, kept = arg(), arg(), arg(), tonumber(arg()), arg(), tonumber(arg())
-  local chunks = list_argument()
-  local writes = list_argument()
-  local part = job and job.parent and job
-  if not job or (part and not within_time(part, lease)) then return false end
-  job = part and load(job.parent) or job
-  local grows = code == 'divided' or (#chunks > 0 and footprint(kept) + JOB_BYTES > job.bytes)
-  if code == 'out_of_storage' or (grows and footprint(kept) > room_for_results(job.owner)) then
-    local bytes = job.bytes
-    if part then drop_parts(job) end
-    park(job, (code == 'out_of_storage' and kept or footprint(kept)) + bytes - job.bytes)
-    return true
-  elseif code == 'divided' then
-    divide(job, part, chunks, writes, micros)
-    return true
-  elseif code == 'stale' then -- another release split it, in a way that this one does not
-    drop_parts(job)
-    hand_back(job)
-    return true
-  end
-  count('totals', 'solve_bucket ' .. bucket .. ' ' .. job.tool, 1)
-  count('totals', 'solve_micros all ' .. job.tool, micros)
-  if code ~= '' then
-    conclude(job, 'failed', code, message)
-    return true
-  end
-  conclude(job, 'succeeded', nil, nil, kept)
-  local fields = {'size', size, 'chunks', math.max(#chunks, job.staged)}
-  for n, chunk in ipairs(chunks) do
-    fields[#fields + 1] = string.format('out:%d', n - 1)
-    fields[#fields + 1] = chunk
+-- The chunks are left out if result_stage.lua has written them.
+local function record_result(job, outcome)
+  finish_job(job, {status = 'succeeded', result_bytes = outcome.stored_bytes})
+  local fields = {'size', digits(outcome.json_bytes), 'chunks', math.max(#outcome.chunks, job.staged)}
+  for at, chunk in ipairs(outcome.chunks) do
+    append(fields, result_chunk_field(at - 1))
+    append(fields, bytes_of(chunk))
   end
   bulk('HSET', job.key, fields)
+end
+
+-- The bytes that an outcome needs, if they are not free.
+local function lacking_bytes(job, outcome)
+  if outcome.code == 'out_of_storage' then return outcome.stored_bytes end
+  local needed = footprint(outcome.stored_bytes)
+  local is_larger_than_input = #outcome.chunks > 0 and JOB_BYTES + needed > job.bytes
+  if (outcome.split or is_larger_than_input) and needed > free_bytes_for_results(job.owner) then return needed end
+end
+
+-- Says whether it was recorded.
+local function record(outcome)
+  local held = load_if_held(outcome.id, args.token)
+  if not held then return false end
+  local part = held.parent and held
+  if part and not charge_part_time(part, lease) then return false end
+  local job = whole_job(held)
+
+  local lacking = lacking_bytes(job, outcome)
+  if lacking then
+    local bytes_with_parts = job.bytes
+    if part then delete_parts(job) end
+    wait_for_storage(job, lacking + bytes_with_parts - job.bytes)
+  elseif outcome.split then
+    record_split(job, part, outcome)
+  elseif outcome.code == 'stale' then
+    delete_parts(job)
+    hand_back(job)
+  else
+    count('totals', 'solve_bucket ' .. outcome.histogram_bucket .. ' ' .. job.tool, 1)
+    count('totals', 'solve_micros all ' .. job.tool, outcome.micros)
+    if outcome.code == '' then
+      record_result(job, outcome)
+    else
+      fail_job(job, outcome.code, bytes_of(outcome.message))
+    end
+  end
   return true
 end
 
--- A job that had to make way may be tried again. A lane whose jobs keep proving too long leaves the express queue.
-local function missed(job)
+-- A job that had to give way early may get another express try.
+-- A sub-queue whose jobs keep proving too long leaves the express queue.
+local function hand_back_from_express(job)
+  local MOST_TRIES = 3
+  local MOST_MISSES = 3
   hand_back(job)
-  if NOW - lease.began < express_ms and tonumber(job.tries) < MOST_TRIES then call('ZADD', P .. 'retry', NOW, job.id) end
-  if job.tries == '1' and call('EXISTS', lane_key('express', job.owner, lease.lane)) == 1
-    and call('HINCRBY', P .. 'notes:long:' .. job.owner, lease.lane, 1) >= MOST_MISSES then
-    leave_lane('express', job.owner, lease.lane)
-  end
+  local gave_way_early = NOW - lease.began < args.express_ms
+  if gave_way_early and tonumber(job.tries) < MOST_TRIES then call('ZADD', PREFIX .. 'retry', NOW, job.id) end
+
+  if job.tries ~= '1' or not exists(subqueue_key('express', job.owner, lease.subqueue)) then return end
+  local misses = call('HINCRBY', scheduling_notes_key('long', job.owner), lease.subqueue, 1)
+  if misses >= MOST_MISSES then leave_subqueue('express', job.owner, lease.subqueue) end
 end
 
 local recorded = 0
-while more() do
-  if record(held(arg(), token)) then recorded = recorded + 1 end
+for _, outcome in ipairs(args.outcomes) do
+  if record(outcome) then recorded = recorded + 1 end
 end
-end_lease(token, lease.queue == 'express' and missed or hand_back)
-if POOL_OF[lease.queue or 'short'] == 'long' then queue_paused_jobs() end
+end_lease(args.token, lease.queue == 'express' and hand_back_from_express or hand_back)
+if lease.queue and POOL_OF[lease.queue] == 'long' then show_paused_jobs_as_queued() end
 return recorded

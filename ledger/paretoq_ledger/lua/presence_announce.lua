@@ -1,6 +1,7 @@
--- Says that a worker or scheduler will be alive for a while, or with 0 that it has gone.
-local key, member, for_ms = P .. arg(), arg(), tonumber(arg())
-call('ZREM', key, member)
+-- Says that a worker or a scheduler will be alive for a while or, with 0 ms, that it has gone.
+-- args: role, description, for_ms
+local key = PREFIX .. args.role
+call('ZREM', key, args.description)
 call('ZREMRANGEBYSCORE', key, '-inf', NOW)
-if for_ms > 0 then call('ZADD', key, NOW + for_ms, member) end
-queue_paused_jobs()
+if args.for_ms > 0 then call('ZADD', key, NOW + args.for_ms, args.description) end
+show_paused_jobs_as_queued()

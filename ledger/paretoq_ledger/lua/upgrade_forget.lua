@@ -1,8 +1,8 @@
--- Deletes what formats 1 and 2 kept of a frontier: the keys of its uid, and the further keys that follow.
-local uid = arg()
-local name, bytes = unpack(call('HMGET', P .. 'shelf:' .. uid, 'frontier', 'bytes'))
+-- Deletes what formats 1 and 2 kept of a frontier: the keys of its uid, and any further ones.
+-- args: uid, further_keys
+local stored = read(PREFIX .. 'shelf:' .. args.uid, {'frontier', 'bytes'})
 for _, kind in ipairs({'shelf', 'pages', 'loose', 'holds', 'candidates', 'generations', 'summaries'}) do
-  call('UNLINK', P .. kind .. ':' .. uid)
+  call('UNLINK', PREFIX .. kind .. ':' .. args.uid)
 end
-while more() do call('UNLINK', P .. arg()) end
-if bytes then charge(string.match(name, '^[^:]*'), -bytes) end
+for _, key in ipairs(args.further_keys) do call('UNLINK', PREFIX .. key) end
+if stored.bytes then charge(owner_in(stored.frontier), -stored.bytes) end

@@ -1,3 +1,4 @@
 -- Moves the store's format on.
-even_when_full()
-call('SET', P .. 'format', arg())
+-- args: format
+allow_writes_when_full()
+call('SET', PREFIX .. 'format', args.format)

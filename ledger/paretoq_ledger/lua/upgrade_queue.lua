@@ -1,9 +1,16 @@
--- Puts a slice of the jobs that wait in a queue of format 1 into lanes. The reply is the score to go on after.
-local key = P .. 'waiting:' .. arg()
-local found = call('ZRANGEBYSCORE', key, '(' .. arg(), '+inf', 'WITHSCORES', 'LIMIT', 0, 1000)
-even_when_full()
-for at = 1, #found, 2 do
-  local job = load(found[at])
-  if job then enqueue(job) else call('ZREM', key, found[at]) end
+-- Format 1 had no sub-queues. This puts a slice of a queue's jobs into theirs.
+-- The reply is the sequence number to go on after, if there was any job.
+-- args: queue, after
+local key = PREFIX .. 'waiting:' .. args.queue
+local ids_and_scores = call('ZRANGEBYSCORE', key, '(' .. args.after, '+inf', 'WITHSCORES', 'LIMIT', 0, 1000)
+allow_writes_when_full()
+for at = 1, #ids_and_scores, 2 do
+  local id = ids_and_scores[at]
+  local job = load_job(id)
+  if job then
+    enqueue(job)
+  else
+    call('ZREM', key, id)
+  end
 end
-return found[#found] or false
+return ids_and_scores[#ids_and_scores] or false

@@ -7,7 +7,7 @@ from paretoq_engine.solvers.effort import Effort
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_specs.models import READ_TOOL, RECOMPUTE_TOOL
 from paretoq_stores import Stores
-from paretoq_worker.handlers.reading import read_file
+from paretoq_worker.handlers.file_preview import read_file
 from paretoq_worker.handlers.recomputation import recompute
 from paretoq_worker.handlers.tool import run_tool
 

@@ -27,7 +27,7 @@ from paretoq_specs.times import milliseconds_of, stamp
 from paretoq_stores import Stores
 from paretoq_stores.owners import has_several_owners
 from paretoq_tables.for_frontiers.files import kept_units, solutions_of
-from paretoq_worker.handlers.news import messages_of
+from paretoq_worker.handlers.event_texts import messages_of
 from paretoq_worker.handlers.source import Sourced, read_source
 from paretoq_worker.handlers.source_folder import folder_of
 

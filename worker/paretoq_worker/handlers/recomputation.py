@@ -14,7 +14,7 @@ from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_ledger.recomputations import Recomputation
 from paretoq_specs import jsontext
 from paretoq_specs.errors import JobFailed, QueueFull, StoreUnavailable
-from paretoq_stores import NoRoomForResult, Stores
+from paretoq_stores import ResultOverQuota, Stores
 from paretoq_stores.relay import relay_events
 from paretoq_stores.runs import record_start
 from paretoq_worker.handlers.next_generation import NextGeneration, next_generation, read_snapshot
@@ -30,8 +30,8 @@ def recompute(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
         result = None
         while result is None:
             result = _attempt(job, asked, stores, effort)
-    except NoRoomForResult as lack:
-        return Outcome.without_room(lack.needed_bytes)
+    except ResultOverQuota as lack:
+        return Outcome.out_of_storage(lack.needed_bytes)
     with suppress(StoreUnavailable, QueueFull):  # a scheduler relays them later
         relay_events(stores)
     return Outcome.of(result)

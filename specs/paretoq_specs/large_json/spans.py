@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paretoq_specs.jsontext import too_deep
+from paretoq_specs.strict_json import too_deep
 
 Text = bytes | mmap
 
@@ -16,14 +16,13 @@ _OPEN = 1
 _CLOSE = 2
 _COMMA = 3
 _QUOTE = 4
-_KINDS = bytes(
-    {"[": _OPEN, "{": _OPEN, "]": _CLOSE, "}": _CLOSE, ",": _COMMA, '"': _QUOTE}.get(chr(n), 0) for n in range(256)
-)
+_KIND_OF_CHARACTER = {"[": _OPEN, "{": _OPEN, "]": _CLOSE, "}": _CLOSE, ",": _COMMA, '"': _QUOTE}
+_KINDS = bytes(_KIND_OF_CHARACTER.get(chr(byte), 0) for byte in range(256))
 
 
 @dataclass
 class Span:
-    """`marks` are the places of its opening bracket, of some of its commas, and of its closing bracket.
+    """A long list or object. `marks` are the places of its two brackets, and of some commas between them.
 
     Between two marks lies either one member that holds a span of `inner`, or about a block of text, or one long string.
     """
@@ -31,9 +30,18 @@ class Span:
     marks: list[int]
     inner: list["Span"] = field(default_factory=list)
 
+    @property
+    def start(self) -> int:
+        return self.marks[0]
+
+    @property
+    def stop(self) -> int:
+        return self.marks[-1] + 1
+
     def cut(self, commas: NDArray[Any]) -> None:
         """At the last of its commas in a block, and at the first if that ends a long member."""
-        if len(commas) > 1 and self.inner and self.inner[-1].marks[-1] > self.marks[-1]:
+        follows_long_member = self.inner and self.inner[-1].stop > self.stop
+        if follows_long_member and len(commas) > 1:
             self.marks.append(int(commas[0]))
         self.marks += commas[-1:].tolist()
 
@@ -49,7 +57,8 @@ def long_spans(text: Text, block: int, most_depth: int) -> list[Span]:
             stack[-1].inner.append(span)
 
     for places, kinds in _punctuation(text, block):
-        depths = len(stack) - 1 + np.cumsum((kinds == _OPEN).astype(np.int32) - (kinds == _CLOSE))
+        changes_of_depth = (kinds == _OPEN).astype(np.int32) - (kinds == _CLOSE)
+        depths = len(stack) - 1 + np.cumsum(changes_of_depth)
         if depths.max() > most_depth:
             raise too_deep(most_depth)
         commas = kinds == _COMMA
@@ -64,7 +73,8 @@ def long_spans(text: Text, block: int, most_depth: int) -> list[Span]:
         for level in range(len(stack), depths[-1] + 1):  # those that it leaves open
             opened = np.flatnonzero((kinds == _OPEN) & (depths == level))[-1]
             stack.append(Span([int(places[opened])]))
-            stack[-1].cut(places[opened:][(commas & (depths == level))[opened:]])
+            own_commas = places[commas & (depths == level)]
+            stack[-1].cut(own_commas[own_commas > places[opened]])
     while len(stack) > 1:
         close(len(text))
     return stack[0].inner
@@ -72,16 +82,22 @@ def long_spans(text: Text, block: int, most_depth: int) -> list[Span]:
 
 def _punctuation(text: Text, block: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
     """For each block that has any, the places and kinds of the brackets and commas outside strings."""
-    escaped = False
-    quotes = 0
+    starts_escaped = False
+    starts_in_string = False
     for start in range(0, len(text), block):
-        plain = (b" " * escaped + text[start + escaped : start + block]).replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
-        escaped = plain.endswith(b"\\")
-        kinds = np.frombuffer(plain.translate(_KINDS), np.uint8)
+        piece = text[start : start + block]
+        if starts_escaped:
+            piece = b" " + piece[1:]
+        without_escapes = piece.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
+        starts_escaped = without_escapes.endswith(b"\\")
+
+        kinds = np.frombuffer(without_escapes.translate(_KINDS), np.uint8)
         places = np.flatnonzero(kinds.astype(bool))
         kinds = kinds[places]
+
         is_quote = kinds == _QUOTE
-        outside = ~is_quote & (np.cumsum(is_quote, dtype=np.uint8) & 1 == quotes)
-        quotes ^= int(np.count_nonzero(is_quote)) & 1
-        if outside.any():
-            yield places[outside] + start, kinds[outside]
+        follows_odd_quotes = np.cumsum(is_quote, dtype=np.uint8) & 1
+        is_outside = ~is_quote & (follows_odd_quotes == starts_in_string)
+        starts_in_string ^= bool(np.count_nonzero(is_quote) % 2)
+        if is_outside.any():
+            yield places[is_outside] + start, kinds[is_outside]

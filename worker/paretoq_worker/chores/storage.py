@@ -1,4 +1,4 @@
-"""Queues again the jobs that waited for room for their results."""
+"""Queues again the jobs that waited for free memory for their results."""
 
 import logging
 
@@ -8,6 +8,6 @@ log = logging.getLogger(__name__)
 
 
 def run(stores: Stores) -> None:
-    moved = stores.ledger.leases.resume_parked()
+    moved = stores.ledger.leases.end_storage_waits()
     if moved:
         log.info("%d jobs no longer wait for storage", moved)

@@ -6,14 +6,14 @@ points the way to the parts that fail, and jsonschema is asked about each of tho
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, cast
 
 import jsonschema_rs
 from jsonschema import Draft202012Validator, ValidationError
 
 from paretoq_specs.errors import MAX_FAULTS, Fault, InvalidInput, LimitExceeded, pointer_to, quote, suggestion
-from paretoq_specs.slices import Long, holds_long, slices
+from paretoq_specs.large_json.lazy import LazyJson, elements, holds_lazy, is_lazy_list, slices
 
 Rule = dict[str, Any]
 Steps = tuple[str | int, ...]
@@ -41,11 +41,14 @@ _BOUNDS = {
 }
 
 
-def refuse_faults(schema: Rule, document: Any, limits: Collection[object]) -> None:
+def raise_schema_errors(schema: Rule, document: Any, limits: Collection[object]) -> None:
     found = list(islice(_Search().errors(schema, document, ()), MAX_FAULTS))
-    if found:
-        faults = [fault for path, value, error in found for fault in _faults(pointer_to(*path), value, error)]
-        raise (LimitExceeded if all(_is_limit(error, limits) for _, _, error in found) else InvalidInput).of(faults)
+    faults = [fault for path, value, error in found for fault in _faults(pointer_to(*path), value, error)]
+    if not faults:
+        return
+    if all(_is_limit(error, limits) for _, _, error in found):
+        raise LimitExceeded.of(faults)
+    raise InvalidInput.of(faults)
 
 
 class _Search:
@@ -56,20 +59,23 @@ class _Search:
         verdict = self._passes(rule, value)
         if verdict:
             return
-        found = False
-        for first, part in slices(value) if rule.keys() & _OF_PARTS else ():
-            if part is value or not self._passes(rule, part, parts_only=True):
-                for step, inner in _parts(rule, part):
-                    for each in self.errors(
-                        inner, part[step], (*path, first + step if isinstance(step, int) else step)
-                    ):
-                        found = True
-                        yield each
-        for error in Draft202012Validator(_own_keywords(rule)).iter_errors(_hollow(rule, value)):
-            found = True
-            yield path, value, error
-        if verdict is False and not found:
+        own_errors = Draft202012Validator(_own_keywords(rule)).iter_errors(_without_contents(rule, value))
+        is_explained = False
+        for each in chain(self._errors_of_parts(rule, value, path), ((path, value, error) for error in own_errors)):
+            is_explained = True
+            yield each
+        if verdict is False and not is_explained:
             raise InvalidInput.at(pointer_to(*path), "the input does not fit its schema")
+
+    def _errors_of_parts(self, rule: Rule, value: Any, path: Steps) -> Iterator[tuple[Steps, Any, ValidationError]]:
+        if not rule.keys() & _OF_PARTS:
+            return
+        for first, part in slices(value):
+            if part is not value and self._passes(rule, part, parts_only=True):
+                continue
+            for step, inner_rule in _parts(rule, part):
+                step_in_whole = first + step if isinstance(step, int) else step
+                yield from self.errors(inner_rule, part[step], (*path, step_in_whole))
 
     def _passes(self, rule: Rule, value: Any, parts_only: bool = False) -> bool | None:
         """None where the validator cannot tell, because the value is long or may hold one that is."""
@@ -78,9 +84,9 @@ class _Search:
             asked = {name: rule[name] for name in rule.keys() & _OF_PARTS} if parts_only else rule
             self._validators[key] = jsonschema_rs.Draft202012Validator(asked)
         try:
-            return None if isinstance(value, Long) else self._validators[key].is_valid(value)
+            return None if isinstance(value, LazyJson) else self._validators[key].is_valid(value)
         except ValueError:
-            if not holds_long(value):
+            if not holds_lazy(value):
                 raise
             return None
 
@@ -105,24 +111,27 @@ def _own_keywords(rule: Rule) -> Rule:
     return own
 
 
-def _hollow(rule: Rule, value: Any) -> Any:
+def _without_contents(rule: Rule, value: Any) -> Any:
     """No more of the value than the rule's own keywords can see."""
-    if isinstance(value, list | tuple) or (isinstance(value, Long) and value.is_list):
-        return [0] * min(len(value), max(rule.get("maxItems", 0), rule.get("minItems", 0)) + 1)
-    if not isinstance(value, dict | Long):
+    if isinstance(value, list | tuple) or is_lazy_list(value):
+        longest_that_matters = max(rule.get("maxItems", 0), rule.get("minItems", 0)) + 1
+        return [0] * min(len(value), longest_that_matters)
+    if not isinstance(value, dict | LazyJson):
         return value
     known = rule.get("properties", {})
-    hollow = dict[str, int]()
-    for _, part in slices(value):
-        for name in part:
-            if name in known or len(hollow) < len(known) + MAX_FAULTS:
-                hollow[name] = 0
-    return hollow
+    names: dict[str, int] = {}
+    for name in elements(value):
+        if name in known or len(names) < len(known) + MAX_FAULTS:
+            names[name] = 0
+    return names
 
 
 def _is_limit(error: ValidationError, limits: Collection[object]) -> bool:
+    if error.validator not in _BOUNDS:
+        return False
     bound: Any = error.validator_value
-    return error.validator in _BOUNDS and abs(bound) in limits and (str(error.validator).startswith("max") or bound < 0)
+    bounds_a_size = str(error.validator).startswith("max") or bound < 0
+    return bounds_a_size and abs(bound) in limits
 
 
 def _faults(pointer: str, value: Any, error: ValidationError) -> list[Fault]:
@@ -145,9 +154,8 @@ def _faults(pointer: str, value: Any, error: ValidationError) -> list[Fault]:
     if keyword in _BOUNDS:
         message = _BOUNDS[keyword].format(value=shown, limit=asked)
     elif keyword == "type":
-        message = (
-            f"{shown} must be {' or '.join(_TYPES[name] for name in ([asked] if isinstance(asked, str) else asked))}"
-        )
+        types = [asked] if isinstance(asked, str) else asked
+        message = f"{shown} must be " + " or ".join(_TYPES[name] for name in types)
     elif keyword == "enum":
         message = f"{shown} is not allowed; {suggestion(value if isinstance(value, str) else shown, asked)}"
     elif keyword == "pattern":

@@ -6,11 +6,11 @@ import pytest
 
 from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.tools import check
-from paretoq_specs import catalog, jsontext
+from paretoq_specs import catalog, jsontext, strict_json
 from paretoq_specs.errors import BadInput, InvalidInput, MalformedRequest
+from paretoq_specs.large_json.lazy import LazyJson, fully_parsed, sorted_json
+from paretoq_specs.large_json.parsing import parse_lazily
 from paretoq_specs.limits import Limits
-from paretoq_specs.outlines import outline
-from paretoq_specs.slices import Long, sorted_json, whole
 from paretoq_tables.uploads import columns_of_csv
 from tests.mutants import mutants
 from tests.refusals import REFUSALS
@@ -44,9 +44,9 @@ def test_good_text_reads_writes_and_fingerprints_the_same():
     long = 0
     for rng in seeded(400):
         text = rng.choice([b"", b"\xef\xbb\xbf", b" \n"]) + any_text(rng)
-        found, expected = outline(text, LIMITS, rng.choice([3, 8, 30])), json.loads(text)
-        long += isinstance(found, Long)
-        assert whole(found) == json.loads(written := jsontext.dumps(found)) == expected
+        found, expected = parse_lazily(text, LIMITS, rng.choice([3, 8, 30])), json.loads(text)
+        long += isinstance(found, LazyJson)
+        assert fully_parsed(found) == json.loads(written := jsontext.dumps(found)) == expected
         assert len(written.decode().splitlines()) == 1
         assert "".join(sorted_json(found)) == json.dumps(expected, sort_keys=True)
     assert long > 100
@@ -59,8 +59,10 @@ def test_broken_text_is_refused_exactly_when_it_would_be_whole():
         text = bytearray(any_text(rng))
         at = rng.randrange(len(text))
         text[at : at + rng.choice([0, 1, 1, 9999])] = rng.choice([b"", b",", b"[", b"]", b"{", b"}", b'"', b"\\", b":"])
-        whole_way = outcome(lambda text=bytes(text): [jsontext.parse(text, LIMITS)])
-        sliced = outcome(lambda text=bytes(text), rng=rng: [whole(outline(text, LIMITS, rng.choice([3, 8, 30])))])
+        whole_way = outcome(lambda text=bytes(text): [strict_json.parse(text, LIMITS)])
+        sliced = outcome(
+            lambda text=bytes(text), rng=rng: [fully_parsed(parse_lazily(text, LIMITS, rng.choice([3, 8, 30])))]
+        )
         refused += isinstance(whole_way, tuple)
         assert sliced == whole_way or sliced[0] is whole_way[0] is MalformedRequest, text
     assert 500 < refused < 1450
@@ -82,9 +84,9 @@ def test_broken_text_is_refused_exactly_when_it_would_be_whole():
     ],
 )
 def test_a_fault_is_named_in_the_same_words_and_place(text):
-    expected = outcome(lambda: jsontext.parse(text.encode(), LIMITS))
+    expected = outcome(lambda: strict_json.parse(text.encode(), LIMITS))
     assert issubclass(expected[0], BadInput)
-    assert [outcome(lambda block=block: outline(text.encode(), LIMITS, block)) for block in range(3, 20)] == [
+    assert [outcome(lambda block=block: parse_lazily(text.encode(), LIMITS, block)) for block in range(3, 20)] == [
         expected
     ] * 17
 
@@ -101,8 +103,8 @@ def test_a_tool_gives_the_same_answer_or_the_same_refusal(tool, version, start):
     refusals = [case[2] for case in REFUSALS if case[:2] == (tool, version)]
     for document in [start, *refusals, *mutants(start, catalog.manifest(tool, version)["input_schema"], 30)]:
         if len(text := json.dumps(document).encode()) < 2000:
-            sliced = answer(tool, version, lambda text=text: outline(text, Limits(), 12))
-            expected = answer(tool, version, lambda text=text: jsontext.parse(text, Limits()))
+            sliced = answer(tool, version, lambda text=text: parse_lazily(text, Limits(), 12))
+            expected = answer(tool, version, lambda text=text: strict_json.parse(text, Limits()))
             may_have_two_faults = document not in refusals and type(sliced) is type(expected) is tuple
             assert sliced == expected or may_have_two_faults, document
 

@@ -14,11 +14,11 @@ def test_a_receiver_that_hangs_holds_only_its_own_share(ledger):
         ledger.deliveries.test("busy", [hook])
     held = ledger.deliveries.claim(60, {})
     assert (len(held), [each.hook for each in held].count(SLOW)) == (64, 4)
-    busy = Counter(name for each in held for name in each.busy)
+    busy = Counter(name for each in held for name in each.counts_for)
     ledger.deliveries.test(OWNER, [QUICK])
     assert [each.hook for each in ledger.deliveries.claim(60, busy)] == [QUICK]
     ledger.deliveries.test("busy", [QUICK])
-    others = ledger.deliveries.claim(60, {held[0].busy[0]: 4, f"busy:{SLOW.id}": 4})
+    others = ledger.deliveries.claim(60, {held[0].counts_for[0]: 4, f"busy:{SLOW.id}": 4})
     assert (QUICK in [each.hook for each in others], SLOW in [each.hook for each in others]) == (True, False)
 
 

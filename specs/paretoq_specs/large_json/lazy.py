@@ -1,7 +1,4 @@
-"""Lists and objects of a JSON text that are too long to hold parsed, and are gone through a slice at a time.
-
-`outlines.outline` makes them. The functions here take ordinary values too, so callers need no second path.
-"""
+"""A list or an object that is parsed a slice at a time. The functions take ordinary values too."""
 
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -13,8 +10,11 @@ from paretoq_specs.errors import InvalidInput
 _SORTED = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
-class Long:
-    """Each reader parses one slice anew. A member that is itself long is alone in its slice."""
+class LazyJson:
+    """Each reader parses one slice anew. A member that is itself long is alone in its slice.
+
+    It is no dataclass, because a JSON writer would then write its fields.
+    """
 
     def __init__(
         self, is_list: bool, count: int, readers: Sequence[Callable[[], Any]], text: Callable[[], bytes]
@@ -22,7 +22,7 @@ class Long:
         self.is_list = is_list
         self.count = count
         self.readers = readers
-        self._text = text
+        self.text = text
 
     def __len__(self) -> int:
         return self.count
@@ -32,20 +32,25 @@ class Long:
         return f"a list of {self.count}" if self.is_list else "an object"
 
     def as_json(self) -> bytes:
-        return self._text().translate(None, b"\r\n")
+        return self.text().translate(None, b"\r\n")
 
     def tolist(self) -> Any:
-        return whole(self)
+        return fully_parsed(self)
+
+
+def is_lazy_list(value: object) -> bool:
+    return isinstance(value, LazyJson) and value.is_list
 
 
 def slices(value: Any) -> Iterator[tuple[int, Any]]:
     """Each slice, with the number of members before it."""
-    if not isinstance(value, Long):
+    if not isinstance(value, LazyJson):
         yield 0, value
         return
     first = 0
     for read in value.readers:
-        yield first, (part := read())
+        part = read()
+        yield first, part
         first += len(part)
 
 
@@ -53,32 +58,42 @@ def elements(listed: Any) -> Iterator[Any]:
     return (each for _, part in slices(listed) for each in part)
 
 
-def holds_long(value: Any) -> bool:
+def holds_lazy(value: Any) -> bool:
     if isinstance(value, dict):
-        return any(map(holds_long, value.values()))
-    return isinstance(value, Long) or (isinstance(value, list) and len(value) == 1 and holds_long(value[0]))
+        return any(map(holds_lazy, value.values()))
+    if isinstance(value, list):
+        return len(value) == 1 and holds_lazy(value[0])
+    return isinstance(value, LazyJson)
 
 
-def whole(value: Any, but: Collection[str] = ()) -> Any:
+def fully_parsed(value: Any, but: Collection[str] = ()) -> Any:
     """`value` parsed throughout, except for members with the names in `but`."""
     if isinstance(value, dict):
-        return {
-            name: whole(each, but) if type(each) in (dict, Long) and name not in but else each
-            for name, each in value.items()
-        }
-    if isinstance(value, Long) and value.is_list:
-        return [each for _, part in slices(value) for each in ([whole(part[0], but)] if len(part) == 1 else part)]
-    if isinstance(value, Long):
-        return {name: each for _, part in slices(value) for name, each in whole(part, but).items()}
-    return value
+        members = dict(value)
+        for name, member in value.items():
+            if type(member) in (dict, LazyJson) and name not in but:
+                members[name] = fully_parsed(member, but)
+        return members
+    if not isinstance(value, LazyJson):
+        return value
+    if not value.is_list:
+        return {name: each for _, part in slices(value) for name, each in fully_parsed(part, but).items()}
+
+    items: list[Any] = []
+    for _, part in slices(value):
+        items += [fully_parsed(part[0], but)] if len(part) == 1 else part
+    return items
 
 
 def sorted_json(value: Any) -> Iterator[str]:
     """What `json.dumps(value, sort_keys=True)` gives for the whole value, in pieces."""
-    if isinstance(value, Long) and value.is_list:
+    if is_lazy_list(value):
         for first, part in slices(value):
             yield ", " if first else "["
-            yield from sorted_json(part[0]) if len(part) == 1 else [_SORTED(part)[1:-1]]
+            if len(part) == 1:  # which may be lazy itself
+                yield from sorted_json(part[0])
+            else:
+                yield _SORTED(part)[1:-1]
         yield "]"
         return
     try:

@@ -8,6 +8,6 @@ log = logging.getLogger(__name__)
 
 
 def run(stores: Stores) -> None:
-    issued = stores.ledger.leases.reissue_tickets()
-    if issued:
-        log.debug("reissued %d tickets", issued)
+    published = stores.ledger.leases.republish_messages()
+    if published:
+        log.debug("replaced %d lost messages", published)

@@ -33,34 +33,35 @@ _LONGEST_ASKED_S = 86_400.0
 _MARGIN_S = 5
 
 
-class Courier(threading.Thread):
+class WebhookSender(threading.Thread):
     def __init__(self, settings: Settings) -> None:
         super().__init__(daemon=True)
         self._settings = settings
         self._deliveries = Ledger(settings).deliveries
-        self._busy = Counter[str]()
+        self._under_way = Counter[str]()
         self._agent = f"paretoq/{version('paretoq')}"
 
     def run(self) -> None:
         asyncio.run(self._serve())
 
     async def _serve(self) -> None:
-        again_s = self._settings.webhook_timeout_s + _MARGIN_S
-        under_way = set[asyncio.Task[None]]()
-        room = asyncio.Event()
+        tasks = set[asyncio.Task[None]]()  # the event loop keeps only weak references to them
+        one_has_ended = asyncio.Event()
         while True:
-            room.clear()
-            for attempt in await self._claim(again_s):
-                self._busy.update(attempt.busy)
-                under_way.add(task := asyncio.create_task(self._deliver(attempt)))
-                task.add_done_callback(under_way.discard)
-                task.add_done_callback(lambda _: room.set())
+            one_has_ended.clear()
+            for attempt in await self._claim():
+                self._under_way.update(attempt.counts_for)
+                task = asyncio.create_task(self._deliver(attempt))
+                tasks.add(task)
+                task.add_done_callback(tasks.discard)
+                task.add_done_callback(lambda _: one_has_ended.set())
             with suppress(TimeoutError):
-                await asyncio.wait_for(room.wait(), _LOOK_EVERY_S)
+                await asyncio.wait_for(one_has_ended.wait(), _LOOK_EVERY_S)
 
-    async def _claim(self, again_s: float) -> list[Attempt]:
+    async def _claim(self) -> list[Attempt]:
+        timeout_s = self._settings.webhook_timeout_s + _MARGIN_S
         try:
-            return await asyncio.to_thread(self._deliveries.claim, again_s, +self._busy)
+            return await asyncio.to_thread(self._deliveries.claim, timeout_s, self._under_way.copy())
         except ParetoqError:  # Redis is away, as the slots will say
             return []
         except Exception:
@@ -70,14 +71,13 @@ class Courier(threading.Thread):
     async def _deliver(self, attempt: Attempt) -> None:
         try:
             failure, asked_s = await self._send(attempt)
-            wait_s = _FIRST_WAIT_S * 2 ** min(attempt.failures, 20) * random.uniform(1, 1.25)
             if failure:
                 log.warning("delivery %s to %s failed: %s", attempt.id, attempt.hook.shown["url"], failure)
+            wait_s = None if asked_s is None else max(_back_off_s(attempt.failures), asked_s)
             with suppress(ParetoqError):  # it will be due again
-                next_s = None if asked_s is None else max(min(wait_s, _LONGEST_WAIT_S), asked_s)
-                await asyncio.to_thread(self._deliveries.finish, attempt, failure, next_s)
+                await asyncio.to_thread(self._deliveries.finish, attempt, failure, wait_s)
         finally:
-            self._busy -= Counter(attempt.busy)
+            self._under_way -= Counter(attempt.counts_for)
 
     async def _send(self, attempt: Attempt) -> tuple[str, float | None]:
         """What went wrong, if anything, and the least time before another attempt. None asks for no other.
@@ -92,7 +92,8 @@ class Courier(threading.Thread):
             return f"on a worker, {refusal}", 0
         headers = {"content-type": "application/json; charset=utf-8", "user-agent": self._agent}
         headers |= {"webhook-id": attempt.id, "webhook-timestamp": str(now)}
-        headers |= {"webhook-signature": hook.signature(attempt.id, now, attempt.body)} if hook.secret else {}
+        if hook.secret:
+            headers["webhook-signature"] = hook.signature(attempt.id, now, attempt.body)
         try:
             async with (
                 asyncio.timeout(limit_s),
@@ -118,12 +119,18 @@ class Courier(threading.Thread):
         return httpx.create_ssl_context()
 
 
+def _back_off_s(failures: int) -> float:
+    doubled = _FIRST_WAIT_S * 2 ** min(failures, 20)
+    return min(doubled * random.uniform(1, 1.25), _LONGEST_WAIT_S)
+
+
 def retry_after_s(header: str) -> float:
     """It is a number of seconds, or a date."""
     try:
-        wait_s = (
-            float(header) if header.isdecimal() else milliseconds_of(parsedate_to_datetime(header)) / 1000 - time.time()
-        )
+        if header.isdecimal():
+            wait_s = float(header)
+        else:
+            wait_s = milliseconds_of(parsedate_to_datetime(header)) / 1000 - time.time()
     except (ValueError, OverflowError):
         return 0
     return min(max(wait_s, 0), _LONGEST_ASKED_S)

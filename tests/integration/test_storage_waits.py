@@ -37,10 +37,10 @@ def test_a_result_without_room_waits_until_something_is_deleted(new_ledger, size
     assert finish(ledger, result(size))["status"] == "succeeded"
     parked = finish(ledger, result(size))
     assert (parked["status"], parked["attempts"], parked["waiting_for"]) == ("queued", 0, "storage")
-    assert (claim(ledger)[1], ledger.leases.resume_parked()) == ([], 0)
+    assert (claim(ledger)[1], ledger.leases.end_storage_waits()) == ([], 0)
     assert "wait for room for their results: 1" in str(ledger.health.status().warnings)
     ledger.retention.delete("job", OWNER, first)
-    assert ledger.leases.resume_parked() == 1
+    assert ledger.leases.end_storage_waits() == 1
     assert finish(ledger, result(size))["status"] == "succeeded"
     job = ledger.jobs.get(OWNER, second)
     assert (
@@ -59,7 +59,7 @@ def test_a_result_fails_if_it_could_never_fit_or_has_waited_too_long(new_ledger)
         True,
     )
     ledger.jobs.cancel(OWNER, [ids[2]])
-    assert ledger.leases.resume_parked(patience_s=0) == 1
+    assert ledger.leases.end_storage_waits(patience_s=0) == 1
     assert [fields(ledger, id)["status"] for id in ids] == ["failed", "succeeded", "cancelled", "failed"]
     assert (clear(ledger), stored_bytes(ledger)) == (set(), 0)
 
@@ -127,7 +127,7 @@ def test_a_generation_without_room_waits_until_its_frontier_is_pruned(new_stores
         ledger.jobs.submit(OWNER, new_job())
     frontiers.remove(stores, OWNER, "f", "7")
     latest = frontiers.prune(stores, OWNER, "f", 1000)["oldest_generation"]
-    assert (ledger.leases.resume_parked(), work(stores)) == (1, [id])
+    assert (ledger.leases.end_storage_waits(), work(stores)) == (1, [id])
     assert record_of(stores, "f").latest_generation == latest + 1
     frontiers.delete(stores, OWNER, "f")
     assert (clear(ledger), stored_bytes(ledger)) == (set(), 0)
