@@ -6,7 +6,7 @@ from benchmarks.measuring import header, median_of, row
 from paretoq_engine.frontiers.candidates import checked_candidates
 from paretoq_engine.frontiers.generation import Past, compute
 from paretoq_engine.frontiers.settings import checked_settings
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_runtime.packing import pack_chunks
 from paretoq_specs.limits import Limits
 from tests.stack import Stack
@@ -41,7 +41,7 @@ def main():
             stored = checked_candidates({"candidates": sent}, settings, Limits(), 0)
             stored = stored.take(stored.rows_by_id())
             solver_s, _ = median_of(
-                lambda stored=stored: compute(settings, stored, Past(None, None, archive), Effort(2)), runs
+                lambda stored=stored: compute(settings, stored, Past(None, None, archive), SolverContext(2)), runs
             )
             client.frontiers.put(name, CRITERIA)
             client.frontiers.add(name, sent)

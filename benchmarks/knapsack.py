@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.measuring import geometric_mean, header, median_of, row, timed
 from paretoq import solve
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.knapsack.large import any_optimum
 
 LIMIT_S = 10.0
@@ -60,7 +60,7 @@ def best_peer(weights, values, capacity):
 def ours(weights, values, capacity):
     """Seconds for the solver, seconds for `solve` with its check of the input and its JSON, and the optimum."""
     input = {"items": [{"weight": w, "value": v} for w, v in zip(weights, values, strict=True)], "capacity": capacity}
-    solver_s, chosen = median_of(lambda: any_optimum(np.array(weights), np.array(values), capacity, Effort()), 5)
+    solver_s, chosen = median_of(lambda: any_optimum(np.array(weights), np.array(values), capacity, SolverContext()), 5)
     whole_s, output = median_of(lambda: solve("knapsack-01-solve", "2.0.0", input), 5)
     assert output["selected_indices"] == chosen.tolist()
     assert output["total_weight"] <= capacity

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from benchmarks.measuring import header, row, timed
 from benchmarks.neighbour import shared_stack
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools import check
 from paretoq_specs.limits import Limits
 from tests import workloads
@@ -22,7 +22,9 @@ MINUTE, SECOND = workloads.volume(120, 13), workloads.volume(80, 11)
 
 
 def in_process(job, threads=1):
-    return timed(lambda: check(job["tool"], job["version"], job["input"], Limits()).run(Effort(threads))["hypervolume"])
+    return timed(
+        lambda: check(job["tool"], job["version"], job["input"], Limits()).run(SolverContext(threads))["hypervolume"]
+    )
 
 
 def long_workers(stack, count, threads=1):

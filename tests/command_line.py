@@ -6,7 +6,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from subprocess import CompletedProcess
 from unittest.mock import patch
 
-from paretoq import _cli
+import paretoq_cli
 from paretoq_runtime.settings import process_settings
 
 
@@ -17,7 +17,7 @@ def run(*arguments, cwd="."):
     process_settings.cache_clear()  # a command reads its own environment, and leaves none behind
     with patch.object(sys, "argv", words), chdir(cwd), redirect_stdout(out), redirect_stderr(err):
         try:
-            _cli._run()
+            paretoq_cli._run()
         except SystemExit as ending:
             status = int(ending.code)
         finally:

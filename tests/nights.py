@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from paretoq_engine.frontiers.candidates import Candidates, checked_candidates
-from paretoq_engine.frontiers.changes import Before, near_rows
+from paretoq_engine.frontiers.changes import PreviousGeneration
+from paretoq_engine.frontiers.findings import findings_of
 from paretoq_engine.frontiers.generation import Past, compute
-from paretoq_engine.frontiers.morning import account_of
 from paretoq_engine.frontiers.settings import checked_settings
-from paretoq_engine.frontiers.watch.memory import Memory
 from paretoq_engine.frontiers.watch.night import Night
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.frontiers.watch.state import WatchState
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_specs import jsontext
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.limits import ACCEPTED
@@ -82,8 +82,8 @@ class Watch:
     def __init__(self, **settings):
         self.settings = checked_settings({"criteria": CRITERIA, "shipped": "shipped", **settings}, ACCEPTED)
         self.latest = None
-        self._memory = Memory()
-        self._before = Before({}, Candidates.of([], self.settings), lambda _: {})
+        self._memory = WatchState()
+        self._before = PreviousGeneration({}, Candidates.of([], self.settings), lambda _: {})
 
     def night(self, sent):
         """The types of the events."""
@@ -91,21 +91,23 @@ class Watch:
         now_ms = number * DAY_MS
         candidates = checked_candidates({"candidates": sent}, self.settings, ACCEPTED, now_ms)
         candidates = candidates.take(candidates.rows_by_id())
-        past = Past(self.latest, self.latest and self.latest.reference, [], self._before.near)
-        computed = compute(self.settings, candidates.without_cases(), past, Effort())
-        standing = computed.standing
-        night = Night(self.settings, stamp(now_ms), candidates, standing, None, (), self.latest, self._before, Effort())
+        past = Past(self.latest, self.latest and self.latest.reference, [], self._before.first_two_fronts)
+        computed = compute(self.settings, candidates.without_cases(), past, SolverContext())
+        ranking = computed.ranking
+        night = Night(
+            self.settings, stamp(now_ms), candidates, ranking, None, (), self.latest, self._before, SolverContext()
+        )
         solutions = {each.id: each.values for each in computed.figures.solutions}
-        account = account_of(night, solutions, self._memory)
+        account = findings_of(night, solutions, self._memory)
         own = {"generation": number, "created_at": night.now, "trigger": "schedule", "skipped": []}
         document = own | vars(computed.figures) | account.fields
         self.latest = Generation(**jsontext.loads(jsontext.dumps(document)))
-        self._memory = Memory(**self._memory.model_dump(mode="json"))
-        ranked = standing.candidates
+        self._memory = WatchState(**self._memory.model_dump(mode="json"))
+        ranked = ranking.candidates
         values = {id: ranked[row]["values"] for row, id in enumerate(ranked.ids)}
-        near = ranked.take(near_rows(standing.ranks).tolist())
-        self._before = Before(solutions, near, lambda ids: {id: values[id] for id in ids if id in values})
-        return sorted(type.removeprefix("frontier.") for type in messages_of("f", document, account.news))
+        near = ranked.take([*np.flatnonzero(ranking.ranks == 1), *np.flatnonzero(ranking.ranks == 2)])
+        self._before = PreviousGeneration(solutions, near, lambda ids: {id: values[id] for id in ids if id in values})
+        return sorted(type.removeprefix("frontier.") for type in messages_of("f", document, account.alerts))
 
 
 def has_false_alarm(suite, models, nights=90):

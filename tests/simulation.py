@@ -7,7 +7,7 @@ import numpy as np
 
 from paretoq_engine.measures.confidence import Evidence
 from paretoq_engine.measures.criteria import Epsilon
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools import check
 from paretoq_engine.tools.front_confidence_v1 import measured
 from paretoq_specs.limits import Limits
@@ -109,7 +109,7 @@ KINDS = {
 def verdicts_of(input):
     """The tool's verdicts alone: for each candidate None, -1 for on the front, or who beats it."""
     request = check("front-confidence", "1.0.0", input, Limits()).request
-    evidence = Evidence(measured(request), [Epsilon()] * len(input["criteria"]), 0.05, Effort())
+    evidence = Evidence(measured(request), [Epsilon()] * len(input["criteria"]), 0.05, SolverContext())
     return [
         None if each.growth > 1 else each.rival if each.beaten else -1 for each in evidence.verdicts(forecast=False)
     ]

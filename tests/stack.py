@@ -50,7 +50,7 @@ class Stack:
                 *("--save", "", "--appendonly", "yes", "--appendfsync", "always", *redis_options),
             ]
             if REDIS
-            else [sys.executable, "-m", "paretoq._stack.fake_redis", str(self.redis_port)],
+            else [sys.executable, "-m", "paretoq_supervisor.fake_redis", str(self.redis_port)],
             "api": [*PARETOQ, "api"],
             "short": [*PARETOQ, "worker", "--queues", "short,batch"],
             "long": [*PARETOQ, "worker", "--queues", "long"],

@@ -14,7 +14,7 @@ from paretoq_api.bodies import JSON
 from paretoq_api.conventions import Conventions
 from paretoq_api.routes import batches, candidates, dashboard, datasets, files, frontiers, health, jobs, tools, webhooks
 from paretoq_specs import catalog
-from paretoq_specs.models import Problem
+from paretoq_specs.models import ProblemDocument
 
 _EXECUTE = "/v1/tools/{id}/versions/{version}/execute"
 
@@ -27,7 +27,7 @@ class _App(FastAPI):
         document = super().openapi()
         components = document["components"]
         paths = document["paths"]
-        problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+        problem = ProblemDocument.model_json_schema(ref_template="#/components/schemas/{model}")
         components["schemas"] |= {**problem.pop("$defs"), "Problem": problem}
         del components["schemas"]["HTTPValidationError"], components["schemas"]["ValidationError"]
         components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}

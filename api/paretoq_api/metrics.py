@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from paretoq_frontiers import generations, records
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_ledger.health import SOLVE_BUCKETS_S
 from paretoq_specs import jsontext
 from paretoq_specs.frontier_models import Shipped
@@ -26,7 +26,7 @@ MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 class FrontierFigures:
     """`latest` has the summary of each frontier's latest generation, which is empty before the first."""
 
-    latest: list[tuple[Frontier, dict[str, Any]]]
+    latest: list[tuple[FrontierRecord, dict[str, Any]]]
     schedule_lag_s: float
 
 
@@ -97,7 +97,8 @@ class _StoresCollector(Collector):
             )
             for trouble in ("beaten", "regressed", "missing")
         }
-        for frontier, latest in self._frontiers.latest if self._frontiers else ():
+        frontiers = self._frontiers.latest if self._frontiers else []
+        for frontier, latest in frontiers:
             names = [frontier.owner, frontier.name]
             made = latest and milliseconds_of(datetime.fromisoformat(latest["created_at"].upper())) / 1000
             success.add_metric(names, made or 0)

@@ -40,7 +40,8 @@ class Client:
         key = settings.api_key.get_secret_value() if settings.api_key else None
         self._http = Transport(settings.url or settings.local_url, key, timeout_s, retry_s)
         self._poll_s = min(_LONG_POLL_S, timeout_s / 2)
-        self.frontiers, self.deliveries = Frontiers(self._http), Deliveries(self._http)
+        self.frontiers = Frontiers(self._http)
+        self.deliveries = Deliveries(self._http)
 
     def close(self) -> None:
         self._http.close()
@@ -156,7 +157,7 @@ class Client:
             try:
                 for line in _lines(response.iter_bytes()):
                     yield BatchResult.model_validate_json(line)
-                    offset = offset + 1
+                    offset += 1
                     failures = 0
                 return
             except httpx.TransportError:

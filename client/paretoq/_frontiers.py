@@ -4,6 +4,8 @@ import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
+from pydantic import Field
+
 from paretoq._analysis.arguments import Columns, Tests, given
 from paretoq._analysis.generations import diff_of
 from paretoq._analysis.questions import rereadable
@@ -30,9 +32,10 @@ from paretoq_specs.models import Delivery, Job
 from paretoq_specs.options import option
 from paretoq_tables.files import are_files, is_file
 from paretoq_tables.for_frontiers.candidates import ReadCandidates
-from paretoq_tables.for_frontiers.files import Reading, read_to_add, solutions_of
+from paretoq_tables.for_frontiers.files import FileReader, read_to_add, solutions_of
 from paretoq_tables.for_frontiers.units import unit_by_name
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.shaping.selection import Selection
 
 
 class CandidatesAdded(frontier_models.CandidatesAdded):
@@ -40,7 +43,9 @@ class CandidatesAdded(frontier_models.CandidatesAdded):
 
     skipped: list[dict[str, Any]]
     warnings: list[str]
-    _remarks: Sequence[str] = ()
+    remarks: list[str] = Field(
+        default_factory=list, exclude=True, repr=False, description="As the command prints them."
+    )
 
 
 class Frontiers:
@@ -104,24 +109,20 @@ class Frontiers:
             options["on_progress"]("Sending", None)
         body |= given(cost_per_1k_tokens=cost_per_1k_tokens)
         counts = self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
+
+        # These are refused only now, so that the frontier hears of the failures and marks its values as stale.
         if rows is None and read.failures:
             raise InvalidInput(f"every run failed, so nothing was added; {next(iter(read.failures.values()))}")
-        if rows is not None and not len(rows.data.sheet):
-            raise InvalidInput(f"{rows.data.sheet.label} has no rows, so nothing was added")
         if rows is None:
             return CandidatesAdded(**counts, skipped=[], warnings=[])
-        if rows.are_all_skipped:  # the frontier has been told of the failures, so that it marks its values as stale
+        if not len(rows.data.sheet):
+            raise InvalidInput(f"{rows.data.sheet.label} has no rows, so nothing was added")
+        if rows.are_all_skipped:
             raise InvalidInput(rows.why_none_counts())
-        added = CandidatesAdded(**counts, skipped=list(map(dict, rows.skipped)), warnings=read.warnings)
-        naming = f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"
-        added._remarks = [
-            *([f"Read as the frontier remembers, with {read.as_before}"] if read.as_before else []),
-            *([] if how.id or rows.cases or read.as_before else [naming]),
-            *(f"{name} is stored in {unit}" for name, unit in read.units.items() if unit != unit_by_name(name)),
-            *left_out(rows),
-            *(f"Warning: {warning}" for warning in read.warnings),
-        ]
-        return added
+        skipped = list(map(dict, rows.skipped))
+        return CandidatesAdded(
+            **counts, skipped=skipped, warnings=read.warnings, remarks=list(_remarks(read, rows, how))
+        )
 
     def candidate(self, name: str, id: str, *, limit: int | None = None, offset: int | None = None) -> CandidateDetail:
         """`limit` and `offset` page `dominated_by` and `dominates`, which are whole by default."""
@@ -188,6 +189,19 @@ class Frontiers:
         return Frontier(**self._http.json("POST", _path(name, "import"), body=export, key=uuid.uuid4().hex))
 
 
+def _remarks(read: ReadCandidates, rows: Selection, how: ReadOptions) -> Iterator[str]:
+    if read.as_before:
+        yield f"Read as the frontier remembers, with {read.as_before}"
+    elif not how.id and not rows.cases:
+        yield f"The ids are those of the column {quote(rows.id_column)}; {option('id')} picks another"
+    for name, unit in read.units.items():
+        if unit != unit_by_name(name):
+            yield f"{name} is stored in {unit}"
+    yield from left_out(rows)
+    for warning in read.warnings:
+        yield f"Warning: {warning}"
+
+
 def _read_for(
     frontier: Frontier, data: Any, how: ReadOptions, columns: Mapping[str, str], measured_at: str | None
 ) -> tuple[ReadCandidates, dict[str, Any]]:
@@ -195,7 +209,7 @@ def _read_for(
     for name in columns:
         settings.criteria.position(name)
     columns = {name: str(column) for name, column in columns.items()}
-    reading = Reading(how, columns, None if measured_at is None else str(measured_at))
+    reading = FileReader(how, columns, None if measured_at is None else str(measured_at))
     return read_to_add(data, reading, settings, solutions_of(settings, frontier.candidate_count, frontier.latest))
 
 

@@ -34,11 +34,8 @@ def with_tables(input: Any) -> Any:
     """Each frame becomes a table. The rows of it that do not count go under `skipped`, so that indices stay its own."""
     if type(input) is dict and _PLAIN_PARTS.issuperset(map(type, input.values())) and "sets" not in input:
         return input
-    if (
-        not isinstance(input, Mapping)
-        or not isinstance(criteria := input.get("criteria"), list | tuple)
-        or not criteria
-    ):
+    criteria = input.get("criteria") if isinstance(input, Mapping) else None
+    if not isinstance(criteria, list | tuple) or not criteria:
         return input
 
     def read(holder: Any) -> Any:
@@ -68,14 +65,13 @@ def with_plain_values(input: Any) -> Any:
     """Tables are left as they are: their cells are read as a whole."""
     if not isinstance(input, Mapping):
         return input
-    return {
-        name: each
-        if name == "rows"
-        else list(map(with_plain_values, each))
-        if name == "sets" and isinstance(each, list)
-        else plain_input(each)
-        for name, each in input.items()
-    }
+    converted = dict(input)
+    for name, value in input.items():
+        if name == "sets" and isinstance(value, list):
+            converted[name] = list(map(with_plain_values, value))
+        elif name != "rows":
+            converted[name] = plain_input(value)
+    return converted
 
 
 def for_the_wire(input: Mapping[str, Any], upload: Callable[[Sequence[Column]], str] | None) -> dict[str, Any]:
@@ -116,11 +112,8 @@ def _is_frame(rows: object) -> bool:
 def _rows_of_frame(frame: Any, criteria: Sequence[Any] = ()) -> Selection:
     """The columns that the criteria name, or all of them where the criteria have no names."""
     names = [each["name"] for each in criteria if isinstance(each, Mapping) and isinstance(each.get("name"), str)]
-    wanted = (
-        names
-        if names and len(names) == len(criteria)
-        else list(map(str, getattr(frame, "column_names", frame.columns)))
-    )
+    are_all_named = names and len(names) == len(criteria)
+    wanted = names if are_all_named else list(map(str, getattr(frame, "column_names", frame.columns)))
     if criteria and len(wanted) != len(criteria):
         raise InvalidInput.at(
             "/rows", f"the frame has {len(wanted)} columns for {len(criteria)} criteria; name the criteria"
@@ -142,7 +135,8 @@ def columns_to_upload(rows: Any) -> Sequence[Column]:
     if not _is_frame(rows):
         return columns_of(rows, np.size(rows[0]) if len(rows) else 1, ACCEPTED)
     found = _rows_of_frame(rows)
-    for each in found.skipped[:1]:
+    if found.skipped:
+        each = found.skipped[0]
         raise InvalidInput(
             f"the frame, row {each['index']}: {each['reason']}, and a data set cannot skip rows; drop it"
         )

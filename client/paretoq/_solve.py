@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from paretoq._analysis.running import effort_here
+from paretoq._analysis.running import context_here
 from paretoq._inputs import with_plain_values, with_tables
 from paretoq_engine import tools
 from paretoq_engine.tools.numbering import plain
@@ -22,5 +22,5 @@ def solve(tool: str, version: str, input: dict[str, Any], *, threads: int | None
         task = tools.check(tool, version, document, process_settings())
     except InvalidInput:  # NumPy's values are looked for only now, because that takes longer than most solving
         task = tools.check(tool, version, with_plain_values(document), process_settings())
-    output: dict[str, Any] = plain(task.run(effort_here(threads and int(float(threads)))))
+    output: dict[str, Any] = plain(task.run(context_here(threads and int(float(threads)))))
     return output

@@ -29,8 +29,9 @@ class ParetoSelector:
     def select_candidate_idx(self, state: Any) -> int:
         objectives = state.prog_candidate_objective_scores
         names = sorted({name for each in objectives for name in each})
-        for name in (name for name in self._minimize if names and name not in names):
-            raise InvalidInput(f"the adapter reports no objective {quote(name)}; {suggestion(name, names)}")
+        for name in self._minimize:
+            if names and name not in names:
+                raise InvalidInput(f"the adapter reports no objective {quote(name)}; {suggestion(name, names)}")
         columns = [
             _gains(state.program_full_scores_val_set, 1),
             *(_gains([each.get(name) for each in objectives], -1 if name in self._minimize else 1) for name in names),

@@ -7,7 +7,7 @@ from itertools import repeat
 from sqlalchemy import Connection, select
 
 from paretoq_frontiers import records
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.rows import (
     BATCH_ROWS,
     delete_rows,
@@ -34,18 +34,18 @@ def key_of(id: str) -> bytes:
     return plain[:_LONGEST_PLAIN_KEY] + hashlib.sha256(plain).digest()
 
 
-def missing(frontier: Frontier, id: str) -> NotFound:
+def missing(frontier: FrontierRecord, id: str) -> NotFound:
     return NotFound(f"frontier {quote(frontier.name)} has no stored candidate {quote(id)}")
 
 
-def lines(connection: Connection, frontier: Frontier) -> Iterator[list[bytes]]:
+def lines(connection: Connection, frontier: FrontierRecord) -> Iterator[list[bytes]]:
     """All of them, in batches, in the order of their keys."""
     query = select(candidates.c.document).where(candidates.c.frontier_id == frontier.id).order_by(candidates.c.key)
     for batch in read_batches(connection, query):
         yield [unpack(document) for (document,) in batch]
 
 
-def lines_of(connection: Connection, frontier: Frontier, ids: Iterable[str]) -> dict[str, bytes]:
+def lines_of(connection: Connection, frontier: FrontierRecord, ids: Iterable[str]) -> dict[str, bytes]:
     """By id, for those that are stored."""
     found = {}
     for batch in in_batches(sorted(ids)):
@@ -58,7 +58,9 @@ def lines_of(connection: Connection, frontier: Frontier, ids: Iterable[str]) -> 
     return found
 
 
-def put(connection: Connection, frontier: Frontier, ids: Iterable[str], new_lines: Iterable[bytes]) -> Frontier:
+def put(
+    connection: Connection, frontier: FrontierRecord, ids: Iterable[str], new_lines: Iterable[bytes]
+) -> FrontierRecord:
     """Add or replace these in a locked frontier. It is quickest if they come in order of id."""
     keys = list(map(key_of, ids))
     if not keys:
@@ -75,12 +77,12 @@ def put(connection: Connection, frontier: Frontier, ids: Iterable[str], new_line
     return _changed(connection, frontier, after.rows - before.rows, after.bytes - before.bytes)
 
 
-def remove(connection: Connection, frontier: Frontier, id: str) -> Frontier:
+def remove(connection: Connection, frontier: FrontierRecord, id: str) -> FrontierRecord:
     gone = delete_rows(connection, candidates, candidates.c.frontier_id == frontier.id, candidates.c.key == key_of(id))
     return _changed(connection, frontier, -gone.rows, -gone.bytes) if gone.rows else frontier
 
 
-def _changed(connection: Connection, frontier: Frontier, added: int, growth: int) -> Frontier:
+def _changed(connection: Connection, frontier: FrontierRecord, added: int, growth: int) -> FrontierRecord:
     count = frontier.candidate_count + added
     return records.change(
         connection,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select
 
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.schema import events
 from paretoq_specs import jsontext
 from paretoq_specs.webhooks import Hook
@@ -24,7 +24,9 @@ class Event:
     facts: Mapping[str, str]
 
 
-def announce(connection: Connection, frontier: Frontier, type: str, facts: Mapping[str, str], now_ms: int) -> None:
+def announce(
+    connection: Connection, frontier: FrontierRecord, type: str, facts: Mapping[str, str], now_ms: int
+) -> None:
     """One event for each webhook that asked for this type."""
     for subscription in frontier.webhooks:
         if type in subscription.events:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from paretoq_frontiers import records
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.rows import delete_rows, insert_rows, read_rows
 from paretoq_frontiers.schema import generations, history
 from paretoq_runtime.packing import pack, unpack
@@ -27,7 +27,7 @@ _LISTS = (
 
 
 def add(
-    connection: Connection, frontier: Frontier, documents: Iterable[dict[str, Any]], run_id: str | None = None
+    connection: Connection, frontier: FrontierRecord, documents: Iterable[dict[str, Any]], run_id: str | None = None
 ) -> int:
     """Returns the growth in bytes. Only a single generation can be a run's."""
     growth = 0
@@ -44,14 +44,14 @@ def _summary_of(generation: dict[str, Any]) -> dict[str, Any]:
     return figures | {f"{name}_count": len(generation[name]) for name in _LISTS}
 
 
-def read(connection: Connection, frontier: Frontier, number: int, *, summary: bool = False) -> bytes | None:
+def read(connection: Connection, frontier: FrontierRecord, number: int, *, summary: bool = False) -> bytes | None:
     column = generations.c.summary if summary else generations.c.document
     query = select(column).where(generations.c.frontier_id == frontier.id, generations.c.number == number)
     stored = connection.scalar(query)
     return unpack(stored) if stored else None
 
 
-def latest(connection: Connection, frontier: Frontier, *, summary: bool = False) -> bytes:
+def latest(connection: Connection, frontier: FrontierRecord, *, summary: bool = False) -> bytes:
     """JSON, which is null before the first."""
     return read(connection, frontier, frontier.latest_generation, summary=summary) or b"null"
 
@@ -61,13 +61,15 @@ def made_by(connection: Connection, run_id: str) -> bytes | None:
     return unpack(stored) if stored else None
 
 
-def numbers(connection: Connection, frontier: Frontier) -> range:
+def numbers(connection: Connection, frontier: FrontierRecord) -> range:
     """Those of the generations that are kept."""
     oldest = connection.scalar(select(func.min(generations.c.number)).where(generations.c.frontier_id == frontier.id))
     return range(oldest or 1, frontier.latest_generation + 1)
 
 
-def each_of(connection: Connection, frontier: Frontier, wanted: range, *, summary: bool = False) -> Iterator[bytes]:
+def each_of(
+    connection: Connection, frontier: FrontierRecord, wanted: range, *, summary: bool = False
+) -> Iterator[bytes]:
     """In the order of `wanted`, whose step is 1 or -1."""
     if not wanted:
         return
@@ -82,7 +84,7 @@ def each_of(connection: Connection, frontier: Frontier, wanted: range, *, summar
         yield unpack(stored)
 
 
-def prune(connection: Connection, frontier: Frontier, before: int) -> int:
+def prune(connection: Connection, frontier: FrontierRecord, before: int) -> int:
     """Delete a locked frontier's generations below this number, but never the latest. Returns how many went."""
     before = min(before, frontier.latest_generation)
     entries = delete_rows(connection, history, history.c.frontier_id == frontier.id, history.c.generation < before)

@@ -12,9 +12,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from paretoq_engine.frontiers.candidates import values_text
-from paretoq_engine.frontiers.standing import Standing
+from paretoq_engine.frontiers.ranking import Ranking
 from paretoq_frontiers.candidates import key_of
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.rows import in_batches, insert_rows, read_rows
 from paretoq_frontiers.schema import generations, history
 from paretoq_runtime.packing import pack, unpack
@@ -33,14 +33,14 @@ class _Group:
         self.ranks: list[int] = listed["ranks"]
 
 
-def add_generation(connection: Connection, frontier: Frontier, number: int, standing: Standing) -> int:
+def add_generation(connection: Connection, frontier: FrontierRecord, number: int, ranking: Ranking) -> int:
     """Returns the growth in bytes, as does `add_entries`."""
-    values = list(map(values_text, standing.candidates.lines))
-    rows = _rows(frontier, number, standing.candidates.ids, standing.ranks.tolist(), values)
+    values = list(map(values_text, ranking.candidates.lines))
+    rows = _rows(frontier, number, ranking.candidates.ids, ranking.ranks.tolist(), values)
     return insert_rows(connection, history, rows)
 
 
-def add_entries(connection: Connection, frontier: Frontier, entries: Iterable[dict[str, Any]]) -> int:
+def add_entries(connection: Connection, frontier: FrontierRecord, entries: Iterable[dict[str, Any]]) -> int:
     """They are as `exported` gives them, with each generation's together."""
 
     def rows_of(number: int, own: Iterable[dict[str, Any]]) -> Iterator[tuple[int, int, bytes, bytes]]:
@@ -58,7 +58,7 @@ def add_entries(connection: Connection, frontier: Frontier, entries: Iterable[di
 
 
 def _rows(
-    frontier: Frontier, number: int, ids: Sequence[str], ranks: Sequence[int], values: Sequence[bytes]
+    frontier: FrontierRecord, number: int, ids: Sequence[str], ranks: Sequence[int], values: Sequence[bytes]
 ) -> Iterator[tuple[int, int, bytes, bytes]]:
     keys = list(map(key_of, ids))
     in_order = sorted(range(len(keys)), key=keys.__getitem__)
@@ -68,7 +68,7 @@ def _rows(
         yield frontier.id, number, keys[group[0]], pack(text)
 
 
-def exported(connection: Connection, frontier: Frontier, before: int) -> Iterator[list[bytes]]:
+def exported(connection: Connection, frontier: FrontierRecord, before: int) -> Iterator[list[bytes]]:
     """The entries of the generations before this one, in batches: JSON with `id`, `values`, `generation` and `rank`."""
     query = (
         select(history.c.generation, history.c.members)
@@ -83,7 +83,7 @@ def exported(connection: Connection, frontier: Frontier, before: int) -> Iterato
         ]
 
 
-def of_candidate(connection: Connection, frontier: Frontier, id: str, after: int) -> Generator[dict[str, Any]]:
+def of_candidate(connection: Connection, frontier: FrontierRecord, id: str, after: int) -> Generator[dict[str, Any]]:
     """Oldest first, from the generations with a number above `after`."""
     its_group = _group_query(frontier, generations.c.number, id).scalar_subquery()
     query = (
@@ -99,7 +99,7 @@ def of_candidate(connection: Connection, frontier: Frontier, id: str, after: int
             yield {"generation": number, "created_at": created_at, "values": values, "rank": group.ranks[at]}
 
 
-def latest_values(connection: Connection, frontier: Frontier, ids: Iterable[str]) -> dict[str, dict[str, Cell]]:
+def latest_values(connection: Connection, frontier: FrontierRecord, ids: Iterable[str]) -> dict[str, dict[str, Cell]]:
     """By id, for those that the latest generation ranked."""
     found = {}
     in_group: dict[str, bytes] = {}
@@ -113,7 +113,7 @@ def latest_values(connection: Connection, frontier: Frontier, ids: Iterable[str]
     return found
 
 
-def _group_query(frontier: Frontier, number: int | ColumnElement[int], id: str) -> Select[bytes]:
+def _group_query(frontier: FrontierRecord, number: int | ColumnElement[int], id: str) -> Select[bytes]:
     """The only group of a generation that can hold this candidate."""
     return (
         select(history.c.members)

@@ -11,8 +11,8 @@ import numpy as np
 from sqlalchemy import Column, Connection, select
 
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.frontiers.standing import Standing
-from paretoq_frontiers.records import Frontier
+from paretoq_engine.frontiers.ranking import Ranking
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.rows import delete_rows, in_batches, insert_rows, one_of, read_rows
 from paretoq_frontiers.schema import ranked_groups, rankings
 from paretoq_runtime.packing import pack, unpack
@@ -22,26 +22,26 @@ from paretoq_specs import jsontext
 _GROUP_SIZE = 256
 
 
-def replace(connection: Connection, frontier: Frontier, standing: Standing, archive: bytes) -> int:
+def replace(connection: Connection, frontier: FrontierRecord, ranking: Ranking, archive: bytes) -> int:
     """Returns the growth in bytes."""
     growth = -clear(connection, frontier)
-    candidates = standing.candidates
+    candidates = ranking.candidates
     orders = np.array([np.unique(costs, return_inverse=True)[1] for costs in candidates.table.costs()])
-    header = (frontier.id, len(candidates), pack(archive), _array_bytes(standing.ranks), _array_bytes(orders))
+    header = (frontier.id, len(candidates), pack(archive), _array_bytes(ranking.ranks), _array_bytes(orders))
     growth += insert_rows(connection, rankings, [header])
-    return growth + insert_rows(connection, ranked_groups, _groups(frontier, standing))
+    return growth + insert_rows(connection, ranked_groups, _groups(frontier, ranking))
 
 
-def _groups(frontier: Frontier, standing: Standing) -> Iterator[tuple[int, int, bytes, bytes, bytes]]:
-    candidates = standing.candidates
+def _groups(frontier: FrontierRecord, ranking: Ranking) -> Iterator[tuple[int, int, bytes, bytes, bytes]]:
+    candidates = ranking.candidates
     for number, start in enumerate(range(0, len(candidates), _GROUP_SIZE)):
         members = slice(start, start + _GROUP_SIZE)
         ids = pack(jsontext.dumps(candidates.ids[members]))
-        crowding = pack(jsontext.dumps(standing.crowding[members]))
+        crowding = pack(jsontext.dumps(ranking.crowding[members]))
         yield frontier.id, number, ids, crowding, pack(b"\n".join(candidates.lines[members]))
 
 
-def clear(connection: Connection, frontier: Frontier) -> int:
+def clear(connection: Connection, frontier: FrontierRecord) -> int:
     """Returns the bytes freed."""
     tables = (rankings, ranked_groups)
     return sum(delete_rows(connection, table, table.c.frontier_id == frontier.id).bytes for table in tables)
@@ -54,13 +54,13 @@ def _array_bytes(numbers: Ints) -> bytes:
     return file.getvalue()
 
 
-class Ranking:
+class StoredRanking:
     """A frontier's ranking, for as long as the transaction lasts. A position counts its candidates in order of id.
 
     A ranked line is the candidate's JSON with its `rank` and `crowding`.
     """
 
-    def __init__(self, connection: Connection, frontier: Frontier) -> None:
+    def __init__(self, connection: Connection, frontier: FrontierRecord) -> None:
         self._connection = connection
         self._frontier_id = frontier.id
         self._is_own = ranked_groups.c.frontier_id == frontier.id

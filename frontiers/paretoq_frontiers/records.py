@@ -21,7 +21,7 @@ _ON_DISK = 1.5
 
 
 @dataclass(frozen=True)
-class Frontier:
+class FrontierRecord:
     id: int
     # By this a job tells its frontier from a later one of the same name.
     uid: str
@@ -54,7 +54,7 @@ def missing(name: str) -> NotFound:
     return NotFound(f"there is no frontier {quote(name)}")
 
 
-def find(connection: Connection, owner: str, name: str, *, locked: bool = False) -> Frontier | None:
+def find(connection: Connection, owner: str, name: str, *, locked: bool = False) -> FrontierRecord | None:
     if not name.isprintable():  # no frontier has such a name, and PostgreSQL may not even take it
         return None
     query = select(frontiers).where(frontiers.c.owner == owner, frontiers.c.name == name)
@@ -62,35 +62,32 @@ def find(connection: Connection, owner: str, name: str, *, locked: bool = False)
     return _of_row(row) if row else None
 
 
-def read(connection: Connection, owner: str, name: str) -> Frontier:
-    frontier = find(connection, owner, name)
+def read(connection: Connection, owner: str, name: str, *, locked: bool = False) -> FrontierRecord:
+    frontier = find(connection, owner, name, locked=locked)
     if frontier is None:
         raise missing(name)
     return frontier
 
 
-def lock(connection: Connection, owner: str, name: str) -> Frontier:
+def lock(connection: Connection, owner: str, name: str) -> FrontierRecord:
     """Nothing else changes the frontier until the transaction ends."""
-    frontier = find(connection, owner, name, locked=True)
-    if frontier is None:
-        raise missing(name)
-    return frontier
+    return read(connection, owner, name, locked=True)
 
 
-def owned_by(connection: Connection, owner: str) -> list[Frontier]:
+def owned_by(connection: Connection, owner: str) -> list[FrontierRecord]:
     """In order of name."""
     found = _all(connection, select(frontiers).where(frontiers.c.owner == owner))
     return sorted(found, key=lambda frontier: frontier.name)
 
 
-def due(connection: Connection, now_ms: int, most: int) -> list[Frontier]:
+def due(connection: Connection, now_ms: int, most: int) -> list[FrontierRecord]:
     """Those whose schedule is due, with the owners taking turns, and each one's most overdue first."""
     due_ms = frontiers.c.next_run_ms
     turn = func.row_number().over(partition_by=frontiers.c.owner, order_by=due_ms)
     return _all(connection, select(frontiers).where(due_ms <= now_ms).order_by(turn, due_ms).limit(most))
 
 
-def scheduled_after(connection: Connection, time_ms: int, most: int) -> list[Frontier]:
+def scheduled_after(connection: Connection, time_ms: int, most: int) -> list[FrontierRecord]:
     return _all(connection, select(frontiers).where(frontiers.c.scheduled_ms > time_ms).limit(most))
 
 
@@ -111,16 +108,16 @@ def bytes_by_owner(connection: Connection) -> dict[str, int]:
 
 def create(
     connection: Connection, owner: str, name: str, settings: dict[str, Any], created_ms: int, uid: str | None = None
-) -> Frontier | None:
+) -> FrontierRecord | None:
     """An empty frontier, locked. None if the name is taken."""
-    frontier = Frontier(secrets.randbits(63), uid or secrets.token_hex(12), owner, name, created_ms, settings)
+    frontier = FrontierRecord(secrets.randbits(63), uid or secrets.token_hex(12), owner, name, created_ms, settings)
     frontier = replace(frontier, stored_bytes=_FRONTIER_BYTES + _settings_bytes(frontier))
     statement = insert_if_absent(connection, frontiers).values(_as_row(frontier))
     is_new = connection.execute(statement.execution_options(preserve_rowcount=True)).rowcount == 1
     return frontier if is_new else None
 
 
-def change(connection: Connection, frontier: Frontier, growth: int = 0, **fields: Any) -> Frontier:
+def change(connection: Connection, frontier: FrontierRecord, growth: int = 0, **fields: Any) -> FrontierRecord:
     """Set these fields of a locked frontier. `growth` is the change in the bytes of its rows in other tables."""
     changed = replace(frontier, **fields)
     growth += _settings_bytes(changed) - _settings_bytes(frontier)
@@ -131,21 +128,21 @@ def change(connection: Connection, frontier: Frontier, growth: int = 0, **fields
     return changed
 
 
-def schedule(connection: Connection, frontier: Frontier, next_run_ms: int | None, now_ms: int) -> Frontier:
+def schedule(connection: Connection, frontier: FrontierRecord, next_run_ms: int | None, now_ms: int) -> FrontierRecord:
     return change(connection, frontier, next_run_ms=next_run_ms, scheduled_ms=now_ms if next_run_ms else None)
 
 
-def delete(connection: Connection, frontier: Frontier) -> None:
+def delete(connection: Connection, frontier: FrontierRecord) -> None:
     """A locked frontier, with all that belongs to it."""
     connection.execute(delete_from(candidates).where(candidates.c.frontier_id == frontier.id))
     connection.execute(delete_from(frontiers).where(frontiers.c.id == frontier.id))
 
 
-def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Frontier]:
+def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[FrontierRecord]:
     return [_of_row(row) for row in connection.execute(query)]
 
 
-def _of_row(row: Row[*tuple[Any, ...]]) -> Frontier:
+def _of_row(row: Row[*tuple[Any, ...]]) -> FrontierRecord:
     fields = row._asdict()
     fields["settings"] = jsontext.loads(row.settings)
     fields["carry"] = jsontext.loads(row.carry)
@@ -153,15 +150,15 @@ def _of_row(row: Row[*tuple[Any, ...]]) -> Frontier:
         Subscription(Hook(each["url"], each["secret"], each.get("format", "")), each["events"])
         for each in jsontext.loads(row.webhooks)
     ]
-    return Frontier(**fields)
+    return FrontierRecord(**fields)
 
 
-def _as_row(frontier: Frontier) -> dict[str, Any]:
+def _as_row(frontier: FrontierRecord) -> dict[str, Any]:
     webhooks = [vars(each.hook) | {"events": each.events} for each in frontier.webhooks]
     documents = {"settings": frontier.settings, "webhooks": webhooks, "carry": frontier.carry}
     return vars(frontier) | {name: jsontext.dumps(document) for name, document in documents.items()}
 
 
-def _settings_bytes(frontier: Frontier) -> int:
+def _settings_bytes(frontier: FrontierRecord) -> int:
     row = _as_row(frontier)
     return len(row["settings"]) + len(row["webhooks"])

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.schema import frontiers, runs
 from paretoq_specs import jsontext
 
@@ -48,13 +48,13 @@ def find(connection: Connection, id: str) -> Run | None:
     return _of_row(row) if row else None
 
 
-def last(connection: Connection, frontier: Frontier) -> Run | None:
+def last(connection: Connection, frontier: FrontierRecord) -> Run | None:
     query = select(runs).where(runs.c.frontier_id == frontier.id).order_by(runs.c.number.desc())
     row = connection.execute(query.limit(1)).one_or_none()
     return _of_row(row) if row else None
 
 
-def unfinished(connection: Connection, frontier: Frontier | None = None) -> list[UnfinishedRun]:
+def unfinished(connection: Connection, frontier: FrontierRecord | None = None) -> list[UnfinishedRun]:
     """Those of one frontier, or of all."""
     query = select(runs, frontiers.c.owner, frontiers.c.name, frontiers.c.uid).join(frontiers)
     query = query.where(runs.c.status.is_(None)).order_by(runs.c.created_ms)
@@ -63,7 +63,7 @@ def unfinished(connection: Connection, frontier: Frontier | None = None) -> list
     return [UnfinishedRun(_of_row(row), row.owner, row.name, row.uid) for row in connection.execute(query)]
 
 
-def begin(connection: Connection, frontier: Frontier, run: Run) -> bool:
+def begin(connection: Connection, frontier: FrontierRecord, run: Run) -> bool:
     """Make it the last run of a locked frontier. False if it is known already, by its id or its due time."""
     is_own = runs.c.frontier_id == frontier.id
     is_same = runs.c.id == run.id if run.due_ms is None else is_own & (runs.c.due_ms == run.due_ms)
@@ -78,13 +78,13 @@ def begin(connection: Connection, frontier: Frontier, run: Run) -> bool:
     return True
 
 
-def release_due_times(connection: Connection, frontier: Frontier, now_ms: int) -> None:
+def release_due_times(connection: Connection, frontier: FrontierRecord, now_ms: int) -> None:
     """The clock has gone back, so the due times that lie ahead will come again, and must then make runs again."""
     is_ahead = (runs.c.frontier_id == frontier.id) & (runs.c.due_ms > now_ms)
     connection.execute(update(runs).where(is_ahead).values(due_ms=now_ms - runs.c.number, created_ms=now_ms))
 
 
-def error_before(connection: Connection, frontier: Frontier, id: str) -> str | None:
+def error_before(connection: Connection, frontier: FrontierRecord, id: str) -> str | None:
     """The code with which the latest other run failed, if it did."""
     query = select(runs).where(runs.c.frontier_id == frontier.id, runs.c.id != id).order_by(runs.c.number.desc())
     row = connection.execute(query.limit(1)).one_or_none()

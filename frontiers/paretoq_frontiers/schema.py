@@ -38,7 +38,7 @@ identity = Table(
     Column("is_restored", Boolean, nullable=False),
 )
 
-# `records.Frontier` explains the columns.
+# `records.FrontierRecord` explains the columns.
 frontiers = Table(
     "frontiers",
     metadata,
@@ -88,7 +88,7 @@ rankings = Table(
     Column("orders", LargeBinary, nullable=False),
 )
 
-# The engine's `watch.memory.Memory`, as packed JSON.
+# The engine's `watch.state.WatchState`, as packed JSON.
 watches = Table("watches", metadata, _frontier_id(), Column("memory", LargeBinary, nullable=False))
 
 # A recomputation. Its `id` is its job's. `due_ms` is set if a schedule started it, and `status` once it has ended.

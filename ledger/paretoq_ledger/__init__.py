@@ -4,7 +4,7 @@ from paretoq_ledger.admission import Admission
 from paretoq_ledger.batches import Batches
 from paretoq_ledger.database_record import DatabaseRecord
 from paretoq_ledger.datasets import Datasets
-from paretoq_ledger.deliveries import Deliveries
+from paretoq_ledger.deliveries import StoredDeliveries
 from paretoq_ledger.health import Health
 from paretoq_ledger.jobs import Jobs
 from paretoq_ledger.leases import Leases
@@ -26,6 +26,6 @@ class Ledger:
         self.datasets = Datasets(self.store, admission)
         self.recomputations = Recomputations(self.store, admission)
         self.database_record = DatabaseRecord(self.store, admission)
-        self.deliveries = Deliveries(self.store, admission)
+        self.deliveries = StoredDeliveries(self.store, admission)
         self.leases = Leases(self.store, settings.lease_s)
         self.retention = Retention(self.store, settings.retention_s)

@@ -52,7 +52,8 @@ class Address:
         service = steps.pop(0) if sentinel else None
         hosts = [urlsplit(f"//{host}") for host in parts.netloc.rpartition("@")[2].split(",")]
         tls = {name: query[name] for name in _TLS_OPTIONS if name in query}
-        if (tls or checks) and not parts.scheme.startswith("rediss"):
+        uses_tls = parts.scheme.startswith("rediss")
+        if (tls or checks) and not uses_tls:
             raise SetupError("PARETOQ_REDIS_URL has TLS options, but would connect without TLS; start it with rediss")
         if checks not in (None, "required", "CERT_REQUIRED"):
             raise SetupError("PARETOQ_REDIS_URL: the certificate is always checked; name its issuer with ssl_ca_certs")
@@ -64,9 +65,7 @@ class Address:
             username=unquote(parts.username or "") or None,
             password=unquote(parts.password or "") or None,
             sentinel_password=query.get("sentinel_password"),
-            tls={"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True, **tls}
-            if parts.scheme.startswith("rediss")
-            else None,
+            tls={"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True, **tls} if uses_tls else None,
         )
 
     def __str__(self) -> str:

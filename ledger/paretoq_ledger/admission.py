@@ -4,7 +4,7 @@ import hashlib
 import math
 from dataclasses import dataclass
 
-from paretoq_ledger.diagnosis import MEND_VOLATILE
+from paretoq_ledger.diagnosis import ADVICE_IF_VOLATILE
 from paretoq_ledger.keys import segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
@@ -111,7 +111,7 @@ def raise_if_refused(reply: Reply) -> None:
         case "memory":
             raise QueueFull("Redis is too short of memory to take this; delete finished work, or try again later")
         case "volatile":
-            raise StoreUnavailable(f"Redis could lose this, so it was not accepted; {MEND_VOLATILE}")
+            raise StoreUnavailable(f"Redis could lose this, so it was not accepted; {ADVICE_IF_VOLATILE}")
         case "no_dataset":
             raise InvalidInput.at("/dataset", "the data set has just expired; upload it again")
         case "lost":

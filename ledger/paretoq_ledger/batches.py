@@ -95,9 +95,10 @@ class Batches:
         ]
 
     def get(self, owner: str, id: str) -> StoredBatch:
-        for batch in self._read(owner, [id]):
-            return batch
-        raise NotFound(f"there is no batch {quote(id)}; finished batches are kept for a limited time")
+        found = self._read(owner, [id])
+        if not found:
+            raise NotFound(f"there is no batch {quote(id)}; finished batches are kept for a limited time")
+        return found[0]
 
     def page(self, owner: str, before: int | None, limit: int) -> tuple[list[StoredBatch], int | None]:
         """Newest first, and the `before` of the next page."""

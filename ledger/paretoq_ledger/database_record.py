@@ -10,7 +10,7 @@ from paretoq_ledger.store import Store
 
 
 @dataclass(frozen=True)
-class Allowance:
+class QuotaUse:
     """An owner's `quota`, if it has one, and the bytes of it that are `used` in Redis."""
 
     quota: int | None
@@ -25,9 +25,9 @@ class DatabaseRecord:
     def identity(self) -> str | None:
         return bind(self._store)
 
-    def allowance(self, owner: str, *, for_result: bool = False) -> Allowance:
+    def allowance(self, owner: str, *, for_result: bool = False) -> QuotaUse:
         reply = self._store.ask("frontier_quota", owner=segment(owner), limits=None if for_result else self._limits)
-        return Allowance(reply.count("quota") or None, reply.count("used"))
+        return QuotaUse(reply.count("quota") or None, reply.count("used"))
 
     def frontier_bytes(self) -> dict[str, int]:
         """By owner."""

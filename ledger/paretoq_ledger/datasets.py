@@ -9,7 +9,7 @@ from functools import partial
 from paretoq_engine.exact.columns import Column
 from paretoq_engine.exact.numbers import canonical
 from paretoq_engine.exact.packing import pack_columns, unpack_columns
-from paretoq_engine.exact.tables import Outline, bounds_of
+from paretoq_engine.exact.tables import TableSummary, bounds_of
 from paretoq_ledger.admission import Admission
 from paretoq_ledger.footprint import footprint
 from paretoq_ledger.keys import owned
@@ -35,17 +35,17 @@ class Datasets:
         for number, piece in enumerate(pieces):
             write(field=str(number), value=piece)
         bounds = [[canonical(end) for end in ends] for ends in bounds_of(columns)]
-        outline = {"rows": len(columns[0]), "width": len(columns), "chunks": len(pieces), "bounds": bounds}
-        write(field="outline", value=json.dumps(outline).encode(), chunk_count=len(pieces))
+        summary = {"rows": len(columns[0]), "width": len(columns), "chunks": len(pieces), "bounds": bounds}
+        write(field="outline", value=json.dumps(summary).encode(), chunk_count=len(pieces))
         return id
 
-    def outline(self, owner: str, id: str) -> Outline | None:
+    def summary(self, owner: str, id: str) -> TableSummary | None:
         stored = self._store.call("HGET", f"dataset:{owned(owner, id)}", "outline")
         if stored is None:
             return None
-        outline = json.loads(stored)
-        bounds = [(Fraction(low), Fraction(high)) for low, high in outline["bounds"]]
-        return Outline(outline["rows"], outline["width"], lambda: self.columns(owner, id), bounds)
+        summary = json.loads(stored)
+        bounds = [(Fraction(low), Fraction(high)) for low, high in summary["bounds"]]
+        return TableSummary(summary["rows"], summary["width"], lambda: self.columns(owner, id), bounds)
 
     def columns(self, owner: str, id: str) -> list[Column]:
         key = f"dataset:{owned(owner, id)}"

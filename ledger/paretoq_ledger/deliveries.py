@@ -22,7 +22,7 @@ _MOST_LOOKED_AT = 2000
 
 
 @dataclass(frozen=True)
-class Attempt:
+class DeliveryAttempt:
     """`failures` counts those since the delivery was made or sent again. It `counts_for` its owner and receiver."""
 
     id: str
@@ -33,7 +33,7 @@ class Attempt:
     counts_for: tuple[str, str]
 
 
-class Deliveries:
+class StoredDeliveries:
     def __init__(self, store: Store, admission: Admission) -> None:
         self._store = store
         self._admission = admission
@@ -90,7 +90,7 @@ class Deliveries:
         reply = self._admission.run("delivery_test", owner, subject=subject, hooks=[hook.stored for hook in hooks])
         return [_shown(Reply(each)) for each in reply.raw("deliveries")]
 
-    def claim(self, timeout_s: float, under_way: Mapping[str, int]) -> list[Attempt]:
+    def claim(self, timeout_s: float, under_way: Mapping[str, int]) -> list[DeliveryAttempt]:
         """Each is due again after `timeout_s`, unless its attempt is recorded first."""
         claimed = self._store.run(
             "delivery_claim",
@@ -101,7 +101,7 @@ class Deliveries:
         )
         return [_attempt_on(Reply(each)) for each in claimed]
 
-    def finish(self, attempt: Attempt, failure: str, wait_s: float | None) -> None:
+    def finish(self, attempt: DeliveryAttempt, failure: str, wait_s: float | None) -> None:
         """An empty `failure` is success. Without `wait_s`, the hook is disabled."""
         self._store.run(
             "delivery_finish",
@@ -113,9 +113,9 @@ class Deliveries:
         )
 
 
-def _attempt_on(delivery: Reply) -> Attempt:
+def _attempt_on(delivery: Reply) -> DeliveryAttempt:
     hook = Hook.of(delivery["hook"])
-    return Attempt(
+    return DeliveryAttempt(
         id=delivery["id"],
         number=delivery.count("attempts"),
         failures=delivery.count("attempts") - delivery.count("earlier") - 1,

@@ -9,7 +9,7 @@ from paretoq_specs.limits import MIB
 from paretoq_specs.models import Finding, ServiceStatus
 
 _STALE_S = 300
-MEND_VOLATILE = (
+ADVICE_IF_VOLATILE = (
     "start Redis with `--appendonly yes --appendfsync always --maxmemory-policy noeviction`, "
     "or set PARETOQ_ALLOW_VOLATILE_REDIS=true if jobs may be lost"
 )

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from redis.exceptions import NoPermissionError, ResponseError
 
 from paretoq_ledger.admission import limits_text
-from paretoq_ledger.diagnosis import MEND_VOLATILE, Server, diagnose
+from paretoq_ledger.diagnosis import ADVICE_IF_VOLATILE, Server, diagnose
 from paretoq_ledger.keys import CHANNEL, segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
@@ -118,7 +118,7 @@ class Health:
     def require_lasting(self) -> None:
         volatility = None if self._settings.allow_volatile_redis else self.server().volatility
         if volatility:
-            raise SetupError(f"Redis at {self._store.address} {volatility}, and would lose jobs; {MEND_VOLATILE}")
+            raise SetupError(f"Redis at {self._store.address} {volatility}, and would lose jobs; {ADVICE_IF_VOLATILE}")
 
     def server(self) -> Server:
         refusal = None

@@ -41,7 +41,7 @@ staging                        zset    batches being written, by last write     
 finished                       zset    "job:<id>", "batch:<id>", "delivery:<id>" by time   until retention ends
 idempotency:<owner>:<hash>     string  a request's fingerprint and the id that it made     as that job or batch
 receipts:<owner>               zset    the latest deletions, for their retries             an hour
-dataset:<owner>:<id>           hash    `outline`, chunks by number, and `users`            retention after last use
+dataset:<owner>:<id>           hash    `summary`, chunks by number, and `users`            retention after last use
 datasets                       zset    "<owner>:<id>" by last use                          as its data sets
 uploads                        zset    data sets being written, by last write              until whole or cleared
 delivery:<id>                  hash    an event, its hook with the secret, its attempts    until retention ends

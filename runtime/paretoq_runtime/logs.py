@@ -33,5 +33,5 @@ def configure_logging(role: str, settings: Settings) -> None:
     log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
     handler.setFormatter(_Formatter(role, as_json=log_format == "json"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    for package in ("paretoq", "paretoq_api", "paretoq_ledger", "paretoq_worker"):
+    for package in ("paretoq_api", "paretoq_ledger", "paretoq_supervisor", "paretoq_worker"):
         logging.getLogger(package).setLevel(settings.log_level.upper())

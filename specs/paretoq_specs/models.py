@@ -195,8 +195,10 @@ class ProblemFault(Wire):
     line: int | None = None
 
 
-class Problem(Wire):
+class ProblemDocument(Wire):
     """An RFC 9457 problem document."""
+
+    model_config = ConfigDict(title="Problem")
 
     type: str
     title: str

@@ -1,6 +1,6 @@
 """Where Redis and the frontiers' database meet.
 
-No transaction spans both. So each crossing commits on one side, and is safe to repeat on the other.
+No transaction spans both. So a change that concerns both commits in one, and is safe to repeat in the other.
 """
 
 from collections.abc import Callable, Iterator

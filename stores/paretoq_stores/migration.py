@@ -14,11 +14,11 @@ from sqlalchemy import Connection
 from paretoq_engine.frontiers import earlier_generations
 from paretoq_engine.frontiers.candidates import Candidates
 from paretoq_engine.frontiers.export import Contents
+from paretoq_engine.frontiers.ranking import Ranking
 from paretoq_engine.frontiers.settings import FrontierSettings
-from paretoq_engine.frontiers.standing import Standing
 from paretoq_frontiers import candidates, contents, generations, identity, records, runs
 from paretoq_frontiers.database import Database
-from paretoq_frontiers.rankings import Ranking
+from paretoq_frontiers.rankings import StoredRanking
 from paretoq_frontiers.rows import in_batches
 from paretoq_ledger.database_record import bind
 from paretoq_ledger.earlier_frontiers import EarlierFrontier
@@ -135,7 +135,7 @@ def _contents_of(earlier: EarlierFrontier) -> Contents:
         latest_generation=earlier.latest_generation,
         carry=earlier.carry(),
         archive=earlier.archive(),
-        standing=Standing.in_order(_candidates_of(lines, settings), np.array(ranks, np.int64), crowding),
+        ranking=Ranking.in_order(_candidates_of(lines, settings), np.array(ranks, np.int64), crowding),
     )
 
 
@@ -144,7 +144,8 @@ def _candidates_of(lines: list[bytes], settings: FrontierSettings) -> Candidates
 
 
 def _verify(connection: Connection, earlier: EarlierFrontier, database: Database) -> None:
-    for part in _differences(connection, earlier):
+    part = next(_differences(connection, earlier), None)
+    if part:
         raise SetupError(
             f"{database.label} has a frontier {quote(earlier.name)} of {quote(earlier.owner)}, and it differs from the "
             f"one in Redis in its {part}. Nothing was deleted. If the database is the newer, as after Redis was "
@@ -167,7 +168,7 @@ def _differences(connection: Connection, earlier: EarlierFrontier) -> Iterator[s
     stored = generations.each_of(connection, frontier, generations.numbers(connection, frontier))
     if not _are_equal(map(jsontext.loads, stored), earlier_generations.converted(earlier.generations())):
         yield "generations"
-    ranking = Ranking(connection, frontier)
+    ranking = StoredRanking(connection, frontier)
     if ranking.archive() != earlier.archive():
         yield "archive"
     ranked_lines = chain.from_iterable(ranking.ranked_lines(np.arange(ranking.size)))

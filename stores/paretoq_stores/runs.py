@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from paretoq_frontiers import events, records, runs
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.runs import Ending, Run, UnfinishedRun
 from paretoq_ledger import Ledger
 from paretoq_ledger.jobs import StoredJob
@@ -22,7 +22,7 @@ _OUT_OF_STORAGE = "out_of_storage"
 
 
 @dataclass(frozen=True)
-class LastRun:
+class RunSummary:
     job_id: str
     trigger: str
     status: str
@@ -108,7 +108,7 @@ def record_end(stores: Stores, owner: str, job_id: str) -> None:
             events.announce(connection, frontier, "frontier.failed", facts, ending.finished_ms)
 
 
-def last_run(ledger: Ledger, connection: Connection, frontier: Frontier) -> LastRun | None:
+def last_run(ledger: Ledger, connection: Connection, frontier: FrontierRecord) -> RunSummary | None:
     """The row knows how a run ended. Until it does, the job knows more."""
     run = runs.last(connection, frontier)
     if run is None:
@@ -116,14 +116,14 @@ def last_run(ledger: Ledger, connection: Connection, frontier: Frontier) -> Last
     started = {"job_id": run.id, "trigger": run.trigger, "created_at": stamp(run.created_ms)}
     if run.ending:
         ending = run.ending
-        return LastRun(**started, status=ending.status, finished_at=stamp(ending.finished_ms), error=ending.error)
+        return RunSummary(**started, status=ending.status, finished_at=stamp(ending.finished_ms), error=ending.error)
     job = _job(ledger, frontier.owner, run.id)
     if job is None:
-        return LastRun(**started, status="queued", finished_at=None, error=None)
+        return RunSummary(**started, status="queued", finished_at=None, error=None)
     if job.status == "succeeded":  # after the instant that `connection` shows, which lacks its generation
-        return LastRun(**started, status="running", finished_at=None, error=None)
+        return RunSummary(**started, status="running", finished_at=None, error=None)
     error = asdict(job.error) if job.error else None
-    return LastRun(**started, status=job.status, finished_at=job.finished_at, error=error)
+    return RunSummary(**started, status=job.status, finished_at=job.finished_at, error=error)
 
 
 def _job(ledger: Ledger, owner: str, id: str) -> StoredJob | None:

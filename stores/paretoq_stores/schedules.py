@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from paretoq_engine.frontiers.schedule import Schedule
 from paretoq_frontiers import records, runs
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_frontiers.runs import Run
 from paretoq_ledger.keys import new_id
 from paretoq_stores import Stores
@@ -43,7 +43,7 @@ def follow_clock_back(stores: Stores, now_ms: int) -> None:
                 log.warning("schedule reset: the clock has gone back", extra={"frontier": frontier.name})
 
 
-def _fire(connection: Connection, frontier: Frontier, now_ms: int) -> None:
+def _fire(connection: Connection, frontier: FrontierRecord, now_ms: int) -> None:
     _schedule_next(connection, frontier, now_ms)
     run = Run(new_id(), now_ms, due_ms=frontier.next_run_ms)
     if runs.unfinished(connection, frontier):
@@ -52,5 +52,5 @@ def _fire(connection: Connection, frontier: Frontier, now_ms: int) -> None:
         log.info("schedule fired", extra={"job_id": run.id, "frontier": frontier.name})
 
 
-def _schedule_next(connection: Connection, frontier: Frontier, now_ms: int) -> None:
+def _schedule_next(connection: Connection, frontier: FrontierRecord, now_ms: int) -> None:
     records.schedule(connection, frontier, Schedule(**frontier.settings["schedule"]).next_due_ms(now_ms), now_ms)

@@ -68,7 +68,7 @@ class Doubts:
         return read()
 
 
-class Attempt(Doubts):
+class ReadingAttempt(Doubts):
     """One try at a question. It follows `chosen`, and elsewhere takes the first interpretation."""
 
     def __init__(
@@ -116,7 +116,7 @@ class _Branch:
 
 def settled(answer: Callable[[Doubts], Value], decision: Callable[[Value, Doubt], Decision]) -> Value:
     """The answer, if it is the same under every combination of interpretations. Otherwise a refusal."""
-    first = Attempt()
+    first = ReadingAttempt()
     first_answer = answer(first)
     if not first.met:
         return first_answer
@@ -130,7 +130,7 @@ def settled(answer: Callable[[Doubts], Value], decision: Callable[[Value, Doubt]
         tried.add(combination)
         if len(tried) > _MOST_ATTEMPTS:
             raise branch.doubt.refusal()
-        attempt = Attempt(branch.chosen, first.memory)
+        attempt = ReadingAttempt(branch.chosen, first.memory)
         expected = decision(branch.earlier_answer, branch.doubt)
         try:
             other_answer = answer(attempt)
@@ -143,7 +143,7 @@ def settled(answer: Callable[[Doubts], Value], decision: Callable[[Value, Doubt]
     return first_answer
 
 
-def _branches(attempt: Attempt, its_answer: Any) -> Iterator[_Branch]:
+def _branches(attempt: ReadingAttempt, its_answer: Any) -> Iterator[_Branch]:
     for doubt in attempt.met:
         if doubt.kind not in attempt.chosen:
             for interpretation in doubt.interpretations[1:]:

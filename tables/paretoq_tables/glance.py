@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from paretoq_specs.errors import LimitExceeded
-from paretoq_tables.doubts import Attempt
+from paretoq_tables.doubts import ReadingAttempt
 from paretoq_tables.for_frontiers.candidates import held_candidates
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import open_runs, sheet_of_runs
@@ -21,7 +21,7 @@ _OF_RUNS = ("accuracy", "latency", "cost", "robustness")
 
 def glance(file: HeldFile, options: ReadOptions) -> dict[str, Any]:
     """Doubts wait for the criteria, which alone show whether they matter."""
-    [run] = open_runs(file, replace(options, doubts=Attempt()), [])
+    [run] = open_runs(file, replace(options, doubts=ReadingAttempt()), [])
     held = held_candidates(run.tree, run.source)
     if held:
         first = held[0]

@@ -10,7 +10,7 @@ from paretoq_specs.options import option
 from paretoq_tables.cells.column_units import stated_unit_name
 from paretoq_tables.exports import evaluator_of
 from paretoq_tables.exports.case_table import sheet_of_evaluation
-from paretoq_tables.exports.evaluations import Evaluator, Run
+from paretoq_tables.exports.evaluations import Evaluator, ParsedFile
 from paretoq_tables.exports.promptfoo import is_promptfoo_table
 from paretoq_tables.exports.runs import name_unnamed_runs
 from paretoq_tables.exports.wandb import unfold_wandb
@@ -37,7 +37,7 @@ def read_sheet(data: Any, options: ReadOptions) -> Sheet:
                 f"{option(name)} says how to read a file, and this is a {type(data).__name__}; leave it out"
             )
     if evaluator_of(data) or _is_keyed_by_name(data):
-        return sheet_of_runs([Run(Source("the data", "", b"", options), data)])
+        return sheet_of_runs([ParsedFile(Source("the data", "", b"", options), data)])
     sheet = sheet_of_object(data, options.limits)
     sheet.typed = True
     return _finished(upright(sheet, options), options)
@@ -54,7 +54,7 @@ def _of_files(data: Any, options: ReadOptions) -> Sheet:
     return sheet
 
 
-def open_runs(data: Any, options: ReadOptions, notes: list[str]) -> list[Run]:
+def open_runs(data: Any, options: ReadOptions, notes: list[str]) -> list[ParsedFile]:
     """Each file with its tree, which is None where its format holds rows of cells."""
     runs = []
     size = 0
@@ -70,15 +70,15 @@ def open_runs(data: Any, options: ReadOptions, notes: list[str]) -> list[Run]:
             raise InvalidInput(f"{source.label} is not a workbook, so it has no sheets; leave out {option('sheet')}")
         if options.table is not None and not format.tree and format.name not in ("markdown", "xlsx"):
             raise InvalidInput(f"{source.label} holds only one table; leave out {option('table')}")
-        runs.append(Run(source, format.tree(source) if format.tree else None))
+        runs.append(ParsedFile(source, format.tree(source) if format.tree else None))
     return runs
 
 
-def sheet_of_runs(runs: Sequence[Run]) -> Sheet:
+def sheet_of_runs(runs: Sequence[ParsedFile]) -> Sheet:
     return _finished(_of_runs(runs), runs[0].source.options)
 
 
-def _of_runs(runs: Sequence[Run]) -> Sheet:
+def _of_runs(runs: Sequence[ParsedFile]) -> Sheet:
     options = runs[0].source.options
     label = runs[0].source.label + (f" (and {len(runs) - 1:,} more)" if len(runs) > 1 else "")
     evaluators = [evaluator_of(tree) if options.table is None else None for _, tree in runs]
@@ -98,7 +98,7 @@ def _of_runs(runs: Sequence[Run]) -> Sheet:
     return sheet
 
 
-def _passed_over(run: Run, evaluator: Evaluator) -> str:
+def _passed_over(run: ParsedFile, evaluator: Evaluator) -> str:
     """A folder of logs also holds manifests and settings. A file with the criteria in it is neither."""
     stranger = f"{run.source.label} is not from {evaluator.name} like the others"
     asked = run.source.options.asked
@@ -112,7 +112,7 @@ def _passed_over(run: Run, evaluator: Evaluator) -> str:
     return f"{stranger}, and was not read"
 
 
-def _table(run: Run) -> Sheet:
+def _table(run: ParsedFile) -> Sheet:
     read = format_of(run.source).table if run.tree is None else None
     sheet = read(run.source) if read else sheet_of_document(run.tree, run.source)
     sheet.notes += run.source.notes

@@ -8,7 +8,7 @@ from typing import Any
 
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput, quote
-from paretoq_tables.exports.evaluations import Run, figure
+from paretoq_tables.exports.evaluations import ParsedFile, figure
 from paretoq_tables.exports.promptfoo import Prompt, is_promptfoo, prompts_of
 from paretoq_tables.files import are_files
 from paretoq_tables.for_frontiers.candidates import held_candidates
@@ -22,7 +22,7 @@ _FIELDS = ("success", "duration_ms", "prompt_tokens", "completion_tokens", "qual
 
 
 @dataclass
-class Evaluation:
+class EvaluationInput:
     """The tool's input. `rows` are those of the table that it came from, if it did."""
 
     input: dict[str, Any]
@@ -32,19 +32,22 @@ class Evaluation:
     paid: dict[str, Fraction] = field(default_factory=dict)
 
 
-def read_evaluation(data: Any, options: ReadOptions) -> Evaluation:
+def read_evaluation(data: Any, options: ReadOptions) -> EvaluationInput:
     """From promptfoo's output, from such an input, or from a table with a row a run."""
     notes: list[str] = []
-    runs = open_runs(data, options, notes) if are_files(data) else [Run(Source("the data", "", b"", options), data)]
+    runs = (
+        open_runs(data, options, notes) if are_files(data) else [ParsedFile(Source("the data", "", b"", options), data)]
+    )
     if all(is_promptfoo(tree) for _, tree in runs):
-        evaluation = Evaluation({"candidates": []}, warnings=notes)
+        evaluation = EvaluationInput({"candidates": []}, warnings=notes)
         for prompt in prompts_of(runs, options.cost_per_1k_tokens):
             _add_prompt(evaluation, prompt)
         return evaluation
     source, tree = runs[0]
-    if len(runs) == 1 and (held := held_candidates(tree, source)) is not None:
+    held = held_candidates(tree, source) if len(runs) == 1 else None
+    if held is not None:
         settings = {key: value for key, value in tree.items() if key != "candidates"} if "candidates" in tree else {}
-        return Evaluation({**as_json(settings, source), "candidates": held})
+        return EvaluationInput({**as_json(settings, source), "candidates": held})
     sheet = sheet_of_runs(runs) if are_files(data) else read_sheet(data, options)
     rows = None if any(sheet.having(name) is None for name in _FIELDS) else select(sheet, _FIELDS, options)
     if rows is None or rows.id_column is None:
@@ -56,10 +59,10 @@ def read_evaluation(data: Any, options: ReadOptions) -> Evaluation:
         {"id": id, "runs": [_run(rows, at) for at in group.tolist()]}
         for id, group in rows.groups(rows.id_column).items()
     ]
-    return Evaluation({"candidates": candidates}, rows, [*notes, *sheet.notes, *rows.warnings])
+    return EvaluationInput({"candidates": candidates}, rows, [*notes, *sheet.notes, *rows.warnings])
 
 
-def _add_prompt(evaluation: Evaluation, prompt: Prompt) -> None:
+def _add_prompt(evaluation: EvaluationInput, prompt: Prompt) -> None:
     """A call that ended in an error is a failed run that takes as long and costs as much as the answered ones do."""
     tests = prompt.tests
     answered = prompt.answered

@@ -98,11 +98,8 @@ def text_of(value: Any) -> str:
     if isinstance(value, np.datetime64):
         return str(value)
     if isinstance(value, np.timedelta64):
-        return (
-            ""
-            if np.isnat(value)
-            else f"{Decimal(int(value.astype('m8[ns]').astype(np.int64))).scaleb(-9).normalize():f} s"
-        )
+        nanoseconds = int(value.astype("m8[ns]").astype(np.int64))
+        return "" if np.isnat(value) else f"{Decimal(nanoseconds).scaleb(-9).normalize():f} s"
     if isinstance(value, timedelta):
         return text_of(value.to_timedelta64() if hasattr(value, "to_timedelta64") else np.timedelta64(value))
     if isinstance(value, np.generic):

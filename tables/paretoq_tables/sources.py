@@ -57,9 +57,9 @@ class Source:
             self.options.encoding
             or chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
         )
-        mend = f"save it as UTF-8, or name its encoding with {option('encoding')}"
+        advice = f"save it as UTF-8, or name its encoding with {option('encoding')}"
         if encoding is None:
-            raise InvalidInput(f"{self.label} is not a text file in an encoding that can be told; {mend}")
+            raise InvalidInput(f"{self.label} is not a text file in an encoding that can be told; {advice}")
         if encoding == "Windows-1252" and not self.options.encoding:
             self.notes.append(
                 f"{self.label} is not UTF-8 and was read as Windows-1252; {option('encoding')} names another"
@@ -69,7 +69,7 @@ class Source:
         except LookupError:
             raise InvalidInput(f"there is no encoding {quote(encoding)}; name one such as cp1251") from None
         except UnicodeError:
-            raise InvalidInput(f"{self.label} is not valid {printable(encoding)}; {mend}") from None
+            raise InvalidInput(f"{self.label} is not valid {printable(encoding)}; {advice}") from None
 
 
 def open_source(source: str | Path | HeldFile, options: ReadOptions) -> Source:

@@ -77,7 +77,7 @@ def test_a_batch_is_picked_up_again_by_its_id(service):
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, paretoq._cli; print([m for m in ('numpy', 'httpx', 'pydantic', 'redis') if m in sys.modules])"
+    code = "import sys, paretoq_cli; print([m for m in ('numpy', 'httpx', 'pydantic', 'redis') if m in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 

@@ -53,7 +53,7 @@ def data_in(folder):
 
 
 @pytest.mark.parametrize(
-    ("damage", "found", "mend"),
+    ("damage", "found", "advice"),
     [
         (leave_only_a_snapshot, "dump.rdb is a snapshot", "CONFIG SET appendonly yes"),
         (lose_the_manifest, "not its manifest", "Bring back"),
@@ -62,13 +62,13 @@ def data_in(folder):
         (garble_the_database, "is damaged", "paretoq restore"),
     ],
 )
-def test_serve_says_what_it_found_and_leaves_it_alone(written_by_redis, tmp_path, damage, found, mend):
+def test_serve_says_what_it_found_and_leaves_it_alone(written_by_redis, tmp_path, damage, found, advice):
     shutil.copytree(written_by_redis, tmp_path, dirs_exist_ok=True)
     tmp_path.chmod(0o755)
     damage(tmp_path)
     before = data_in(tmp_path)
     command = [*PARETOQ, "serve", "--port", "0", "--data-dir", tmp_path]
     refusal = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=60)
-    assert (refusal.returncode, found in refusal.stderr, mend in refusal.stderr) == (2, True, True), refusal.stderr
+    assert (refusal.returncode, found in refusal.stderr, advice in refusal.stderr) == (2, True, True), refusal.stderr
     assert all(path.read_bytes().startswith(content) for path, content in before.items())  # a sound log may grow
     assert tmp_path.stat().st_mode & 0o777 == 0o700

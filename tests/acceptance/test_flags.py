@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import typer
 
-from paretoq._cli import app, flags
+from paretoq_cli import app, flags
 from tests import command_line
 from tests.releases.facf773 import commands as released
 from tests.stack import ROOT

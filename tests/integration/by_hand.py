@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.jobs import NewJob
 from paretoq_ledger.keys import new_id
 from paretoq_specs import jsontext
@@ -28,7 +28,7 @@ def only_redis(ledger):
 
 def work(ledger, queue, most=100):
     token, jobs = claim(ledger, queue, most=most)
-    outcomes = [(job.id, execute(job, only_redis(ledger), Effort())) for job in jobs]
+    outcomes = [(job.id, execute(job, only_redis(ledger), SolverContext())) for job in jobs]
     ledger.leases.finish(token, outcomes)
     return [job.id for job in jobs]
 

@@ -2,7 +2,7 @@
 
 from paretoq_api import frontier_views
 from paretoq_api.operations import OperationContext, frontier_settings, frontiers
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_frontiers import records
 from paretoq_runtime.settings import Settings
 from paretoq_specs import jsontext
@@ -61,7 +61,7 @@ def set_due(stores, name, due_ms, owner=OWNER):
 def work(stores):
     """Run the next long job, and give its id in a list."""
     token, jobs = claim(stores.ledger, "long")
-    stores.ledger.leases.finish(token, [(job.id, execute(job, stores, Effort())) for job in jobs])
+    stores.ledger.leases.finish(token, [(job.id, execute(job, stores, SolverContext())) for job in jobs])
     return [job.id for job in jobs]
 
 

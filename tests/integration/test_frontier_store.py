@@ -80,7 +80,7 @@ def test_candidates_ranks_and_histories_agree_with_brute_force(stores):
     assert {id: history_of(stores, "f", id) for id in IDS} == histories
     ranks = ranks_of(values)
     assert {
-        each["id"]: each["rank"] for each in viewed(stores, candidate_json.standing, "f", 100)["candidates"]
+        each["id"]: each["rank"] for each in viewed(stores, candidate_json.ranked_sample, "f", 100)["candidates"]
     } == ranks
     for id, own in values.items():
         found = viewed(stores, candidate_json.candidate, "f", id)

@@ -50,7 +50,7 @@ def built(context, name, settings=SETTINGS, candidates=CANDIDATES):
 
 
 def use(context, name):
-    RankedList(**viewed(context.stores, candidate_json.standing, name, 9))
+    RankedList(**viewed(context.stores, candidate_json.ranked_sample, name, 9))
     for stored in viewed(context.stores, candidate_json.stored, name)["candidates"]:
         CandidateDetail(**viewed(context.stores, candidate_json.candidate, name, stored["id"]))
     job = runs.start_now(context.stores, OWNER, name)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from paretoq import solve
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.volume import exclusive
 from paretoq_ledger.jobs import NewJob
 from paretoq_runtime.settings import Settings
@@ -51,7 +51,9 @@ def submit(ledger, job=VOLUME, **more):
 
 def attempt(ledger, splitter=None):
     token, [job] = claim(ledger, "long")
-    return token, [(job.id, execute(job, only_redis(ledger), Effort(), splitter or Splitter(ledger.leases, SETTINGS)))]
+    return token, [
+        (job.id, execute(job, only_redis(ledger), SolverContext(), splitter or Splitter(ledger.leases, SETTINGS)))
+    ]
 
 
 @pytest.mark.parametrize("name", JOBS)

@@ -4,7 +4,7 @@ import pytest
 
 from paretoq_api.frontier_views import frontier_json
 from paretoq_api.operations import frontiers
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_frontiers import events
 from paretoq_specs import jsontext
 from paretoq_stores import runs, schedules
@@ -47,7 +47,7 @@ def interrupt_solving(monkeypatch, meanwhile):
 def test_an_attempt_that_dies_after_its_commit_leaves_its_generation_to_the_next(stores):
     job = runs.start_now(stores, OWNER, "f")
     token, [claimed] = claim(stores.ledger, "long")
-    execute(claimed, stores, Effort())
+    execute(claimed, stores, SolverContext())
     expire(stores.ledger, token)
     add(stores, "f", [{"id": "new", "values": {"cost": 1}}])
     assert work(stores) == [job.id]

@@ -70,7 +70,7 @@ def test_half_a_result_is_never_seen_and_is_freed(ledger, monkeypatch, end):
     before, (token, _) = stored_bytes(ledger), claim(ledger)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(
-            ledger.store, "run", lambda script, *rest: 1 / 0 if script == "lease_finish" else run(script, *rest)
+            ledger.store, "run", lambda script, **rest: 1 / 0 if script == "lease_finish" else run(script, **rest)
         )
         ledger.leases.finish(token, [(id, result(MB))])
     assert (stored_bytes(ledger) > MB, ledger.jobs.get(OWNER, id).chunks) == (True, 0)

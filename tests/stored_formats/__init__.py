@@ -14,8 +14,10 @@ def make_dump(redis):
         b"hash": lambda key: {name.decode(): b64encode(value).decode() for name, value in redis.hgetall(key).items()},
         b"zset": lambda key: [[member.decode(), score] for member, score in redis.zrange(key, 0, -1, withscores=True)],
     }
-    lasting = [key for key in redis.scan_iter() if key.split(b":")[1] not in (b"celery", b"workers", b"schedulers")]
-    return {key.decode(): readers[redis.type(key)](key) for key in sorted(lasting)}
+    is_long_lived = [
+        key for key in redis.scan_iter() if key.split(b":")[1] not in (b"celery", b"workers", b"schedulers")
+    ]
+    return {key.decode(): readers[redis.type(key)](key) for key in sorted(is_long_lived)}
 
 
 def load_dump(redis, dump):

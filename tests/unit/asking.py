@@ -8,7 +8,7 @@ from paretoq_engine.exact.numbers import exact
 
 def figures(result):
     """By id, the exact value of each criterion, for every row that counts."""
-    rows = result._whole.rows
+    rows = result._problem.rows
     return {rows.id_of(at): list(map(exact, rows.cells(at))) for at in range(len(rows))}
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import paretoq
 from paretoq._analysis import running
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from tests.oracles import value as exact
 from tests.unit.tool_inputs import seeded
 
@@ -96,7 +96,7 @@ def test_a_group_with_no_usable_row_gets_nothing_and_a_row_with_no_group_refused
 
 
 def test_a_stopped_search_is_told_in_the_tables_own_terms(monkeypatch):
-    monkeypatch.setattr(running, "effort_here", lambda **_: Effort(deadline=0))
+    monkeypatch.setattr(running, "context_here", lambda **_: SolverContext(deadline=0))
     table = {"id": ["gap", "a", "b", "c"], "cost": [None, 4000.001, 3000, 2500], "gain": [1, 0.9, 0.6, 0.5]}
     with pytest.raises(
         paretoq.JobFailed, match=r'time limit. .* is worth 0.9, and none is worth more than 1.2. It takes "a"'

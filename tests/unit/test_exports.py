@@ -42,7 +42,7 @@ def floats(result):
 def test_no_way_of_asking_changes_a_figure(data, names):
     ask = {"maximize": names, "missing": "ignore"}
     plain = paretoq.front(data, **ask)
-    sheet = paretoq.front(data, minimize=names[0], missing="ignore", assume="reversed")._whole.rows.sheet
+    sheet = paretoq.front(data, minimize=names[0], missing="ignore", assume="reversed")._problem.rows.sheet
     for name in names[1:]:  # as the sheet of candidates has it, when nobody asks for it
         stated = [float(cell) for cell in sheet.columns[sheet.find(name)]]
         assert [float(values[names.index(name)]) for values in figures(plain).values()] == pytest.approx(stated)

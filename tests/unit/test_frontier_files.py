@@ -8,7 +8,7 @@ from paretoq_engine.frontiers.settings import checked_settings
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.limits import ACCEPTED
 from paretoq_tables.for_frontiers.checks import check_reading
-from paretoq_tables.for_frontiers.files import Reading, read_to_add
+from paretoq_tables.for_frontiers.files import FileReader, read_to_add
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sources import HeldFile
 from tests.stack import ROOT
@@ -19,7 +19,7 @@ X = [{"name": "x", "direction": "minimize"}]
 def body_of(text, settings, solutions=None, columns=None, **options):
     frontier = checked_settings({"criteria": X, **settings}, ACCEPTED)
     file = HeldFile("night.csv", text.encode()) if isinstance(text, str) else text
-    return read_to_add(file, Reading(ReadOptions(**options), columns or {}, None), frontier, solutions)[1]
+    return read_to_add(file, FileReader(ReadOptions(**options), columns or {}, None), frontier, solutions)[1]
 
 
 def second_value(first, second, **first_options):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import paretoq
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.knapsack import bounds, core, descent, large
 from paretoq_engine.solvers.knapsack.history import History
 from paretoq_engine.tools import check
@@ -30,8 +30,8 @@ def document_of(weights, values, capacity):
     return {"items": [{"weight": w, "value": v} for w, v in zip(weights, values, strict=True)], "capacity": capacity}
 
 
-def assert_core_finds(expected, weights, values, capacity, effort=None):
-    arguments = np.array(weights, np.int64), np.array(values, np.int64), capacity, effort or Effort()
+def assert_core_finds(expected, weights, values, capacity, context=None):
+    arguments = np.array(weights, np.int64), np.array(values, np.int64), capacity, context or SolverContext()
     chosen = large.any_optimum(*arguments).tolist()
     assert sum(values[at] for at in chosen) == expected["optimum_value"], arguments
     assert sum(weights[at] for at in chosen) <= capacity, arguments
@@ -122,7 +122,7 @@ def test_a_descent_of_any_width_brackets_the_optimum(kind):
         weights, values = np.array(weights, np.int64), np.maximum(np.array(values, np.int64), 1)
         expected = oracles.knapsack(weights.tolist(), values.tolist(), capacity)["optimum_value"]
         for width, best in product((1, 3, 2000), (0, expected - 1, expected)):
-            taken, ceiling, _ = descent.descend(weights, values, capacity, best, width, Effort())
+            taken, ceiling, _ = descent.descend(weights, values, capacity, best, width, SolverContext())
             found = best if taken is None else values[taken].sum()
             assert taken is None or (weights[taken].sum() <= capacity and found > best)
             assert found <= expected <= max(found, ceiling)
@@ -145,18 +145,18 @@ def test_a_core_that_outgrows_its_memory_leaves_the_search_to_descents():
     rng = next(seeded(1))
     evens = [2 * rng.randint(1, 4) for _ in range(3000)]
     case = [*evens, 1001], [*(1000 * weight for weight in evens), 1], 1501
-    chosen = large.any_optimum(*map(np.array, case[:2]), case[2], Effort(memory_bytes=2 << 20))
+    chosen = large.any_optimum(*map(np.array, case[:2]), case[2], SolverContext(memory_bytes=2 << 20))
     assert sum(case[1][at] for at in chosen) == optimum(*case)
 
 
-@pytest.mark.parametrize("effort", [Effort(memory_bytes=1 << 18), Effort(deadline=0)])
-def test_a_search_that_must_stop_gives_its_best_set_and_gap(effort):
+@pytest.mark.parametrize("context", [SolverContext(memory_bytes=1 << 18), SolverContext(deadline=0)])
+def test_a_search_that_must_stop_gives_its_best_set_and_gap(context):
     weights, values, _ = instance(next(seeded(1)), "subset sum", 60, 10**15)
     # It is the value of a set, and so the optimum.
     capacity = sum(weights[::2])
     document = document_of([0, 5, *weights], [7, -1, *values], capacity)
     with pytest.raises((MemoryError, paretoq.JobFailed), match=r"memory|time limit") as caught:
-        check(TOOL, "2.0.0", document, Limits()).run(effort)
+        check(TOOL, "2.0.0", document, Limits()).run(context)
     best = json.loads(str(caught.value).partition("The best found: ")[2])
     taken = [document["items"][at] for at in best["selected_indices"]]
     assert sum(item["weight"] for item in taken) == best["total_weight"] <= capacity

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import paretoq
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.knapsack import choice
 from paretoq_engine.tools import check, knapsack_choice_solve_v1
 from paretoq_specs.limits import Limits
@@ -68,13 +68,13 @@ def test_a_curve_past_its_limit_is_refused_and_never_cut_short(monkeypatch):
         solved(*TOOL, {"groups": groups, "capacity": 16, "curve": True})
 
 
-@pytest.mark.parametrize("effort", [Effort(memory_bytes=2000), Effort(deadline=0)])
-def test_a_search_that_must_stop_gives_its_best_choice_and_gap(effort):
+@pytest.mark.parametrize("context", [SolverContext(memory_bytes=2000), SolverContext(deadline=0)])
+def test_a_search_that_must_stop_gives_its_best_choice_and_gap(context):
     rng = next(seeded(1))
     groups = [{"items": [{"weight": (w := rng.randint(1, 10**9)), "value": w} for _ in range(5)]} for _ in range(6)]
     document = {"groups": groups, "capacity": 3 * 10**9}
     with pytest.raises((MemoryError, paretoq.JobFailed)) as caught:
-        check(*TOOL, document, Limits()).run(effort)
+        check(*TOOL, document, Limits()).run(context)
     best = json.loads(str(caught.value).partition("The best found: ")[2])
     assert (
         sum(group["items"][at]["weight"] for group, at in zip(groups, best["selected"], strict=True)) == best["value"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools import check
 from paretoq_specs import catalog, jsontext, strict_json
 from paretoq_specs.errors import BadInput, InvalidInput, MalformedRequest
@@ -93,7 +93,7 @@ def test_a_fault_is_named_in_the_same_words_and_place(text):
 
 def answer(tool, version, document):
     try:
-        return json.loads(jsontext.dumps(check(tool, version, document(), Limits()).run(Effort())))
+        return json.loads(jsontext.dumps(check(tool, version, document(), Limits()).run(SolverContext())))
     except InvalidInput as error:
         return error.code, sorted(fault["pointer"] for fault in error.errors)[:1]
 

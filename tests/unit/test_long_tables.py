@@ -27,7 +27,7 @@ def file(tmp_path):
 
 
 def values(result):
-    rows = result._whole.rows
+    rows = result._problem.rows
     return {rows.id_of(at): list(map(exact, rows.cells(at))) for at in range(len(rows))}
 
 

@@ -8,8 +8,8 @@ import pytest
 
 import paretoq
 from paretoq_engine.measures import sizes
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance import bitsets, fronts, points, screening, sweep, tiles
-from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.tools import check
 from paretoq_specs.limits import Limits
 from tests import oracles
@@ -52,22 +52,22 @@ def test_fronts_and_ranks_by_each_algorithm(monkeypatch, shape, width):
     expected, costs = ranks_of(rows), list(rows.T)
     monkeypatch.setattr(screening, "LEAST_ROWS", 300)
     monkeypatch.setattr(tiles, "_WORTH_THREADS", 0)
-    for uncompiled, moves, effort in (
-        (5000, 0, Effort()),
-        (5000, 2000, Effort(lasting=True)),
-        (0, 2000, Effort()),
-        (0, 0, Effort(3)),
+    for uncompiled, moves, context in (
+        (5000, 0, SolverContext()),
+        (5000, 2000, SolverContext(is_long_lived=True)),
+        (0, 2000, SolverContext()),
+        (0, 0, SolverContext(3)),
     ):
         monkeypatch.setattr(fronts, "_UNCOMPILED_POINTS", uncompiled)
         monkeypatch.setattr(bitsets, "MOST_ROWS", uncompiled)
         monkeypatch.setattr(sweep, "_MOVES_A_ROW", moves)
-        assert (fronts.on_front(costs, effort) == (expected == 1)).all()
-        assert (fronts.front_ranks(costs, effort) == expected).all()
+        assert (fronts.on_front(costs, context) == (expected == 1)).all()
+        assert (fronts.front_ranks(costs, context) == expected).all()
 
 
 def test_sorting_in_threads_agrees_with_one_thread():
     costs = list(np.random.default_rng(0).random((4, 60_000)))
-    assert (fronts.front_ranks(costs, Effort(3)) == fronts.front_ranks(costs, Effort(1))).all()
+    assert (fronts.front_ranks(costs, SolverContext(3)) == fronts.front_ranks(costs, SolverContext(1))).all()
 
 
 def test_a_volume_in_plain_doubles_is_within_its_promise_or_is_not_tried():

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.stages import Stage, Terms, advance, condensed, totals
 from paretoq_engine.solvers.volume import exclusive, rational
 from tests.unit.tool_inputs import seeded
@@ -28,7 +28,7 @@ def scattered(chance, stops):
         assert done == pytest.approx(1)
         return totals(found, stage.size)
 
-    return Effort(splitter=sums)
+    return SolverContext(splitter=sums)
 
 
 def test_terms_that_stop_midway_agree_with_exact_arithmetic(monkeypatch):
@@ -48,11 +48,11 @@ def test_terms_that_stop_midway_agree_with_exact_arithmetic(monkeypatch):
 @pytest.mark.slow
 def test_rounding_does_not_depend_on_how_the_work_was_shared(monkeypatch):
     gains, stops = 1.1 - sphere(40, 9).T, []
-    unstopped = exclusive.volume(gains, Effort())
+    unstopped = exclusive.volume(gains, SolverContext())
     monkeypatch.setattr(exclusive, "_STEPS", 2000)
     monkeypatch.setattr(exclusive, "_STEPS_A_CELL", 0)
-    efforts = [Effort(1), Effort(4), *(scattered(chance, stops) for chance in seeded(3))]
-    [volume] = {exclusive.volume(gains, effort) for effort in efforts}
+    contexts = [SolverContext(1), SolverContext(4), *(scattered(chance, stops) for chance in seeded(3))]
+    [volume] = {exclusive.volume(gains, context) for context in contexts}
     assert (volume, len(stops) > 200) == (pytest.approx(unstopped, rel=1e-13), True)
 
 
@@ -68,4 +68,4 @@ def test_condensing_keeps_a_sum_exact():
 def test_a_step_that_fails_stops_every_thread():
     stage = Stage("failing", [], 1, list(np.ones((50, 1))), lambda task: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        Effort(3).sums(stage)
+        SolverContext(3).sums(stage)

@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from paretoq_engine.solvers import trimming
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance.points import points_of
-from paretoq_engine.solvers.effort import Effort
 from tests import oracles
 from tests.unit.tool_inputs import seeded
 
@@ -55,5 +55,7 @@ def test_by_crowding():
             return list(total.values())
 
         columns = list(np.array(points, float).T)
-        worth = trimming.Crowding(list(points_of(columns, Effort()).grid), [column / 60 for column in columns])
+        worth = trimming.CrowdingDistance(
+            list(points_of(columns, SolverContext()).grid), [column / 60 for column in columns]
+        )
         assert trimming.trim(worth, *choice, lambda _: None) == naive(distances, points, *choice), points

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from paretoq_engine.frontiers.watch.memory import Streak
+from paretoq_engine.frontiers.watch.state import Streak
 from paretoq_engine.frontiers.watch.streaks import chance_of
 from tests.nights import Suite, Watch, has_false_alarm, nights_to_find
 

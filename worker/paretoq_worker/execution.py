@@ -4,7 +4,7 @@ import logging
 import time
 from functools import partial
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_specs.errors import JobFailed, LimitExceeded, NoDatabase, ParetoqError, StoreUnavailable, WrongDatabase
 from paretoq_specs.models import RECOMPUTE_TOOL
@@ -15,13 +15,13 @@ from paretoq_worker.splitting import Splitter
 log = logging.getLogger(__name__)
 
 
-def execute(job: Claimed, stores: Stores, effort: Effort, splitter: Splitter | None = None) -> Outcome:
+def execute(job: Claimed, stores: Stores, context: SolverContext, splitter: Splitter | None = None) -> Outcome:
     """Raises `StoreUnavailable` if the job's data could not be read, which is no fault of the job's."""
     started = time.perf_counter()
     try:
         run = partial(handler_of(job), job, stores)
         # A recomputation reads a new snapshot whenever it starts, so its parts could be of different candidates.
-        outcome = splitter.outcome(job, effort, run) if splitter and job.tool != RECOMPUTE_TOOL else run(effort)
+        outcome = splitter.outcome(job, context, run) if splitter and job.tool != RECOMPUTE_TOOL else run(context)
     except (NoDatabase, WrongDatabase) as error:  # waiting would not help
         outcome = Outcome("no_database", error.detail)
     except StoreUnavailable:

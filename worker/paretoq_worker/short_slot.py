@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.keys import new_id
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_worker.execution import execute, timed_out
@@ -44,17 +44,17 @@ class ShortSlot(Slot):
 
     def serve(self) -> None:
         token = new_id()
-        effort = Effort()
+        context = SolverContext()
         claimed = self.claim(token, self._chunk)
         if not claimed:
             return
         started = time.monotonic()
-        done = list[tuple[Claimed, Outcome]]()
+        done: list[tuple[Claimed, Outcome]] = []
         try:
             for job in claimed:
                 try:
                     with _within_budget():
-                        outcome = execute(job, self.stores, effort)
+                        outcome = execute(job, self.stores, context)
                 except _NotShort:
                     log.info("moved to the long queue", extra={"job_id": job.id, "tool": job.tool})
                     self.persistently(partial(self.ledger.leases.promote, token, job.id))

@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_runtime.lifeline import follow_parent
 from paretoq_runtime.logs import configure_logging
@@ -42,7 +42,7 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
             pipe.send(round(min(float(done), 1.0), 6))
 
     stores = Stores(settings)
-    effort = Effort(settings.threads or 1, report, settings.memory_limit_bytes)
+    context = SolverContext(settings.threads or 1, report, settings.memory_limit_bytes)
     preload()
     if settings.precompile:
         from paretoq_engine.solvers.warmup import warm_up
@@ -59,13 +59,15 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
         limit_s = job.time_limit_s or settings.time_limit_s
         # A little before the slot would end this process.
         deadline = time.monotonic() + limit_s - job.ran_s - min(limit_s / 20, 10)
-        pipe.send(_outcome(job, stores, replace(effort, deadline=deadline, lasting=settings.precompile), splitter))
+        pipe.send(
+            _outcome(job, stores, replace(context, deadline=deadline, is_long_lived=settings.precompile), splitter)
+        )
 
 
-def _outcome(job: Claimed, stores: Stores, effort: Effort, splitter: Splitter) -> Outcome:
+def _outcome(job: Claimed, stores: Stores, context: SolverContext, splitter: Splitter) -> Outcome:
     while True:
         try:
-            return execute(job, stores, effort, splitter)
+            return execute(job, stores, context, splitter)
         except StoreUnavailable as error:
             log.warning("%s", error, extra={"job_id": job.job_id})
             time.sleep(0.5)

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.stages import Doubles, Stage, Task, Terms, advance, condensed, totals
 from paretoq_ledger.leases import EXPRESS_S, STALE, Claimed, Leases, Outcome, Part, Split
 from paretoq_runtime.packing import compress, unpack
@@ -26,7 +26,7 @@ _LATEST_SPLIT = 3
 # A stage that takes less is cheaper to repeat than to keep.
 _WORTH_KEEPING = 0.1
 
-Run = Callable[[Effort], Outcome]
+RunJob = Callable[[SolverContext], Outcome]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,27 +55,27 @@ class Splitter:
         self._express = express
         self._reached: list[_ReachedStage] = []
 
-    def outcome(self, job: Claimed, effort: Effort, run: Run) -> Outcome:
+    def outcome(self, job: Claimed, context: SolverContext, run: RunJob) -> Outcome:
         if job.part is None:
             self._reached = []
-            outcome = self._run_until(None, job, effort, run)
+            outcome = self._run_until(None, job, context, run)
             assert isinstance(outcome, Outcome)
             return outcome
 
         key, _ = _key_and_tasks(job.part)
         known = [each for each in self._reached if each.job == job.job_id and each.key == key]
         self._reached = [each for each in self._reached if each not in known][-1:]
-        reached = known[0] if known else self._run_until(key, job, effort, run)
+        reached = known[0] if known else self._run_until(key, job, context, run)
         if isinstance(reached, Outcome):
             return Outcome(STALE)
         self._reached.append(reached)
-        return _run_part(reached, job.part, job.parts_wanted, effort.threads, self._settings.part_s)
+        return _run_part(reached, job.part, job.parts_wanted, context.threads, self._settings.part_s)
 
-    def _run_until(self, key: str | None, job: Claimed, effort: Effort, run: Run) -> Outcome | _ReachedStage:
+    def _run_until(self, key: str | None, job: Claimed, context: SolverContext, run: RunJob) -> Outcome | _ReachedStage:
         """From the start until the job ends, splits, or comes to the stage with that key."""
         attempt = _Attempt(job, key, self._leases, self._express, self._settings)
         try:
-            return run(replace(effort, splitter=attempt.sums))
+            return run(replace(context, splitter=attempt.sums))
         except _Stopped as stop:
             return stop.result
 
@@ -91,28 +91,28 @@ class _Attempt:
         self._unsaved_terms: dict[str, list[Terms]] = {}
         self._unsaved_s = 0.0
 
-    def sums(self, stage: Stage, effort: Effort) -> Doubles:
+    def sums(self, stage: Stage, context: SolverContext) -> Doubles:
         """The solver calls this at each stage."""
         key = _key_of(stage) if self._job.stages else None  # hashing takes time, so only a split job does it
         if key is None or key not in self._job.stages:
-            return self._compute_or_split(stage, effort)
+            return self._compute_or_split(stage, context)
         if key == self._wanted_key:
-            start, end = effort.span
+            start, end = context.span
             raise _Stopped(_ReachedStage(self._job.job_id, key, stage, end - start))
         stored = self._leases.partial_sums(self._job.job_id, key)
         return totals((terms for packed in stored for terms in _unpacked_terms(packed)), stage.size)
 
-    def _compute_or_split(self, stage: Stage, effort: Effort) -> Doubles:
+    def _compute_or_split(self, stage: Stage, context: SolverContext) -> Doubles:
         began = time.monotonic()
         worth_keeping_s = _WORTH_KEEPING * self._part_s
 
         def go_on(done: float) -> bool:
-            effort.report(done)
+            context.report(done)
             stage_s = time.monotonic() - began
             left_s = stage_s * (1 - done) / max(done, 1e-9)
             return stage_s <= worth_keeping_s or not self._should_split(self._unsaved_s + stage_s, left_s)
 
-        terms, tasks_left = advance(stage, stage.tasks, effort.threads, go_on)
+        terms, tasks_left = advance(stage, stage.tasks, context.threads, go_on)
         stage_s = time.monotonic() - began
         if stage_s > worth_keeping_s:
             self._unsaved_terms[_key_of(stage)] = terms
@@ -120,7 +120,7 @@ class _Attempt:
         if not tasks_left:
             return totals(terms, stage.size)
 
-        start, end = effort.span
+        start, end = context.span
         split = Split(
             sums={key: _packed_terms(each) for key, each in self._unsaved_terms.items()},
             parts=_parts(_key_of(stage), tasks_left, self._job.parts_wanted),

@@ -18,7 +18,7 @@ from importlib.metadata import version
 import httpx
 
 from paretoq_ledger import Ledger
-from paretoq_ledger.deliveries import Attempt
+from paretoq_ledger.deliveries import DeliveryAttempt
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
 from paretoq_specs.times import milliseconds_of
@@ -58,7 +58,7 @@ class WebhookSender(threading.Thread):
             with suppress(TimeoutError):
                 await asyncio.wait_for(one_has_ended.wait(), _LOOK_EVERY_S)
 
-    async def _claim(self) -> list[Attempt]:
+    async def _claim(self) -> list[DeliveryAttempt]:
         timeout_s = self._settings.webhook_timeout_s + _MARGIN_S
         try:
             return await asyncio.to_thread(self._deliveries.claim, timeout_s, self._under_way.copy())
@@ -68,7 +68,7 @@ class WebhookSender(threading.Thread):
             log.exception("taking webhooks failed")
             return []
 
-    async def _deliver(self, attempt: Attempt) -> None:
+    async def _deliver(self, attempt: DeliveryAttempt) -> None:
         try:
             failure, asked_s = await self._send(attempt)
             if failure:
@@ -79,7 +79,7 @@ class WebhookSender(threading.Thread):
         finally:
             self._under_way -= Counter(attempt.counts_for)
 
-    async def _send(self, attempt: Attempt) -> tuple[str, float | None]:
+    async def _send(self, attempt: DeliveryAttempt) -> tuple[str, float | None]:
         """What went wrong, if anything, and the least time before another attempt. None asks for no other.
 
         Nothing that the receiver or the library says is kept, because either may repeat the URL.

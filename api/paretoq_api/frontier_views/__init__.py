@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from paretoq_frontiers import records
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_ledger import Ledger
 from paretoq_stores import Stores
 
@@ -19,7 +19,7 @@ Pieces = Generator[bytes, None, None]
 @dataclass(frozen=True)
 class Snapshot:
     connection: Connection
-    frontier: Frontier
+    frontier: FrontierRecord
     ledger: Ledger
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from paretoq_api.frontier_views import Snapshot, batched_list, json_list
 from paretoq_api.routes import cursor_of
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.frontiers.standing import sample, sides
+from paretoq_engine.frontiers.ranking import sample, sides
 from paretoq_frontiers import candidates, history
-from paretoq_frontiers.rankings import Ranking
+from paretoq_frontiers.rankings import StoredRanking
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 
@@ -25,7 +25,7 @@ def stored(snapshot: Snapshot) -> Iterator[bytes]:
 def candidate(snapshot: Snapshot, id: str, window: slice = slice(None)) -> Iterator[bytes]:
     """Its values as stored now, and its place in the latest generation. `window` is the part of each list to give."""
     frontier = snapshot.frontier
-    ranking = Ranking(snapshot.connection, frontier)
+    ranking = StoredRanking(snapshot.connection, frontier)
     position = ranking.position_of(id)
     line = candidates.lines_of(snapshot.connection, frontier, [id]).get(id)
     place = {"rank": None, "crowding": None}
@@ -60,13 +60,13 @@ def candidate_history(snapshot: Snapshot, id: str, after: int, limit: int) -> It
 
 
 def front(snapshot: Snapshot, rank: int) -> Iterator[bytes]:
-    ranking = Ranking(snapshot.connection, snapshot.frontier)
+    ranking = StoredRanking(snapshot.connection, snapshot.frontier)
     positions = np.flatnonzero(ranking.ranks == rank)
     return _ranked_list(ranking, [positions], len(positions))
 
 
-def standing(snapshot: Snapshot, limit: int, find: str = "") -> Iterator[bytes]:
-    ranking = Ranking(snapshot.connection, snapshot.frontier)
+def ranked_sample(snapshot: Snapshot, limit: int, find: str = "") -> Iterator[bytes]:
+    ranking = StoredRanking(snapshot.connection, snapshot.frontier)
     positions = np.arange(ranking.size)
     if find:
         wanted = find.lower()
@@ -80,7 +80,7 @@ def standing(snapshot: Snapshot, limit: int, find: str = "") -> Iterator[bytes]:
 
 
 def ranked_candidate(snapshot: Snapshot, id: str, window: slice) -> Iterator[bytes]:
-    ranking = Ranking(snapshot.connection, snapshot.frontier)
+    ranking = StoredRanking(snapshot.connection, snapshot.frontier)
     position = ranking.position_of(id)
     if position is None:
         raise NotFound(
@@ -99,9 +99,9 @@ def ranked_candidate(snapshot: Snapshot, id: str, window: slice) -> Iterator[byt
 
 
 def archive(snapshot: Snapshot) -> Iterator[bytes]:
-    yield b'{"candidates":%b}' % Ranking(snapshot.connection, snapshot.frontier).archive()
+    yield b'{"candidates":%b}' % StoredRanking(snapshot.connection, snapshot.frontier).archive()
 
 
-def _ranked_list(ranking: Ranking, groups: Sequence[Ints], total: int) -> Iterator[bytes]:
+def _ranked_list(ranking: StoredRanking, groups: Sequence[Ints], total: int) -> Iterator[bytes]:
     batches = chain.from_iterable(map(ranking.ranked_lines, groups))
     return batched_list(b'{"candidates":', batches, b',"total":%d}' % total)

@@ -6,7 +6,7 @@ from paretoq_api.frontier_views import Pieces, Snapshot, batched_list, json_list
 from paretoq_api.routes import cursor_of
 from paretoq_engine.frontiers import export
 from paretoq_frontiers import candidates, generations, history, records, watches
-from paretoq_frontiers.rankings import Ranking
+from paretoq_frontiers.rankings import StoredRanking
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.times import stamp
@@ -74,7 +74,7 @@ def generation(snapshot: Snapshot, number: int) -> Iterator[bytes]:
 def exported(snapshot: Snapshot) -> Iterator[bytes]:
     connection = snapshot.connection
     frontier = snapshot.frontier
-    ranking = Ranking(connection, frontier)
+    ranking = StoredRanking(connection, frontier)
     head = {"format": export.FORMAT, "version": export.VERSION, "name": frontier.name, "settings": frontier.settings}
     yield jsontext.dumps(head)[:-1]
     yield from batched_list(b',"candidates":', candidates.lines(connection, frontier))

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 from paretoq_engine.frontiers.candidates import Candidates
 from paretoq_engine.frontiers.settings import DEFAULT_CONFIDENCE, FrontierSettings, checked_settings
 from paretoq_frontiers import records
-from paretoq_frontiers.rankings import Ranking
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.rankings import StoredRanking
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_specs.errors import Conflict, quote
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_tables.for_frontiers.checks import check_options
@@ -16,13 +16,13 @@ from paretoq_tables.for_frontiers.units import unit_by_name
 
 
 def learn_from(
-    connection: Connection, frontier: Frontier, sent: Candidates, body: dict[str, Any], limits: Limits
-) -> Frontier:
+    connection: Connection, frontier: FrontierRecord, sent: Candidates, body: dict[str, Any], limits: Limits
+) -> FrontierRecord:
     """`frontier` is locked, and `body` is the request's, with any `units` and `reading` of its file."""
     if not sent:
         return frontier
     settings = FrontierSettings(frontier.settings)
-    is_first = not frontier.candidate_count and not Ranking(connection, frontier).size
+    is_first = not frontier.candidate_count and not StoredRanking(connection, frontier).size
     learnt: dict[str, Any] = {}
     units = _units(frontier.name, settings, body.get("units", {}), is_first)
     if units:

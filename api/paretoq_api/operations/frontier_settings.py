@@ -9,10 +9,10 @@ from paretoq_api.frontier_views import Snapshot, frontier_json
 from paretoq_api.operations import OperationContext
 from paretoq_api.operations.shipping import ship_now
 from paretoq_engine.frontiers.settings import LEARNT_SETTINGS, SETTINGS_SCHEMA, FrontierSettings, checked_settings
-from paretoq_engine.frontiers.watch.memory import Memory
+from paretoq_engine.frontiers.watch.state import WatchState
 from paretoq_frontiers import rankings, records, watches
-from paretoq_frontiers.rankings import Ranking
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.rankings import StoredRanking
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_specs.errors import Conflict, InvalidInput, pointer_to, quote, suggestion
 from paretoq_specs.frontier_names import check_name
 from paretoq_specs.large_json.lazy import fully_parsed
@@ -79,7 +79,7 @@ def ship(context: OperationContext, owner: str, body: Text, name: str) -> bytes:
         return _shown(context, connection, frontier)
 
 
-def _shown(context: OperationContext, connection: Connection, frontier: Frontier) -> bytes:
+def _shown(context: OperationContext, connection: Connection, frontier: FrontierRecord) -> bytes:
     return b"".join(frontier_json.shown(Snapshot(connection, frontier, context.ledger)))
 
 
@@ -146,11 +146,11 @@ def _webhooks(
 
 def _replace(
     connection: Connection,
-    frontier: Frontier,
+    frontier: FrontierRecord,
     settings: FrontierSettings,
     webhooks: Sequence[Subscription],
     now_ms: int,
-) -> Frontier:
+) -> FrontierRecord:
     document = settings.document
     if document["criteria"] != frontier.settings["criteria"]:
         frontier = _without_ranking(connection, frontier)
@@ -164,7 +164,7 @@ def _replace(
     return records.change(connection, frontier, settings=document, webhooks=webhooks, settings_revision=revision)
 
 
-def _with_what_was_learnt(document: Any, before: Frontier | None) -> Any:
+def _with_what_was_learnt(document: Any, before: FrontierRecord | None) -> Any:
     """Those settings describe the stored values, so a caller that has never heard of them must not take them away."""
     if before is None or not isinstance(document, dict):
         return document
@@ -173,11 +173,11 @@ def _with_what_was_learnt(document: Any, before: Frontier | None) -> Any:
     return {name: before.settings[name] for name in LEARNT_SETTINGS if name in before.settings} | document
 
 
-def _without_ranking(connection: Connection, frontier: Frontier) -> Frontier:
+def _without_ranking(connection: Connection, frontier: FrontierRecord) -> FrontierRecord:
     """For new criteria, which nothing that was measured by the old ones may outlast but the generations."""
-    has_source_rows = "source" in frontier.settings and Ranking(connection, frontier).size
+    has_source_rows = "source" in frontier.settings and StoredRanking(connection, frontier).size
     if frontier.candidate_count or has_source_rows:
         name = quote(frontier.name)
         raise Conflict(f"frontier {name} has candidates, so its criteria cannot change; make a new frontier")
-    growth = watches.replace(connection, frontier, Memory()) - rankings.clear(connection, frontier)
+    growth = watches.replace(connection, frontier, WatchState()) - rankings.clear(connection, frontier)
     return records.change(connection, frontier, growth, carry={})

@@ -11,7 +11,7 @@ from paretoq_engine.frontiers.candidates import Candidates, check_reach, checked
 from paretoq_engine.frontiers.export import checked_export
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_frontiers import candidates, contents, generations, receipts, records, runs
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_ledger.footprint import JOB_BYTES
 from paretoq_specs import jsontext
 from paretoq_specs.errors import Conflict, LimitExceeded, StoreUnavailable, quote
@@ -63,7 +63,7 @@ def _add(context: OperationContext, owner: str, body: Text, name: str, receipt: 
 
 
 def _store(
-    connection: Connection, frontier: Frontier, sent: Candidates, failed: dict[str, str], limits: Limits
+    connection: Connection, frontier: FrontierRecord, sent: Candidates, failed: dict[str, str], limits: Limits
 ) -> dict[str, Any]:
     """Stored candidates among `failed` keep their values, and are marked as stale for that reason."""
     count_before = frontier.candidate_count

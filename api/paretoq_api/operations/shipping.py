@@ -5,10 +5,10 @@ from typing import Any
 from sqlalchemy import Connection
 
 from paretoq_engine.frontiers.settings import FrontierSettings
-from paretoq_engine.frontiers.watch.memory import Baseline, Intervals
+from paretoq_engine.frontiers.watch.state import Baseline, Intervals
 from paretoq_frontiers import candidates, generations, records, watches
-from paretoq_frontiers.rankings import Ranking
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.rankings import StoredRanking
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.times import stamp
@@ -16,16 +16,16 @@ from paretoq_specs.times import stamp
 
 def ship_now(
     connection: Connection,
-    frontier: Frontier,
+    frontier: FrontierRecord,
     settings: FrontierSettings,
     now_ms: int,
     pointer: str,
     *,
     must_be_known: bool = False,
-) -> Frontier:
+) -> FrontierRecord:
     """`frontier` is locked. An id may be unknown only while there are no candidates, or a source has not been read."""
     id = settings.shipped
-    ranking = Ranking(connection, frontier)
+    ranking = StoredRanking(connection, frontier)
     candidate = None if id is None else _as_last_measured(connection, frontier, ranking, id)
     are_ids_known = ranking.size or (frontier.candidate_count and not settings.source)
     if id is not None and candidate is None and (are_ids_known or must_be_known):
@@ -40,7 +40,9 @@ def ship_now(
     return records.change(connection, frontier, growth, settings_revision=frontier.settings_revision + 1)
 
 
-def _as_last_measured(connection: Connection, frontier: Frontier, ranking: Ranking, id: str) -> dict[str, Any] | None:
+def _as_last_measured(
+    connection: Connection, frontier: FrontierRecord, ranking: StoredRanking, id: str
+) -> dict[str, Any] | None:
     """A row of the source lies over a stored one."""
     line = candidates.lines_of(connection, frontier, [id]).get(id)
     stored: dict[str, Any] | None = jsontext.loads(line) if line else None
@@ -50,7 +52,7 @@ def _as_last_measured(connection: Connection, frontier: Frontier, ranking: Ranki
     return stored
 
 
-def _ranked(ranking: Ranking, id: str) -> dict[str, Any] | None:
+def _ranked(ranking: StoredRanking, id: str) -> dict[str, Any] | None:
     position = ranking.position_of(id)
     if position is None:
         return None
@@ -59,7 +61,7 @@ def _ranked(ranking: Ranking, id: str) -> dict[str, Any] | None:
 
 
 def _intervals(
-    connection: Connection, frontier: Frontier, ranking: Ranking, candidate: dict[str, Any]
+    connection: Connection, frontier: FrontierRecord, ranking: StoredRanking, candidate: dict[str, Any]
 ) -> Intervals | None:
     """Those of the latest generation, if it judged these same values."""
     ranked = _ranked(ranking, candidate["id"])

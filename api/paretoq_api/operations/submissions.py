@@ -11,7 +11,7 @@ from typing import Any
 
 from paretoq_api.operations import OperationContext
 from paretoq_engine.exact.columns import Column
-from paretoq_engine.exact.tables import Outline
+from paretoq_engine.exact.tables import TableSummary
 from paretoq_engine.tools import check
 from paretoq_engine.tools.submission import Datasets
 from paretoq_ledger.admission import Idempotency
@@ -172,8 +172,8 @@ def _datasets(context: OperationContext, owner: str) -> Datasets:
     """A batch's jobs share the last few that were read. The cells of a large one are not read on a thread."""
 
     @lru_cache(_DATASETS_KEPT)
-    def find(id: str) -> Outline | None:
-        stored = context.ledger.datasets.outline(owner, id)
+    def find(id: str) -> TableSummary | None:
+        stored = context.ledger.datasets.summary(owner, id)
         if stored is None or stored.rows <= _THREAD_ROWS:
             return stored
 
@@ -181,7 +181,7 @@ def _datasets(context: OperationContext, owner: str) -> Datasets:
             context.require_process()
             return stored.columns
 
-        return Outline(stored.rows, stored.width, columns, stored.bounds)
+        return TableSummary(stored.rows, stored.width, columns, stored.bounds)
 
     return find
 

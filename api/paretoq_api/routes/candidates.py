@@ -115,7 +115,7 @@ async def get_standing(
     find: Annotated[str, Query(max_length=1000, description="Only those with this text in their id.")] = "",
 ) -> Response:
     """The latest generation's candidates with their ranks: the first front, then an even sample of the rest."""
-    return await view(request, name, candidate_json.standing, limit, find)
+    return await view(request, name, candidate_json.ranked_sample, limit, find)
 
 
 # The id is no part of the path, where a browser would read "." and ".." as folders.

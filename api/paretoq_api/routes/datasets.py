@@ -26,10 +26,10 @@ async def upload_dataset(request: Request) -> Response:
 @router.get("/{id}", response_model=Dataset)
 async def get_dataset(request: Request, id: str) -> Response:
     backend = backend_of(request)
-    outline = await backend.call(backend.ledger.datasets.outline, owner_of(request), id)
-    if outline is None:
+    summary = await backend.call(backend.ledger.datasets.summary, owner_of(request), id)
+    if summary is None:
         raise NotFound(f"there is no data set {quote(id)}; upload it again")
-    return answer({"id": id, "rows": outline.rows, "columns": outline.width})
+    return answer({"id": id, "rows": summary.rows, "columns": summary.width})
 
 
 @router.delete("/{id}", status_code=204, openapi_extra=KEYED)

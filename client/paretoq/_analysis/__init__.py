@@ -1,4 +1,8 @@
-"""The functions that take data and return a typed result.
+"""The functions that take data and return a typed result. Each has its own module, and takes the same steps.
 
-A question takes one way: data, `problems.load`, a tool's input, `running.Runner`, and a result in the caller's terms.
+1. Read: `loading.load` turns the data into a `Problem`.
+2. Request: the function turns its arguments into a tool's input.
+3. Solve: `solving.solve_groups` has a `Runner` run the tool, here or through a service.
+4. Result: the function builds its `Result` from what was solved.
+5. Display: a result describes itself as blocks, which `paretoq._display` shows.
 """

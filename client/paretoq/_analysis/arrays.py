@@ -50,20 +50,20 @@ class ArrayProblem(Problem):
         return None if block is None else cls(block, places, signs, read)
 
     @cached_property
-    def _whole(self) -> Problem:
+    def _as_table(self) -> Problem:
         return self._read(self.data)
 
     @property
     def rows(self) -> Selection:
-        return self._whole.rows
+        return self._as_table.rows
 
     @property
     def how(self) -> ReadOptions:
-        return self._whole.how
+        return self._as_table.how
 
     @property
     def warnings(self) -> list[str]:
-        return self._whole.warnings
+        return self._as_table.warnings
 
     @property
     def set_column(self) -> None:
@@ -83,7 +83,8 @@ class ArrayProblem(Problem):
 
     def per_criterion(self, values: PerCriterion, argument: str) -> list[Cell] | dict[str, Cell] | None:
         cells: Any = values.tolist() if isinstance(values, np.ndarray) and values.dtype == np.float64 else values
-        cells = [cells] * len(self.signs) if type(cells) in (int, float) else cells
+        if type(cells) in (int, float):
+            cells = [cells] * len(self.signs)
         if self.ordered and are_doubles(cells, len(self.signs)):
             return list(cells)
         return super().per_criterion(values, argument)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paretoq._analysis.running import Runner
+from paretoq._analysis.running import Runner, ToolVersion
 from paretoq._analysis.whole_numbers import Grid, grid_of
 from paretoq._display.phrases import amount
 from paretoq_engine.tools.numbering import plain
@@ -18,7 +18,7 @@ from paretoq_specs.errors import JobFailed, quote
 from paretoq_tables.shaping.selection import Selection
 
 _PLAIN = "knapsack-01-solve"
-_GROUPED = "knapsack-choice-solve"
+_GROUPED = "knapsack-choice-solve", "1.0.0"
 
 
 class Taken(NamedTuple):
@@ -86,11 +86,11 @@ class Budget:
         weights = self.weights
         values = self.values
         taken = (best or self.lightest).positions
-        room = self._room(weights.high)
+        capacity = self._capacity_in_units(weights.high)
         # A set that is worth more is no further away than the lightest gain from changing one row.
         reach = sum(weights.high[at] for at in taken) + (min(self._upgrades(taken), default=0) if best else 0)
-        document = self._grouped(weights.high, values.low, max(room, reach)) | {"curve": True}
-        found = plain(self.runner.run(_GROUPED, "1.0.0", document)["curve"])
+        document = self._grouped(weights.high, values.low, max(capacity, reach)) | {"curve": True}
+        found = plain(self.runner.run(_GROUPED, document)["curve"])
         points = [Point(each["weight"] * weights.unit, each["value"] * values.unit) for each in found]
         within = [point for point in points if point.weight <= self.capacity]
         # On a grid, a point may gain no more than its rounding.
@@ -119,11 +119,11 @@ class Budget:
 
         return Taken(ordered, total(self.weights, 0), total(self.values, -1))
 
-    def _room(self, weights: Sequence[int]) -> int:
-        """Whole weights cannot use a fraction of a unit, nor more room than they need together."""
+    def _capacity_in_units(self, weights: Sequence[int]) -> int:
+        """Whole weights cannot use a fraction of a unit, nor more than they need together."""
         return min(self.capacity // self.weights.unit, sum(weights))
 
-    def _grouped(self, weights: Sequence[int], values: Sequence[int], room: int) -> dict[str, Any]:
+    def _grouped(self, weights: Sequence[int], values: Sequence[int], capacity: int) -> dict[str, Any]:
         groups = [
             {
                 "items": [{"weight": weights[at], "value": values[at]} for at in group],
@@ -131,28 +131,29 @@ class Budget:
             }
             for group in self.groups or ([at] for at in range(len(weights)))
         ]
-        return {"groups": groups, "capacity": room}
+        return {"groups": groups, "capacity": capacity}
 
-    def _plain(self, weights: Sequence[int], values: Sequence[int]) -> tuple[str, dict[str, Any]]:
+    def _plain(self, weights: Sequence[int], values: Sequence[int]) -> tuple[ToolVersion, dict[str, Any]]:
         small = manifest(_PLAIN, "1.0.0")["limits"]
-        room = self._room(weights)
+        capacity = self._capacity_in_units(weights)
         items = [{"weight": weight, "value": value} for weight, value in zip(weights, values, strict=True)]
+        document: dict[str, Any] = {"items": items, "capacity": capacity}
         if (
             len(weights) <= small["max_items"]
-            and max([room, *weights]) <= small["max_capacity"]
-            and len(weights) * (room + 1) <= small["max_work_units"]
+            and max([capacity, *weights]) <= small["max_capacity"]
+            and len(weights) * (capacity + 1) <= small["max_work_units"]
             and max(map(abs, values), default=0) <= small["max_abs_item_value"]
         ):
-            return "1.0.0", {"items": items, "capacity": room}
-        return "2.0.0", {"items": items, "capacity": room} | (
-            {"tie_break": "lexicographic"} if self.lexicographic else {}
-        )
+            return (_PLAIN, "1.0.0"), document
+        if self.lexicographic:
+            document["tie_break"] = "lexicographic"
+        return (_PLAIN, "2.0.0"), document
 
     def _solved(self, weights: Sequence[int], values: Sequence[int]) -> Taken | None:
         try:
             if self.groups is None:
-                return self._taken_in(self.runner.run(_PLAIN, *self._plain(weights, values)))
-            output = self.runner.run(_GROUPED, "1.0.0", self._grouped(weights, values, self._room(weights)))
+                return self._taken_in(self.runner.run(*self._plain(weights, values)))
+            output = self.runner.run(_GROUPED, self._grouped(weights, values, self._capacity_in_units(weights)))
         except JobFailed as error:
             raise self._restated(error) from None
         return self._taken_in(output) if output["feasible"] else None

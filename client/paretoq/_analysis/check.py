@@ -62,7 +62,8 @@ def check(
         problems = [read(data, needs_cases=True, is_gate=True, compared=[str(baseline), str(challenger)])]
         pairs = named_pairs(problems[0], str(baseline), str(challenger))
     else:
-        tables = list(data) if not challenger_data and are_files(data) and not is_file(data) else tables
+        if not challenger_data and are_files(data) and not is_file(data):
+            tables = list(data)
         if len(tables) != 2 or baseline is not None or challenger is not None:
             ids = f"{option('baseline')} and {option('challenger')}"
             raise InvalidInput(f"give the baseline's table and the challenger's, or name the two in one with {ids}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from paretoq._analysis.arguments import (
     Columns,
@@ -17,10 +17,12 @@ from paretoq._analysis.arguments import (
 )
 from paretoq._analysis.judging import judge_all
 from paretoq._analysis.loading import load
-from paretoq._analysis.noisy_picks import NoisyPick, pick_under_noise
+from paretoq._analysis.noisy_picks import CHOOSE_TOOL, NoisyPick, pick_under_noise
+from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
-from paretoq._analysis.results import Answer, JudgedResult
+from paretoq._analysis.row_results import JudgedResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.solving import Answer, Solved, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import (
     amount,
@@ -79,44 +81,47 @@ def choose(
     if safe_bounds and (confidence is None or (at_least is None and at_most is None)):
         needs = f"{option('confidence')}, and {option('at_least')} or {option('at_most')}"
         raise InvalidInput(f"{option('safe_bounds', True)} holds intervals to bounds, so it needs {needs}")
-    whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
+    problem = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
     runner = Runner(client, options.get("on_progress"))
     constraints = [
-        {"criterion": (at := whole.criterion(name, argument)), end: whole.number(bound, at, argument)}
-        for argument, end, bounds in (("at_least", "min", at_least), ("at_most", "max", at_most))
-        for name, bound in assignments(bounds, argument)
+        *_constraints(problem, at_least, "at_least", "min"),
+        *_constraints(problem, at_most, "at_most", "max"),
     ]
     by_importance = order.split(",") if isinstance(order, str) else names_of(order)
     asked = given(
         constraints=constraints or None,
         method=method,
-        weights=whole.per_criterion(weights, "weights"),
-        order=[whole.criterion(name, "order") for name in by_importance] or None,
-        reference=whole.per_criterion(reference, "reference"),
+        weights=problem.per_criterion(weights, "weights"),
+        order=[problem.criterion(name, "order") for name in by_importance] or None,
+        reference=problem.per_criterion(reference, "reference"),
         count=plain_number(count),
     )
-    if confidence is None or not len(whole.rows):
-        result = ChooseResult._solve(runner, whole, group_by, **asked)
-    else:
-        parts = whole.groups(column_of(group_by))
-        picks = [
-            pick_under_noise(runner, each, len(parts), asked, safe_bounds)
-            for each in judge_all(runner, parts, confidence)
-        ]
-        result = ChooseResult(whole, [each.answer for each in picks], column_of(group_by))
-        result._judged = [each.judged for each in picks]
-        result._picks = picks
-    result._count = count
-    return result
+    if confidence is None or not len(problem.rows):
+        return ChooseResult(solve_groups(runner, CHOOSE_TOOL, problem, group_by, **asked), count)
+
+    column = column_of(group_by)
+    parts = problem.groups(column)
+    judged = judge_all(runner, parts, confidence)
+    picks = [pick_under_noise(runner, each, len(parts), asked, safe_bounds) for each in judged]
+    return ChooseResult(Solved(problem, [each.answer for each in picks], column, judged), count, picks)
+
+
+def _constraints(problem: Problem, bounds: Limit, argument: str, end: str) -> Iterator[dict[str, Any]]:
+    for name, bound in assignments(bounds, argument):
+        at = problem.criterion(name, argument)
+        yield {"criterion": at, end: problem.number(bound, at, argument)}
 
 
 class ChooseResult(JudgedResult):
     """`indices` are the rows chosen, the first choice first. There are none if no row meets the bounds."""
 
-    _TOOL = "candidates-choose", "1.0.0"
+    _TOOL = CHOOSE_TOOL
     _ANSWER = "the pick is"
-    _count = 1
-    _picks: Sequence[NoisyPick] = ()
+
+    def __init__(self, solved: Solved, count: int, picks: Sequence[NoisyPick] = ()) -> None:
+        super().__init__(solved)
+        self._count = count
+        self._picks = picks
 
     @property
     def method(self) -> str:
@@ -143,12 +148,19 @@ class ChooseResult(JudgedResult):
     def _positions(self, answer: Answer) -> list[int]:
         return list(answer.output["selected_indices"])
 
+    def _of_group(self, name: str) -> Self:
+        picks = [each for each in self._picks if each.answer.part.group == name]
+        return type(self)(self._solved.only(name), self._count, picks)
+
     def _added(self) -> dict[str, list[Any]]:
         return {"choice": [place + 1 for each in self._answers for place in range(len(self._positions(each)))]}
 
     def _blocks(self) -> Iterator[Block]:
         for answer in self._answers:
-            yield from self._choices(answer) if answer.output["choices"] else [self._misses(answer)]
+            if answer.output["choices"]:
+                yield from self._choices(answer)
+            else:
+                yield self._misses(answer)
         yield from self._verdict_blocks()
         for each in self._picks:
             yield from (self._titled(text, each.answer.part) for text in each.remarks())
@@ -200,8 +212,8 @@ class ChooseResult(JudgedResult):
         if len(twins) == len(tied):
             yield f"That was a tie: {listed(tied)} and {picks} are equal on every criterion, so the first row was taken"
         else:
-            mend = f"{option('weights')} or {option('order')} would settle it"
-            yield f"That was a tie: by {output['method']}, {picks} rates no higher than {listed(tied)}. {mend}"
+            advice = f"{option('weights')} or {option('order')} would settle it"
+            yield f"That was a tie: by {output['method']}, {picks} rates no higher than {listed(tied)}. {advice}"
 
     def _misses(self, answer: Answer) -> Block:
         misses = answer.output["nearest_misses"]

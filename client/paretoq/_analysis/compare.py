@@ -22,7 +22,7 @@ from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
 from paretoq._analysis.reading_arguments import DOUBTS
-from paretoq._analysis.results import Export, Result
+from paretoq._analysis.results import ExportedTable, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import amount, as_json_by, counted, listed_briefly, point_of
@@ -71,23 +71,24 @@ def compare(
     >>> compare({"old": [[1, 5], [5, 1]], "new": [[1, 5], [3, 3], [5, 1]]}, reference=6).best
     'new'
     """
-    tables = _tables([data, *others] if others else data, notes := list[str]())
-    sets = dict[str, Problem]()
-    problems = list[Problem]()
+    notes: list[str] = []
+    tables = _tables([data, *others] if others else data, notes)
+    sets: dict[str, Problem] = {}
+    problems: list[Problem] = []
     several = len(tables) > 1 or reference_set is not None
     scales = Scales()
     for label, table in tables:
-        whole = load(table, maximize, minimize, id, where, options, group_by=group_by, base_units=several)
-        problems.append(whole)
-        scales.add(whole.rows, label or whole.rows.sheet.label)
-        column = column_of(group_by) or (None if union else whole.rows.sheet.set_column)
-        _add_sets(sets, whole, label or whole.rows.sheet.label, column, len(tables) > 1)
-    problems[0].warnings.extend(notes)
+        problem = load(table, maximize, minimize, id, where, options, group_by=group_by, base_units=several)
+        problems.append(problem)
+        scales.add(problem.rows, label or problem.rows.sheet.label)
+        column = column_of(group_by) or (None if union else problem.rows.sheet.set_column)
+        _add_sets(sets, problem, label or problem.rows.sheet.label, column, len(tables) > 1)
+
     target = None if reference_set is None else _reference_set(reference_set, problems[0], maximize, minimize, options)
     if target:
         scales.add(target.rows, "the reference set")
-    for clash in scales.clashes():
-        raise InvalidInput(clash)
+        notes += target.warnings
+    scales.check()
     if len(sets) < 2 and not target:
         raise InvalidInput(
             f"there is only one set to compare; give a second, or split this one with {option('group_by')}"
@@ -99,9 +100,8 @@ def compare(
         reference_set=target and list(map(target.rows.cells, range(len(target.rows)))),
         margin=None if margin is None else number_of(margin, "margin"),
     )
-    return CompareResult(
-        problems, sets, Runner(client, options.get("on_progress")).run("fronts-compare", "1.0.0", document)
-    )
+    output = Runner(client, options.get("on_progress")).run(("fronts-compare", "1.0.0"), document)
+    return CompareResult(problems, sets, output, notes)
 
 
 def _reference_set(data: Any, like: Problem, maximize: Columns, minimize: Columns, options: Options) -> Problem:
@@ -125,9 +125,9 @@ def _reference_set(data: Any, like: Problem, maximize: Columns, minimize: Column
         raise InvalidInput(f"{option('reference_set')}: {gap.fact}; give it a value, or take the row out") from None
     if not len(target.rows) or len(target.signs) != len(like.signs):
         shape = f"{counted(len(target.rows), 'row')} and {counted(len(target.signs), 'column')}"
-        mend = f"give at least one row, with {counted(len(like.signs), 'column')}"
-        raise InvalidInput(f"{option('reference_set')}: it has {shape}; {mend}")
-    like.warnings.extend(target.warnings)
+        advice = f"give at least one row, with {counted(len(like.signs), 'column')}"
+        raise InvalidInput(f"{option('reference_set')}: it has {shape}; {advice}")
+
     return target
 
 
@@ -150,15 +150,17 @@ def _is_table(data: Any) -> bool:
     return is_file(data) or len(getattr(data, "shape", ())) == 2
 
 
-def _add_sets(sets: dict[str, Problem], whole: Problem, label: str, column: str | None, several: bool) -> None:
-    if not len(whole.rows):
-        raise whole.refusal(f"{label} has no rows that count; leave it out or loosen {option('where')}")
-    width = len(next(iter(sets.values()), whole).signs)
-    if len(whole.signs) != width:
-        mend = f"name the criteria with {option('minimize')} and {option('maximize')}"
-        raise InvalidInput(f"{label} has {len(whole.signs)} columns, not {width}; {mend}")
-    for part in whole.groups(column):
-        name = label if part.group is None else f"{label}: {part.group}" if several else part.group or "(empty)"
+def _add_sets(sets: dict[str, Problem], problem: Problem, label: str, column: str | None, several: bool) -> None:
+    if not len(problem.rows):
+        raise problem.refusal(f"{label} has no rows that count; leave it out or loosen {option('where')}")
+    width = len(next(iter(sets.values()), problem).signs)
+    if len(problem.signs) != width:
+        advice = f"name the criteria with {option('minimize')} and {option('maximize')}"
+        raise InvalidInput(f"{label} has {len(problem.signs)} columns, not {width}; {advice}")
+    for part in problem.groups(column):
+        name = label
+        if part.group is not None:
+            name = f"{label}: {part.group}" if several else part.group or "(empty)"
         name = name[-200:]
         if name in sets:
             raise InvalidInput(f"the set {quote(name)} is given twice; give each once")
@@ -168,14 +170,12 @@ def _add_sets(sets: dict[str, Problem], whole: Problem, label: str, column: str 
 class CompareResult(Result):
     """`indices` are the best set's rows, in its own table. With several tables, `skipped` names each row's."""
 
-    def __init__(self, problems: Sequence[Problem], sets: Mapping[str, Problem], output: Output) -> None:
-        super().__init__(problems)
+    def __init__(
+        self, problems: Sequence[Problem], sets: Mapping[str, Problem], output: Output, further_warnings: Sequence[str]
+    ) -> None:
+        super().__init__(problems, further_warnings)
         self._sets = sets
         self._output = output
-        if len(problems) > 1:
-            self.skipped = [
-                {**each, "table": at} for at, problem in enumerate(problems) for each in problem.rows.skipped
-            ]
 
     @property
     def sets(self) -> list[dict[str, Any]]:
@@ -202,7 +202,7 @@ class CompareResult(Result):
         volumes = [f"{quote(each['name'])} {amount(each['hypervolume'], 12)}" for each in self.sets]
         return Decision(self.sets, f"the volumes are {listed_briefly(volumes)}")
 
-    def _export(self, typed: bool) -> Export:
+    def _export(self, typed: bool) -> ExportedTable:
         names = ["rank", "name", *_INDICATORS]
         return names, ([each[name] for name in names] for each in self.sets)
 

@@ -16,7 +16,7 @@ from paretoq._analysis.arguments import (
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
 from paretoq._analysis.reading_arguments import read_options
-from paretoq._analysis.results import Export, Result
+from paretoq._analysis.results import ExportedTable, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import amount, counted, listed_briefly
@@ -58,7 +58,8 @@ def evaluate(
     for name in ("case", "cluster", "derive"):
         if getattr(how, name):
             raise InvalidInput(f"evaluate reduces runs in its own way; leave out {option(name)}")
-    read = read_evaluation(data, how := replace(how, id=how.id or how.candidate))
+    how = replace(how, id=how.id or how.candidate)
+    read = read_evaluation(data, how)
     if read.rows is None and (how.id or how.where or how.on):
         raise InvalidInput(
             f"{option('id')}, {option('where')} and {option('join')} are for a table of runs; leave them out"
@@ -68,16 +69,17 @@ def evaluate(
     if not read.input["candidates"] and read.warnings:
         raise InvalidInput(f"no candidate counts, so there is no answer: {read.warnings[0]}")
     document = plain_input(read.input) | given(cost_per_1k_tokens=how.cost_per_1k_tokens, weights=shares)
-    for candidate in () if "cost_per_1k_tokens" in document else document["candidates"]:
-        if "cost_per_1k_tokens" not in candidate:
+    for candidate in document["candidates"]:
+        if "cost_per_1k_tokens" not in candidate and "cost_per_1k_tokens" not in document:
             raise InvalidInput(
                 f"candidate {quote(candidate['id'])} has no known price; give one with {option('cost_per_1k_tokens')}"
             )
-    output = Runner(client, options.get("on_progress")).run("objectives-evaluate", "1.0.0", document)
+    output = Runner(client, options.get("on_progress")).run(("objectives-evaluate", "1.0.0"), document)
     for candidate in output["candidates"]:
         if candidate["id"] in read.paid:
             candidate["total_cost"] = figure(exact(candidate["total_cost"]) * read.paid[candidate["id"]])
-    return EvaluateResult([] if read.rows is None else [Problem(data, read.rows, [], how, [])], output, read.warnings)
+    problems = [] if read.rows is None else [Problem(data, read.rows, [], how, list(read.warnings))]
+    return EvaluateResult(problems, output, read.warnings)
 
 
 class EvaluateResult(Result):
@@ -96,10 +98,11 @@ class EvaluateResult(Result):
 
     @property
     def indices(self) -> list[int]:
-        for rows in (problem.rows for problem in self._problems):
-            firsts = [int(rows.indices[positions[0]]) for positions in rows.groups(rows.id_column or "").values()]
-            return [firsts[at] for at in self._order]
-        return list(self._order)
+        if not self._problems:
+            return list(self._order)
+        rows = self._problems[0].rows
+        firsts = [int(rows.indices[positions[0]]) for positions in rows.groups(rows.id_column or "").values()]
+        return [firsts[at] for at in self._order]
 
     @property
     def ids(self) -> list[str]:
@@ -112,7 +115,7 @@ class EvaluateResult(Result):
         fitness = [f"{quote(each['id'])} {amount(each['fitness'])}" for each in self.candidates]
         return Decision(self.candidates, f"the fitness is {listed_briefly(fitness)}")
 
-    def _export(self, typed: bool) -> Export:
+    def _export(self, typed: bool) -> ExportedTable:
         ranked = self.candidates
         lines = [[each["id"], *each["objectives"].values(), each["fitness"], each["total_cost"]] for each in ranked]
         return ["id", *(ranked[0]["objectives"] if ranked else ()), "fitness", "total_cost"], lines

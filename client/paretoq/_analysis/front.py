@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from paretoq._analysis.judging import judge_all
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
-from paretoq._analysis.results import Answer, Export, JudgedResult
+from paretoq._analysis.results import ExportedTable
+from paretoq._analysis.row_results import JudgedResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.solving import Answer, Solved, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, lead, line_of, name_of
 from paretoq_engine.exact.columns import Ints
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from paretoq._client import Client
 
 _EXCLUDED_SHOWN = 10
+_TOOL = "pareto-front-find", "2.0.0"
 
 
 @question
@@ -58,28 +62,29 @@ def front(
     >>> front(runs, maximize=["score"], minimize=["cost"]).ids
     ['a']
     """
-    whole = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
-    noise = whole.per_criterion(epsilon, "epsilon")
-    asked = _indices_named(whole, names_of(explain))
+    problem = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
+
+    noise = problem.per_criterion(epsilon, "epsilon")
+    explained = _indices_named(problem, names_of(explain))
     if confidence is not None:
-        whole.epsilon_under_noise(epsilon)
+        problem.epsilon_under_noise(epsilon)  # which refuses one that would pass anything
+    # An array in this process is often asked for its front alone, so its witnesses wait until they are wanted.
+    can_wait = problem.every_row_counts and client is None
+    needs_witnesses_now = bool(noise or (witnesses and not can_wait))
+
     runner = Runner(client, options.get("on_progress"))
-    # For an array in this process, witnesses are found when they are first asked for.
-    later = whole.every_row_counts and client is None
-    result = FrontResult._solve(
-        runner, whole, group_by, epsilon=noise, witnesses=bool(noise or (witnesses and not later))
-    )
-    result._asked = asked
-    result._owes_witnesses = bool(witnesses and later)
+    solved = solve_groups(runner, _TOOL, problem, group_by, epsilon=noise, witnesses=needs_witnesses_now)
     if confidence is not None:
-        result._judged = judge_all(runner, [each.part for each in result._answers], confidence, epsilon=noise)
-    return result
+        parts = [each.part for each in solved.answers]
+        solved = replace(solved, judged=judge_all(runner, parts, confidence, epsilon=noise))
+    return FrontResult(solved, explained, lists_excluded=bool(noise or witnesses))
 
 
-def _indices_named(whole: Problem, names: list[str]) -> list[int]:
+def _indices_named(problem: Problem, names: list[str]) -> list[int]:
     if not names:
         return []
-    ids = whole.rows.ids_at(indices := whole.rows.indices.tolist())
+    indices = problem.rows.indices.tolist()
+    ids = problem.rows.ids_at(indices)
     for name in names:
         if name not in ids:
             raise InvalidInput(
@@ -88,12 +93,32 @@ def _indices_named(whole: Problem, names: list[str]) -> list[int]:
     return [index for index, name in zip(indices, ids, strict=True) if name in names]
 
 
+class _Excluded(NamedTuple):
+    """Positions in a group: the rows off its front, ascending, and for each the first row that beats it."""
+
+    rows: Ints
+    beaten_by: Ints
+
+
+def _excluded_of(answer: Answer) -> _Excluded:
+    """If the tool was not asked for them, it is asked now."""
+    output = answer.output if "excluded" in answer.output else Runner(None).run(_TOOL, answer.part.input())
+    entries = output["excluded"]
+    if isinstance(entries, Records):
+        return _Excluded(entries.fields["index"], entries.fields["dominated_by"])
+    rows = np.array([each["index"] for each in entries], np.intp)
+    return _Excluded(rows, np.array([each["dominated_by"] for each in entries], np.intp))
+
+
 class FrontResult(JudgedResult):
     """`indices` are the rows on the front, ascending."""
 
-    _TOOL = "pareto-front-find", "2.0.0"
-    _asked: Sequence[int] = ()
-    _owes_witnesses = False
+    _TOOL = _TOOL
+
+    def __init__(self, solved: Solved, explained: Sequence[int] = (), *, lists_excluded: bool) -> None:
+        super().__init__(solved)
+        self._explained = explained
+        self._lists_excluded = lists_excluded
 
     @cached_property
     def indices(self) -> list[int]:
@@ -102,82 +127,73 @@ class FrontResult(JudgedResult):
     @cached_property
     def beaten_by(self) -> dict[int, int]:
         """For each excluded row's index, that of the first row to beat it."""
-        pairs = ((each.part.rows.indices, self._excluded(each)) for each in self._answers)
-        return dict(sorted(pair for indices, both in pairs for pair in indices[np.column_stack(both)].tolist()))
+        pairs = []
+        for answer, excluded in zip(self._answers, self._excluded, strict=True):
+            pairs += answer.part.rows.indices[np.column_stack(excluded)].tolist()
+        return dict(sorted(pairs))
 
     def to_dict(self) -> dict[str, Any]:
-        members = list[dict[str, Any]]()
-        excluded = list[dict[str, Any]]()
-        for answer in self._answers:
-            if self._owes_witnesses:
-                self._excluded(answer)
-            rows = answer.part.rows
-            tag = given(group=answer.part.group)
-            told = self._told(answer)
-            members += [
-                {
-                    "index": index,
-                    "id": rows.id_of(at),
-                    "values": dict(zip(rows.names, rows.cells(at), strict=True)),
-                    **tag,
-                }
-                for at, index in zip(self._positions(answer), told["nondominated_indices"], strict=True)
-            ]
-            entries = told.get("excluded", ())
-            ids = rows.ids_at([entry["index"] for entry in entries])
-            excluded += [
-                {"index": entry["index"], "id": name, **entry, **tag} for entry, name in zip(entries, ids, strict=True)
-            ]
-        for entries in (members, excluded):
-            entries.sort(key=itemgetter("index"))
-        witnessed = all("excluded" in each.output for each in self._answers)
-        told = given(excluded=excluded if witnessed else None, skipped=self.skipped)
-        return {"front": members, **told, **self._context()}
+        by_index = itemgetter("index")
+        answer: dict[str, Any] = {"front": sorted(self._member_entries(), key=by_index)}
+        if self._lists_excluded:
+            answer["excluded"] = sorted(self._excluded_entries(), key=by_index)
+        return answer | {"skipped": self.skipped} | self._about_the_table()
+
+    @cached_property
+    def _excluded(self) -> list[_Excluded]:
+        """For each group."""
+        return list(map(_excluded_of, self._answers))
 
     def _positions(self, answer: Answer) -> Ints:
         return np.asarray(answer.output["nondominated_indices"], np.intp)
 
-    def _excluded(self, answer: Answer) -> tuple[Ints, Ints]:
-        """The excluded rows of a group, and for each the first row that beats it."""
-        if "excluded" not in answer.output:
-            answer.output.update(Runner(None).run(*self._TOOL, answer.part.input()))
-        found = answer.output["excluded"]
-        if not isinstance(found, Records):
-            found = Records(
-                {name: np.array([each[name] for each in found], np.intp) for name in ("index", "dominated_by")}
-            )
-            answer.output["excluded"] = found
-        return found.fields["index"], found.fields["dominated_by"]
+    def _of_group(self, name: str) -> Self:
+        return type(self)(self._solved.only(name), lists_excluded=self._lists_excluded)
 
-    def _export(self, typed: bool) -> Export:
-        if not self._judged:
+    def _member_entries(self) -> Iterator[dict[str, Any]]:
+        for answer in self._answers:
+            rows = answer.part.rows
+            group = given(group=answer.part.group)
+            for at in self._positions(answer):
+                values = dict(zip(rows.names, rows.cells(at), strict=True))
+                yield {"index": int(rows.indices[at]), "id": rows.id_of(at), "values": values, **group}
+
+    def _excluded_entries(self) -> Iterator[dict[str, Any]]:
+        for answer, excluded in zip(self._answers, self._excluded, strict=True):
+            rows = answer.part.rows
+            group = given(group=answer.part.group)
+            indices = rows.indices[excluded.rows].tolist()
+            winners = rows.indices[excluded.beaten_by].tolist()
+            for index, id, winner in zip(indices, rows.ids_at(indices), winners, strict=True):
+                yield {"index": index, "id": id, "dominated_by": winner, **group}
+
+    def _export(self, typed: bool) -> ExportedTable:
+        if not self._solved.judged:
             return self._rows_with(["status", "beaten_by", "reason"], self._statuses(), typed)
-        ends = [f"{name} {end}" for name in self._whole.rows.names for end in ("low", "high")]
-        lines = (
-            (index, [entry["verdict"], entry["beaten_by"], entry.get("reason"), *chain(*entry["intervals"])])
-            for each in self._judged
-            for index, entry in zip(each.part.rows.indices.tolist(), each.candidates, strict=True)
-        )
-        return self._rows_with(["verdict", "beaten_by", "reason", *ends], lines, typed)
+        ends = [f"{name} {end}" for name in self._problem.rows.names for end in ("low", "high")]
+        return self._rows_with(["verdict", "beaten_by", "reason", *ends], self._verdict_lines(), typed)
+
+    def _verdict_lines(self) -> Iterator[tuple[int, Sequence[Any]]]:
+        for judged in self._solved.judged:
+            for index, entry in zip(judged.part.rows.indices.tolist(), judged.candidates, strict=True):
+                yield index, [entry["verdict"], entry["beaten_by"], entry.get("reason"), *chain(*entry["intervals"])]
 
     def _statuses(self) -> Iterator[tuple[int, Sequence[Any]]]:
         for answer in self._answers:
-            yield from (
-                (index, ["front", None, None]) for index in answer.part.rows.indices[self._positions(answer)].tolist()
-            )
-        for answer in self._answers:
+            for index in answer.part.rows.indices[self._positions(answer)].tolist():
+                yield index, ["front", None, None]
+        for answer, excluded in zip(self._answers, self._excluded, strict=True):
             rows = answer.part.rows
-            for loser, winner in zip(*self._excluded(answer), strict=True):
+            for loser, winner in zip(*excluded, strict=True):
                 yield int(rows.indices[loser]), ["excluded", rows.id_of(winner), lead(rows, winner, loser)]
-        yield from (
-            (each["index"], ["skipped", None, each["reason"]])
-            for each in self.skipped
-            if self._whole.rows.reduced_from is None
-        )
+        if self._problem.rows.reduced_from is None:  # otherwise the skipped rows are cases, and these are candidates
+            for each in self.skipped:
+                yield each["index"], ["skipped", None, each["reason"]]
 
     def _blocks(self) -> Iterator[Block]:
-        for answer in self._answers if self._asked or not self._judged else ():
-            yield from self._blocks_of(answer)
+        if self._explained or not self._solved.judged:
+            for answer in self._answers:
+                yield from self._blocks_of(answer)
         yield from self._verdict_blocks()
 
     def _blocks_of(self, answer: Answer) -> Iterator[Block]:
@@ -187,20 +203,24 @@ class FrontResult(JudgedResult):
         best_first = members[np.lexsort([cells[members] for cells in reversed(costs)])].tolist()
         title = self._titled(f"{len(members):,} of {counted(len(rows), rows.noun)} on the front", answer.part)
         yield Listing(headers_of(rows), best_first, partial(line_of, rows), title)
-        asked = np.isin(rows.indices, self._asked)
-        for position in members[asked[members]].tolist():
-            yield f"{name_of(rows, position)} is on the front: no row beats it"
-        losers: Any = np.delete(np.arange(len(rows)), members)
 
-        def beaten(loser: int) -> list[str]:
-            if "excluded" in answer.output:
-                winner = self._excluded(answer)[1][losers.searchsorted(loser)]
+        is_explained = np.isin(rows.indices, self._explained)
+        for position in members[is_explained[members]].tolist():
+            yield f"{name_of(rows, position)} is on the front: no row beats it"
+
+        losers: Any = np.delete(np.arange(len(rows)), members)
+        winners = _excluded_of(answer).beaten_by if "excluded" in answer.output else None
+
+        def line(loser: int) -> list[str]:
+            if winners is None:  # only a few rows are shown, so this is quicker than asking the tool about all
+                dominators, _ = above_and_below(costs, loser)
+                winner = dominators[0]
             else:
-                winner = above_and_below(costs, loser)[0][0]
+                winner = winners[losers.searchsorted(loser)]
             return [name_of(rows, loser), name_of(rows, winner), lead(rows, winner, loser)]
 
-        shown = losers[asked[losers]] if self._asked else losers
+        shown = losers[is_explained[losers]] if self._explained else losers
         if len(shown):
             headers = [rows.id_column or "index", "beaten by", "which has"]
-            most = None if self._asked else _EXCLUDED_SHOWN
-            yield Listing(headers, shown, beaten, self._titled("Excluded", answer.part), most)
+            most = None if self._explained else _EXCLUDED_SHOWN
+            yield Listing(headers, shown, line, self._titled("Excluded", answer.part), most)

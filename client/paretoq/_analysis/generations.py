@@ -8,7 +8,7 @@ from paretoq_specs.frontier_models import Change, Generation, GenerationDiff, vo
 
 
 def diff_of(old: Generation, new: Generation, between: Iterable[Generation]) -> GenerationDiff:
-    """`between` goes from `new` back to just after `old`. A change is as it was told when it last crossed."""
+    """`between` goes from `new` back to just after `old`. Each change is that of the latest generation to have it."""
     before, after = ({each.id: each.values for each in generation.solutions} for generation in (old, new))
     changes = {
         id: Change(
@@ -17,12 +17,12 @@ def diff_of(old: Generation, new: Generation, between: Iterable[Generation]) -> 
         for id in [*sorted(after.keys() - before.keys()), *sorted(before.keys() - after.keys())]
     }
     unexplained = set(changes)
-    for generation in between if unexplained else ():
-        for last in (each for each in generation.changes if each.id in unexplained):
-            changes[last.id] = last.model_copy(update={"generation": generation.generation})
+    remaining = iter(between)  # each is fetched as it is taken
+    while unexplained and (generation := next(remaining, None)):
+        for change in generation.changes:
+            if change.id in unexplained:
+                changes[change.id] = change.model_copy(update={"generation": generation.generation})
         unexplained -= {*generation.entered, *generation.left}
-        if not unexplained:
-            break
     starts = {id: each.new for id, each in changes.items() if each.new} | before
     comparable = (
         old.reference == new.reference and old.hypervolume and not volumes_overlap(new.hypervolume, new.interval, old)

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, number_of
 from paretoq._analysis.loading import load
 from paretoq._analysis.questions import question
-from paretoq._analysis.results import Answer, Export, Result, RowsResult
-from paretoq._analysis.running import Runner, naming_arguments
+from paretoq._analysis.results import ExportedTable, Result
+from paretoq._analysis.row_results import RowsResult
+from paretoq._analysis.running import Runner, in_terms_of_arguments
+from paretoq._analysis.solving import Answer, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import amount, counted, headers_of, line_of, listed_briefly, point_of
 from paretoq_engine.exact.numbers import as_cell, plain_number
@@ -60,26 +62,32 @@ def hypervolume(
         raise InvalidInput(
             f"{option('seed')} and {option('relative_error')} belong to an estimate; add {option('estimate', True)}"
         )
-    whole = load(data, maximize, minimize, id, where, options, group_by=group_by)
+    problem = load(data, maximize, minimize, id, where, options, group_by=group_by)
     runner = Runner(client, options.get("on_progress"))
-    group_by = group_by if group_by is not None or union else whole.set_column
-    point = whole.per_criterion(reference, "reference")
+    if group_by is None and not union:
+        group_by = problem.set_column
+    point = problem.per_criterion(reference, "reference")
     share = None if margin is None else number_of(margin, "margin")
-    if group_by is not None and point is None and len(whole.rows):  # volumes compare only under one reference
-        with naming_arguments():
-            shared = Criteria.parse(whole.criteria, ACCEPTED).reference(None, share, ACCEPTED)
-        point = list(map(as_cell, shared.point(whole.table.bounds()) or ()))
-    return HypervolumeResult._solve(
+    if group_by is not None and point is None and len(problem.rows):  # volumes compare only under one reference
+        try:
+            shared = Criteria.parse(problem.criteria, ACCEPTED).reference(None, share, ACCEPTED)
+        except InvalidInput as error:
+            raise in_terms_of_arguments(error) from None
+        point = list(map(as_cell, shared.point(problem.table.bounds()) or ()))
+    solved = solve_groups(
         runner,
-        whole,
+        HypervolumeResult._TOOL,
+        problem,
         group_by,
         reference=point,
         margin=share,
         contributions=bool(contributions),
         exact=bool(exact),
         method="estimate" if estimate else None,
-        **({"relative_error": plain_number(relative_error), "seed": plain_number(seed)} if estimate else {}),
+        relative_error=plain_number(relative_error),
+        seed=plain_number(seed),
     )
+    return HypervolumeResult(solved)
 
 
 class HypervolumeResult(RowsResult):
@@ -109,12 +117,12 @@ class HypervolumeResult(RowsResult):
     @property
     def reference(self) -> dict[str, Cell]:
         point = self._answers[0].output["reference"] if self._answers else None
-        return dict(zip(self._whole.rows.names, point, strict=True)) if point else {}
+        return dict(zip(self._problem.rows.names, point, strict=True)) if point else {}
 
     @cached_property
     def contributions(self) -> list[float | None]:
         """If asked for, the volume that each row alone adds, by its position in the data. None for other rows."""
-        return self._spread("contributions")
+        return self._by_row_of_data("contributions")
 
     def to_frame(self) -> Any:
         """The rows with their contributions if those were asked for, and otherwise a row for each volume."""
@@ -136,7 +144,7 @@ class HypervolumeResult(RowsResult):
     def _added(self) -> dict[str, list[Any]]:
         return {"contribution": self._by_row("contributions")}
 
-    def _export(self, typed: bool) -> Export:
+    def _export(self, typed: bool) -> ExportedTable:
         if self._has("contributions"):
             return super()._export(typed)
         figures = ["hypervolume", *["hypervolume_exact"] * self._has("hypervolume_exact")]
@@ -149,12 +157,12 @@ class HypervolumeResult(RowsResult):
             ]
             for part, output in self._answers
         )
-        return [self._group_by or "file", "rows", *figures, *["low", "high"] * self._has("interval")], lines
+        return [self._solved.group_by or "file", "rows", *figures, *["low", "high"] * self._has("interval")], lines
 
     def _blocks(self) -> Iterator[Block]:
         point = self.reference
         if point:
-            yield f"Reference: {point_of(self._whole.rows, point.values())}"
+            yield f"Reference: {point_of(self._problem.rows, point.values())}"
         for part, output in self._answers:
             text = f"Hypervolume: {amount(output['hypervolume'], 12)}"
             if "hypervolume_exact" in output:

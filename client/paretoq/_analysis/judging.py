@@ -15,7 +15,7 @@ from paretoq_engine.exact.tables import Table
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.shaping.cases import Cases, Measure, needs_cases
+from paretoq_tables.shaping.cases import CaseResults, Measure, needs_cases
 from paretoq_tables.shaping.clusters import with_clusters_settled
 
 
@@ -33,7 +33,8 @@ class Judged(NamedTuple):
 
 
 def confidence_of(value: Number) -> float:
-    if not 0.5 <= (confidence := float(exact(number_of(value, "confidence")))) <= 0.999:
+    confidence = float(exact(number_of(value, "confidence")))
+    if not 0.5 <= confidence <= 0.999:
         raise InvalidInput(f"{option('confidence')}: {quote(value)} is not between 0.5 and 0.999; write it as 0.95")
     return confidence
 
@@ -49,8 +50,9 @@ def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **
     ids = rows.ids_at(rows.indices.tolist())
     if rows.cases is None:
         raise needs_cases(option("confidence"))
-    for name in (name for name, count in Counter(ids).items() if count > 1):
-        raise InvalidInput(f"several candidates have the id {quote(name)}; leave out {option('id')}")
+    repeated = [name for name, count in Counter(ids).items() if count > 1]
+    if repeated:
+        raise InvalidInput(f"several candidates have the id {quote(repeated[0])}; leave out {option('id')}")
     cases = replace(rows.cases, measures=dict(zip(rows.names, rows.measures(), strict=True)))
     cases = cases.take(np.flatnonzero(np.isin(cases.owners, rows.indices)))
     cases = replace(cases, owners=rows.indices.searchsorted(cases.owners))
@@ -58,7 +60,13 @@ def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **
 
 
 def judge_cases(
-    runner: Runner, problem: Problem, cases: Cases, ids: Sequence[str], confidence: float, share: float, **options: Any
+    runner: Runner,
+    problem: Problem,
+    cases: CaseResults,
+    ids: Sequence[str],
+    confidence: float,
+    share: float,
+    **options: Any,
 ) -> Output:
     """`cases` has a measure for each of the problem's criteria in turn, and its candidates are numbered as `ids`."""
     cases = with_clusters_settled(cases, problem.rows.sheet.label, problem.how)
@@ -75,7 +83,7 @@ def judge_cases(
         missing="ignore" if problem.how.missing else None,
         **options,
     )
-    return runner.run("front-confidence", "1.0.0", document)
+    return runner.run(("front-confidence", "1.0.0"), document)
 
 
 def _criterion(problem: Problem, at: int, measure: Measure) -> dict[str, Any]:

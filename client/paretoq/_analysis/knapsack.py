@@ -16,8 +16,9 @@ from paretoq._analysis.loading import problem_of
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
 from paretoq._analysis.reading_arguments import read_options
-from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.row_results import RowsResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.solving import Answer, Solved
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import amount, counted, headers_of, line_of, listed, measured
 from paretoq_engine.exact.numbers import as_cell, exact
@@ -66,40 +67,37 @@ def knapsack(
     sheet = read_sheet(data, how)
     # One column may be both weight and value, as in a subset-sum problem.
     names = dict.fromkeys(_spelled(sheet, str(name)) for name in (weight, value))
-    whole = problem_of(data, sheet, list(zip(names, (1, -1), strict=False)), how)
-    room = exact(whole.number(capacity, 0, "capacity"))
-    if room < 0:
+    problem = problem_of(data, sheet, list(zip(names, (1, -1), strict=False)), how)
+    limit = exact(problem.number(capacity, 0, "capacity"))
+    if limit < 0:
         raise InvalidInput(f"{option('capacity')}: {quote(capacity)} is negative; give 0 or more")
-    groups = None if column is None else _groups(whole, column)
-    empty_groups = [] if column is None else _empty_groups(whole, column)
-    budget = Budget(whole.rows, groups, room, Runner(client, options.get("on_progress")), bool(lexicographic))
+    groups = None if column is None else _groups(problem, column)
+    empty_groups = [] if column is None else _empty_groups(problem, column)
+    budget = Budget(problem.rows, groups, limit, Runner(client, options.get("on_progress")), bool(lexicographic))
     output = _NO_SET | {"empty_groups": empty_groups} if empty_groups else _output(budget, curve)
-    result = KnapsackResult(whole, [Answer(whole, output)])
-    result._capacity = room
-    result._one_per = column
-    return result
+    return KnapsackResult(Solved(problem, [Answer(problem, output)]), limit, column)
 
 
-def _groups(whole: Problem, column: str) -> list[list[int]]:
-    groups = whole.rows.groups(column)
-    sheet = whole.rows.sheet
+def _groups(problem: Problem, column: str) -> list[list[int]]:
+    groups = problem.rows.groups(column)
+    sheet = problem.rows.sheet
     if "" in groups:
-        row = int(whole.rows.indices[groups[""][0]])
+        row = int(problem.rows.indices[groups[""][0]])
         raise sheet.fault(row, sheet.find_or_join(column), "it is empty, so the row is in no group")
     return [positions.tolist() for positions in groups.values()]
 
 
-def _empty_groups(whole: Problem, column: str) -> list[str]:
+def _empty_groups(problem: Problem, column: str) -> list[str]:
     """The groups of which no row counts. One that `where` turns away by its own name is not required."""
-    data = whole.rows.data
+    data = problem.rows.data
     parts = data.sheet.places_of(column.split(","))
-    tests = [test for test in tests_of(whole.how) if set(data.sheet.places_of([test.name])) & set(parts)]
+    tests = [test for test in tests_of(problem.how) if set(data.sheet.places_of([test.name])) & set(parts)]
     wanted = np.ones(len(data.sheet), np.bool_)
     wanted[list(data.not_candidates)] = False
     for test in tests:
-        wanted &= Condition(data.sheet, data.sheet.find(test.name), test).test(wanted, whole.how).passed
+        wanted &= Condition(data.sheet, data.sheet.find(test.name), test).test(wanted, problem.how).passed
     required = data.sheet.labels(column, np.flatnonzero(wanted))[1]
-    having = set(whole.rows.sheet.labels(column, whole.rows.indices)[1])
+    having = set(problem.rows.sheet.labels(column, problem.rows.indices)[1])
     return [name for name in required if name and name not in having]
 
 
@@ -142,8 +140,11 @@ class KnapsackResult(RowsResult):
 
     _TOOL = "knapsack-01-solve", "2.0.0"
     _ANSWER = "it takes"
-    _capacity: Fraction
-    _one_per: str | None = None
+
+    def __init__(self, solved: Solved, capacity: Fraction, one_per: str | None) -> None:
+        super().__init__(solved)
+        self._capacity = capacity
+        self._one_per = one_per
 
     @property
     def feasible(self) -> bool:
@@ -193,7 +194,7 @@ class KnapsackResult(RowsResult):
         if points:
             title = f"What each budget buys: {counted(len(points), 'step')}"
             shown = [points[at] for at in np.unique(np.linspace(0, len(points) - 1, _STEPS_SHOWN).round().astype(int))]
-            headers = [self._whole.rows.names[at] for at in (0, -1)]
+            headers = [self._problem.rows.names[at] for at in (0, -1)]
             for digits in (10, 15):
                 lines = [[amount(cell, digits) for cell in point.values()] for point in shown]
                 if all(len(set(column)) == len(lines) for column in zip(*lines, strict=True)):
@@ -202,7 +203,7 @@ class KnapsackResult(RowsResult):
         yield from self._outlook()
 
     def _listing(self) -> Listing:
-        rows = self._whole.rows
+        rows = self._problem.rows
         taken = self._positions(self._answers[0])
         title = f"Take {len(taken):,} of {counted(len(rows), 'row')}"
         if self._one_per is None or self._one_per == rows.id_column:
@@ -213,23 +214,23 @@ class KnapsackResult(RowsResult):
         )
 
     def _amount(self, at: int, number: Fraction | Cell) -> str:
-        return measured(self._whole.rows, self._whole.rows.names[at], self._digits(number))
+        return measured(self._problem.rows, self._problem.rows.names[at], self._digits(number))
 
     def _digits(self, number: Fraction | Cell) -> str:
         return amount(number, 14 if self._only("grid") else 40)
 
     def _findings(self) -> Iterator[str]:
-        rows = self._whole.rows
-        room = amount(self._capacity, 40)
+        rows = self._problem.rows
+        capacity = amount(self._capacity, 40)
         if self.empty_groups:
             yield f"Nothing is taken: no row counts for {self._one_per} {listed(self.empty_groups)}"
             return
         least = self.least_capacity
         if least is not None:
-            yield f"Nothing fits {room}: one row for each {self._one_per} takes at least {self._amount(0, least)}"
+            yield f"Nothing fits {capacity}: one row for each {self._one_per} takes at least {self._amount(0, least)}"
             return
         worth = f"{self._digits(self.optimum_value)} {self.units.get(rows.names[-1], '')}".rstrip()
-        used = measured(rows, rows.names[0], f"{self._digits(self.total_weight)} of {room}")
+        used = measured(rows, rows.names[0], f"{self._digits(self.total_weight)} of {capacity}")
         yield f"Total {rows.names[-1]}: {worth}, using {used}"
         grid = self._only("grid")
         if grid:

@@ -54,7 +54,8 @@ def load(
     }
     read = partial(_problem, more, less, id, where, options, needs)
     is_plain = id is None and where is None and options.keys() <= {DOUBTS} and not any(needs.values())
-    return (is_plain and ArrayProblem.of(data, more, less, read)) or read(data)
+    array = ArrayProblem.of(data, more, less, read) if is_plain else None
+    return array or read(data)
 
 
 def _problem(

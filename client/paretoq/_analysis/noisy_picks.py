@@ -8,13 +8,13 @@ import numpy as np
 
 from paretoq._analysis.judging import Judged, judge
 from paretoq._analysis.problems import Problem
-from paretoq._analysis.results import Answer
 from paretoq._analysis.running import Runner
+from paretoq._analysis.solving import Answer
 from paretoq._display.phrases import listed
 from paretoq_engine.exact.numbers import exact, nearest_double
 from paretoq_specs.options import option
 
-_TOOL = "candidates-choose", "1.0.0"
+CHOOSE_TOOL = "candidates-choose", "1.0.0"
 
 
 @dataclass(frozen=True)
@@ -22,16 +22,16 @@ class NoisyPick:
     """`unsure` are the candidates whose estimates meet the bounds while their intervals do not."""
 
     answer: Answer
-    judged: Judged
     close: list[str]
     unsure: list[str]
     safe: bool
 
     def remarks(self) -> Iterator[str]:
         picks = [self.answer.part.rows.id_of(at) for at in self.answer.output["selected_indices"]]
+        doubtful = [name for name in picks if name in self.unsure]
         if self.safe and self.unsure:
             yield f"Left out, as they may not meet the bounds: {listed(self.unsure)}"
-        elif doubtful := [name for name in picks if name in self.unsure]:
+        elif doubtful:
             yield (
                 f"{listed(doubtful)} may not meet the bounds; {option('safe_bounds', True)} takes only those that "
                 "surely do"
@@ -48,7 +48,7 @@ def pick_under_noise(runner: Runner, judged: Judged, groups: int, asked: Mapping
     unsure = [at for at, entry in enumerate(judged.candidates) if _is_unsure(entry, bounds)]
     names = [part.rows.id_of(at) for at in unsure]
     allowed = part.only(np.delete(np.arange(len(part.rows)), unsure)) if safe else part
-    output = runner.run(*_TOOL, allowed.input(**asked))
+    output = runner.run(CHOOSE_TOOL, allowed.input(**asked))
     close: list[str] = []
     chosen = list(output["selected_indices"])
     if chosen and len(allowed.rows) > 1:
@@ -58,20 +58,21 @@ def pick_under_noise(runner: Runner, judged: Judged, groups: int, asked: Mapping
             for at, entry in enumerate(against.candidates)
             if at not in chosen and _could_be_picked(allowed, at, chosen[0], entry["differences"], asked)
         ]
-    return NoisyPick(Answer(allowed, output), judged, close, names, safe)
+    return NoisyPick(Answer(allowed, output), close, names, safe)
 
 
 def _is_unsure(entry: Mapping[str, Any], bounds: Sequence[Mapping[str, Any]]) -> bool:
-    def meets(ends: Sequence[Sequence[float | None]]) -> bool:
-        return all(
-            (end := ends[bound["criterion"]][side]) is not None
-            and sign * (end - nearest_double(exact(bound[name]))) >= 0
-            for bound in bounds
-            for name, side, sign in (("min", 0, 1), ("max", 1, -1))
-            if name in bound
-        )
+    estimates_meet = all(_is_within([entry["estimates"][bound["criterion"]]] * 2, bound) for bound in bounds)
+    intervals_meet = all(_is_within(entry["intervals"][bound["criterion"]], bound) for bound in bounds)
+    return estimates_meet and not intervals_meet
 
-    return meets([[value, value] for value in entry["estimates"]]) and not meets(entry["intervals"])
+
+def _is_within(interval: Sequence[float | None], bound: Mapping[str, Any]) -> bool:
+    """A bound has either a `min` or a `max`."""
+    low, high = interval
+    if "min" in bound:
+        return low is not None and low >= nearest_double(exact(bound["min"]))
+    return high is not None and high <= nearest_double(exact(bound["max"]))
 
 
 def _could_be_picked(
@@ -86,4 +87,4 @@ def _could_be_picked(
             best = low if sign > 0 else high
             far = -sign * (2 * float(np.abs(values).max()) + 1)
             rows[at][criterion] = float(values[pick]) + (far if best is None else best)
-    return at in Runner(None).run(*_TOOL, {**part.input(**asked), "rows": rows})["selected_indices"]
+    return at in Runner(None).run(CHOOSE_TOOL, {**part.input(**asked), "rows": rows})["selected_indices"]

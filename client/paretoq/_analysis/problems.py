@@ -10,6 +10,7 @@ import numpy as np
 
 from paretoq._analysis.arguments import (
     PerCriterion,
+    given,
     number_of,
     values_of,
 )
@@ -21,7 +22,7 @@ from paretoq_engine.exact.tables import Table
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
-from paretoq_tables.cells.percentages import Scale, on_scale
+from paretoq_tables.cells.percentages import ColumnScale, on_scale
 from paretoq_tables.doubts import Doubt, Interpretation, assuming
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.selection import Selection
@@ -65,9 +66,7 @@ class Problem:
 
     def input(self, **options: Any) -> dict[str, Any]:
         """A tool's input, without the options that are None."""
-        return {"criteria": self.criteria, "rows": self.table} | {
-            name: value for name, value in options.items() if value is not None
-        }
+        return given(criteria=self.criteria, rows=self.table, **options)
 
     def only(self, positions: Ints, group: str | None = None) -> "Problem":
         name = self.group if group is None else group
@@ -94,15 +93,15 @@ class Problem:
         column = self.rows.sheet.names[self.rows.sheet.find(name.strip())]
         if column not in self.rows.names:
             as_criterion = f"name it with {option('maximize')} or {option('minimize')} too"
-            mend = f"test it with {option('where')}" if argument.startswith("at_") else as_criterion
-            raise InvalidInput(f"{option(argument)}: {quote(column)} is not a criterion; {mend}")
+            advice = f"test it with {option('where')}" if argument.startswith("at_") else as_criterion
+            raise InvalidInput(f"{option(argument)}: {quote(column)} is not a criterion; {advice}")
         return self.rows.names.index(column)
 
     def number(self, value: Any, at: int, argument: str) -> Cell:
         """A value for one criterion, in that criterion's unit. A weight has none, and an epsilon may be a share."""
         if argument == "weights":
             return number_of(value, argument, self.rows.names[at])
-        scale = Scale(self.rows.names[at], self.rows.units[at], self.rows.columns[at].doubles)
+        scale = ColumnScale(self.rows.names[at], self.rows.units[at], self.rows.columns[at].doubles)
         text = str(value).strip()
         points = _POINTS.fullmatch(text)
         if points:
@@ -113,7 +112,7 @@ class Problem:
         is_bound = argument.startswith("at_") or (argument == "epsilon" and number >= 1)
         return as_cell(on_scale(number, text, scale, option(argument), self.how, is_bound))
 
-    def _is_share(self, text: str, scale: Scale) -> bool:
+    def _is_share(self, text: str, scale: ColumnScale) -> bool:
         """Of percentages, 2% may also mean two points."""
         if not (scale.has_percent_signs or scale.counts_hundredths):
             return True
@@ -205,8 +204,8 @@ class Problem:
         found = self.per_criterion(0 if values is None else values, "epsilon")
         cells = [found.get(each["name"], 0) for each in self.criteria] if isinstance(found, dict) else list(found or ())
         if len(cells) != len(self.signs):
-            mend = f"give {len(self.signs)}, one a criterion"
-            raise InvalidInput(f"{option('epsilon')}: there are {len(cells)} values; {mend}")
+            advice = f"give {len(self.signs)}, one a criterion"
+            raise InvalidInput(f"{option('epsilon')}: there are {len(cells)} values; {advice}")
         for at, cell in enumerate(cells):
             scale = self.scale(at)
             is_sum = self.rows.cases and getattr(self.rows.cases.measures.get(self.rows.names[at]), "how", "") == "sum"

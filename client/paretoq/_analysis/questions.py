@@ -1,4 +1,4 @@
-"""What makes a function on a table a question: it is answered under each way of reading doubtful data."""
+"""`@question` answers a function under each way of reading doubtful data, and refuses if the answers differ."""
 
 import inspect
 from collections.abc import Callable, Iterator

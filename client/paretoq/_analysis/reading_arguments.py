@@ -19,7 +19,9 @@ _OTHER_KEYWORDS = ("criteria", "on_progress")
 
 
 def read_options(id: Columns, where: Tests, options: Options) -> ReadOptions:
-    for name in options.keys() - {*OPTIONS, *_OTHER_KEYWORDS, DOUBTS}:
+    unknown = options.keys() - {*OPTIONS, *_OTHER_KEYWORDS, DOUBTS}
+    if unknown:
+        name = min(unknown)
         known = suggestion(name, ["maximize", "minimize", "group_by", "client", *OPTIONS, *_OTHER_KEYWORDS])
         raise TypeError(f"there is no argument {quote(name)}; {known}")
     report = options.get("on_progress")

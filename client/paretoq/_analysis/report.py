@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,8 +17,9 @@ from paretoq._analysis.knapsack import KnapsackResult, knapsack
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question, with_reading_signature
-from paretoq._analysis.results import Answer, JudgedResult
+from paretoq._analysis.row_results import JudgedResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.solving import Answer, Solved, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, line_of, without_folders
 from paretoq._display.verdicts import assumptions, outlook, percent, verdict_of
@@ -67,22 +69,22 @@ def report(
     """
     if output is not None:
         check_destination(Path(output), [data], _SUFFIXES)
+    # Only the file's name: the folders above it are nobody else's business.
+    name = Path(data).name if is_file(data) and data != "-" else "Report"
+    heading = {"title": title or name, "where": names_of(where)}
+
     if weight is not None and value is not None and capacity is not None:
         if names_of(maximize) or names_of(minimize) or options.get("criteria") or confidence is not None:
             raise InvalidInput(
                 f"a report is of a front or of a knapsack; leave out {option('weight')}, or the criteria"
             )
         asked: dict[str, Any] = {"weight": weight, "value": value, "capacity": capacity, "one_per": one_per}
-        result: ReportResult = _BudgetReport(
-            knapsack(data, id=id, where=where, curve=True, client=client, **asked, **options)
-        )
+        solved = knapsack(data, id=id, where=where, curve=True, client=client, **asked, **options)
+        result: ReportResult = _BudgetReport(solved, heading)
     elif any(each is not None for each in (weight, value, capacity, one_per)):
         raise InvalidInput(f"a knapsack's report needs {option('weight')}, {option('value')} and {option('capacity')}")
     else:
-        result = _of_front(data, maximize, minimize, id, where, confidence, client, **options)
-    # Only the file's name: the folders above it are nobody else's business.
-    heading = title or (Path(data).name if is_file(data) and data != "-" else "Report")
-    result._contents = {"title": heading, "where": names_of(where), **result._contents}
+        result = _of_front(data, heading, maximize, minimize, id, where, confidence, client, **options)
     if output is not None:
         result.save(output)
     return result
@@ -91,6 +93,7 @@ def report(
 @question
 def _of_front(
     data: Any,
+    heading: dict[str, Any],
     maximize: Columns,
     minimize: Columns,
     id: Columns,
@@ -99,24 +102,28 @@ def _of_front(
     client: Client | None,
     **options: Any,
 ) -> ReportResult:
-    whole = load(data, maximize, minimize, id, where, options, needs_cases=confidence is not None)
+    problem = load(data, maximize, minimize, id, where, options, needs_cases=confidence is not None)
     runner = Runner(client, options.get("on_progress"))
-    if not len(whole.rows):
-        raise whole.refusal(f"no row counts, so there is nothing to plot; check the columns and {option('where')}")
-    result = ReportResult._solve(runner, whole, None)
-    ranking = plain(result._answers[0].output)
-    result._contents = _contents(whole, ranking)
+    if not len(problem.rows):
+        raise problem.refusal(f"no row counts, so there is nothing to plot; check the columns and {option('where')}")
+    solved = solve_groups(runner, ReportResult._TOOL, problem, None)
+    ranking = plain(solved.answers[0].output)
+    shown, thinning_notes = _thinned(problem, ranking["ranks"])
+    contents = heading | _about(problem, thinning_notes) | _plotted(problem, ranking, shown)
     if confidence is not None:
-        [judged] = result._judged = judge_all(runner, [whole], confidence)
-        _add_verdicts(result._contents, judged)
-    return result
+        solved = replace(solved, judged=judge_all(runner, [problem], confidence))
+        _add_verdicts(contents, solved.judged[0])
+    return ReportResult(solved, contents, thinning_notes)
 
 
 class ReportResult(JudgedResult):
     """`indices` are the rows on the front."""
 
     _TOOL = "front-sort", "1.0.0"
-    _contents: dict[str, Any]
+
+    def __init__(self, solved: Solved, contents: dict[str, Any], further_warnings: Sequence[str] = ()) -> None:
+        super().__init__(solved, further_warnings)
+        self._contents = contents
 
     @property
     def html(self) -> str:
@@ -129,7 +136,7 @@ class ReportResult(JudgedResult):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to an .html file."""
         path = Path(path)
-        check_destination(path, [self._whole.data], _SUFFIXES)
+        check_destination(path, [self._problem.data], _SUFFIXES)
         with writing(path):
             path.write_bytes(page_of(self._contents))
 
@@ -137,8 +144,8 @@ class ReportResult(JudgedResult):
         return list(plain(answer.output["fronts"])[0])
 
     def _blocks(self) -> Iterator[Block]:
-        rows = self._whole.rows
-        title = f"{len(self.indices):,} of {counted(len(self._whole.rows), 'row')} on the front"
+        rows = self._problem.rows
+        title = f"{len(self.indices):,} of {counted(len(self._problem.rows), 'row')} on the front"
         yield Listing(headers_of(rows), self._positions(self._answers[0]), partial(line_of, rows), title)
         yield from self._verdict_blocks()
 
@@ -146,25 +153,28 @@ class ReportResult(JudgedResult):
 class _BudgetReport(ReportResult):
     """`indices` are the rows taken."""
 
-    def __init__(self, solved: KnapsackResult) -> None:
-        super().__init__(solved._whole, solved._answers)
-        self._solved = solved
-        listing = solved._listing()
-        rows = solved._whole.rows
-        self._contents = _about(self._whole, []) | {
-            "findings": [*solved._findings(), *solved._outlook()],
+    def __init__(self, taken: KnapsackResult, heading: dict[str, Any]) -> None:
+        rows = taken._problem.rows
+        listing = taken._listing()
+        lines, _ = listing.shown(len(rows))
+        contents = {
+            **heading,
+            **_about(taken._problem, []),
+            "findings": [*taken._findings(), *taken._outlook()],
             "axes": [_named(rows)[at] for at in (0, -1)],
-            "capacity": as_cell(solved._capacity),
-            "curve": solved.curve,
-            "next_step": solved.next_step,
-            "taken": {"headers": listing.headers, "lines": listing.shown(len(rows))[0]},
+            "capacity": as_cell(taken._capacity),
+            "curve": taken.curve,
+            "next_step": taken.next_step,
+            "taken": {"headers": listing.headers, "lines": lines},
         }
+        super().__init__(taken._solved, contents)
+        self._taken = taken
 
     def _positions(self, answer: Answer) -> list[int]:
-        return self._solved._positions(answer)
+        return self._taken._positions(answer)
 
     def _blocks(self) -> Iterator[Block]:
-        return self._solved._blocks()
+        return self._taken._blocks()
 
 
 def _add_verdicts(contents: dict[str, Any], judged: Judged) -> None:
@@ -182,13 +192,10 @@ def _named(rows: Selection) -> list[str]:
     return [f"{name} ({rows.unit_names[name]})" if name in rows.unit_names else name for name in rows.names]
 
 
-def _contents(problem: Problem, ranking: dict[str, Any]) -> dict[str, Any]:
+def _plotted(problem: Problem, ranking: dict[str, Any], shown: list[int]) -> dict[str, Any]:
     rows = problem.rows
     names = _named(problem.rows)
-    shown, notes = _thinned(problem, ranking["ranks"])
-    about = _about(problem, notes)
-    problem.warnings.extend(notes)
-    return about | {
+    return {
         "criteria": [{**each, "name": name} for each, name in zip(problem.criteria, names, strict=True)],
         "id_column": rows.id_column,
         "front_size": len(ranking["fronts"][0]),

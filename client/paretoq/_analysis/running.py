@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from paretoq_engine import tools
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools.tool import Output
 from paretoq_runtime.cores import usable_cores
 from paretoq_runtime.settings import process_settings
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from paretoq._client import Client
 
 SOLVING = "Solving"
+# A tool's id and version.
+ToolVersion = tuple[str, str]
 # A program that has asked this often is taken to go on asking.
 _OFTEN = 100
 _asked = count()
@@ -30,10 +32,12 @@ _ARGUMENTS = {"criteria": ("maximize", "minimize"), "constraints": ("at_least", 
 _DATA = ("rows", "dataset", "sets", "items", "candidates", "custom")
 
 
-def effort_here(threads: int | None = None, report: Callable[[float], None] = lambda _: None) -> Effort:
+def context_here(threads: int | None = None, report: Callable[[float], None] = lambda _: None) -> SolverContext:
     settings = process_settings()
-    lasting = next(_asked) >= _OFTEN
-    return Effort(threads or settings.threads or _cores(), report, settings.memory_limit_bytes, lasting=lasting)
+    is_long_lived = next(_asked) >= _OFTEN
+    return SolverContext(
+        threads or settings.threads or _cores(), report, settings.memory_limit_bytes, is_long_lived=is_long_lived
+    )
 
 
 _cores = cache(usable_cores)
@@ -44,12 +48,13 @@ class Runner:
     client: Client | None
     on_progress: Callable[[str, float | None], None] | None = None
 
-    def run(self, tool: str, version: str, input: dict[str, Any]) -> Output:
+    def run(self, tool: ToolVersion, input: dict[str, Any]) -> Output:
         try:
-            return self._through(self.client, tool, version, input) if self.client else self._here(tool, version, input)
-        except InvalidInput:
-            with naming_arguments():
-                raise
+            if self.client:
+                return self._through(self.client, *tool, input)
+            return self._here(*tool, input)
+        except InvalidInput as error:
+            raise in_terms_of_arguments(error) from None
 
     def _report(self, stage: str, done: float | None) -> None:
         if self.on_progress:
@@ -58,8 +63,9 @@ class Runner:
     def _here(self, tool: str, version: str, input: dict[str, Any]) -> Output:
         task = tools.check(tool, version, input, process_settings())
         self._report(SOLVING, None)
+        context = context_here(report=partial(self._report, SOLVING)) if self.on_progress else context_here()
         try:
-            return task.run(effort_here(report=partial(self._report, SOLVING)) if self.on_progress else effort_here())
+            return task.run(context)
         except MemoryError as error:
             raise JobFailed(str(error) or "the solver ran out of memory", "out_of_memory") from None
 
@@ -75,16 +81,14 @@ class Runner:
             raise
 
 
-@contextmanager
-def naming_arguments() -> Iterator[None]:
+def in_terms_of_arguments(error: InvalidInput) -> InvalidInput:
     """The caller gave arguments, and has never seen the input that an error's pointer leads into."""
-    try:
-        yield
-    except InvalidInput as error:
-        if not error.errors:
-            raise
-        pointer = error.errors[0]["pointer"].removeprefix("/input")
-        message = error.errors[0]["message"]
-        name = pointer[1:].partition("/")[0]
-        place = pointer if name in _DATA else " and ".join(map(option, _ARGUMENTS.get(name, (name,))))
-        raise type(error)(message if pointer in ("", "/rows") else f"{place}: {message}", error.errors) from None
+    if not error.errors:
+        return error
+    pointer = error.errors[0]["pointer"].removeprefix("/input")
+    message = error.errors[0]["message"]
+    if pointer not in ("", "/rows"):
+        field = pointer[1:].partition("/")[0]
+        place = pointer if field in _DATA else " and ".join(map(option, _ARGUMENTS.get(field, [field])))
+        message = f"{place}: {message}"
+    return type(error)(message, error.errors)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from paretoq._analysis.arguments import Columns, Tests
 from paretoq._analysis.loading import load
 from paretoq._analysis.questions import question
-from paretoq._analysis.results import Answer, RowsResult
+from paretoq._analysis.row_results import RowsResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.solving import Answer, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, line_of, listed_briefly, row_keys
 from paretoq_engine.exact.numbers import plain_number
@@ -40,9 +41,12 @@ def sort(
     >>> sort([[1, 4], [2, 5], [3, 1]]).fronts
     [[0, 2], [1]]
     """
-    whole = load(data, maximize, minimize, id, where, options, group_by=group_by)
+    problem = load(data, maximize, minimize, id, where, options, group_by=group_by)
     runner = Runner(client, options.get("on_progress"))
-    return SortResult._solve(runner, whole, group_by, select=plain_number(select), crowding=bool(crowding))
+    solved = solve_groups(
+        runner, SortResult._TOOL, problem, group_by, select=plain_number(select), crowding=bool(crowding)
+    )
+    return SortResult(solved)
 
 
 class SortResult(RowsResult):
@@ -59,15 +63,15 @@ class SortResult(RowsResult):
     @cached_property
     def ranks(self) -> list[int | None]:
         """Each row's front, from 1, by its position in the data. None for a row that does not count."""
-        return self._spread("ranks")
+        return self._by_row_of_data("ranks")
 
     @cached_property
     def crowding(self) -> list[float | None]:
         """Likewise, each row's crowding distance."""
-        return [each and float(each) for each in self._spread("crowding")]
+        return [each and float(each) for each in self._by_row_of_data("crowding")]
 
     def __bool__(self) -> bool:
-        return len(self._whole.rows) > 0
+        return len(self._problem.rows) > 0
 
     def _decision(self) -> Decision:
         if any("selected_indices" in each.output for each in self._answers):
@@ -85,8 +89,10 @@ class SortResult(RowsResult):
         return [at for members in plain(answer.output["fronts"]) for at in members]
 
     def _added(self) -> dict[str, list[Any]]:
-        crowded = all("crowding" in each.output for each in self._answers)
-        return {"front": self._by_row("ranks")} | ({"crowding": self._by_row("crowding")} if crowded else {})
+        added = {"front": self._by_row("ranks")}
+        if all("crowding" in each.output for each in self._answers):
+            added["crowding"] = self._by_row("crowding")
+        return added
 
     def _blocks(self) -> Iterator[Block]:
         return map(self._listing, self._answers)

@@ -24,11 +24,8 @@ def _table(listing: Listing, most: int) -> str:
 
     def row(tag: str, cells: Iterable[str]) -> str:
         pairs = zip(sides, cells, strict=True)
-        return (
-            "<tr>"
-            + "".join(f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>' for side, cell in pairs)
-            + "</tr>"
-        )
+        inner = "".join(f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>' for side, cell in pairs)
+        return f"<tr>{inner}</tr>"
 
     head = row("th", map(printable, listing.headers))
     body = "".join(row("td", line) for line in lines)

@@ -28,12 +28,10 @@ def headers_of(rows: Selection) -> list[str]:
 
 
 def line_of(rows: Selection, position: int) -> list[str]:
-    cells = [
-        f"{amount(rows.columns[at].exact(position))} {rows.unit_names.get(name, '')}".rstrip()
-        if rows.is_computed(at)
-        else cell
-        for at, (name, cell) in enumerate(zip(rows.names, rows.written(position), strict=True))
-    ]
+    cells = list(rows.written(position))
+    for at, name in enumerate(rows.names):
+        if rows.is_computed(at):
+            cells[at] = f"{amount(rows.columns[at].exact(position))} {rows.unit_names.get(name, '')}".rstrip()
     return [name_of(rows, position), *with_gaps_noted(cells, rows, position)]
 
 
@@ -55,13 +53,16 @@ def row_keys(rows: Selection, positions: Sequence[int] | Ints) -> list[str]:
 
 
 def listed_briefly(names: Sequence[str]) -> str:
-    shown = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..." for name in names[:_NAMES_SHOWN]]
+    shown = map(_shortened, names[:_NAMES_SHOWN])
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
     return (", ".join(shown) or "nothing") + more
 
 
 def name_of(rows: Selection, position: int) -> str:
-    name = rows.id_of(position)
+    return _shortened(rows.id_of(position))
+
+
+def _shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
 
 

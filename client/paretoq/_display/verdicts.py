@@ -22,7 +22,9 @@ def span(interval: Sequence[float | None]) -> str:
     low, high = (None if end is None else amount(end, 3) for end in interval)
     if low and high:
         return f"{low} to {high}"
-    return f"{low} or more" if low else f"{high} or less" if high else "unbounded"
+    if low:
+        return f"{low} or more"
+    return f"{high} or less" if high else "unbounded"
 
 
 def verdict_of(entry: Mapping[str, Any]) -> str:

@@ -9,20 +9,23 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-import orjson
 
-from paretoq_engine.exact.columns import Column, Ints
+from paretoq_engine.exact.columns import Column, Ints, shortest_decimals
 from paretoq_engine.exact.numbers import exact
 
 Label = TypeVar("Label", bound=Hashable)
 
 AGGREGATE = re.compile(r"mean|sum|min|max|median|p(?:100|[0-9]{1,2}(?:\.[0-9]{1,6})?)")
 _UNROUNDED = decimal.Context(prec=decimal.MAX_PREC)
+_NAMED_PERCENTILES = {"min": "0", "median": "50", "max": "100"}
 
 
 def share_of(how: str) -> Fraction | None:
     """The share of the values that lie below a percentile. None for a mean or a sum."""
-    return None if how in ("mean", "sum") else exact({"min": "0", "median": "50", "max": "100"}.get(how, how[1:])) / 100
+    if how in ("mean", "sum"):
+        return None
+    percent = _NAMED_PERCENTILES.get(how, how.removeprefix("p"))
+    return exact(percent) / 100
 
 
 def codes_of(labels: Sequence[Label]) -> tuple[Ints, list[Label]]:
@@ -56,10 +59,11 @@ def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None
             for start, end in _runs(groups[order])
         }
     repeats = repeats_of(groups, cases if how == "mean" else None)
-    order = np.argsort(keys := paired_codes(groups, repeats), kind="stable")
+    keys = paired_codes(groups, repeats)
+    order = np.argsort(keys, kind="stable")
     runs = _runs(keys[order])
-    totals = dict[int, Fraction]()
-    counts = dict[int, int]()
+    totals: dict[int, Fraction] = {}
+    counts: dict[int, int] = {}
     for (start, end), total in zip(runs, _sums(column.take(order), runs), strict=True):
         group = int(groups[order[start]])
         times = int(repeats[order[start]])
@@ -83,12 +87,13 @@ def _sums(column: Column, runs: Sequence[tuple[int, int]]) -> list[Fraction]:
     doubles = column.doubles
     if texts is None:
         # Decimals of up to 15 digits are whole numbers on some scale, and no other such decimal has the same double.
-        scale = 10 ** max(0, min(22, 14 - Decimal(float(np.abs(doubles).max())).adjusted()))
+        largest_exponent = Decimal(float(np.abs(doubles).max())).adjusted()
+        scale = 10 ** max(0, min(22, 14 - largest_exponent))
         whole = np.rint(doubles * float(scale))
         if np.abs(whole).max() < 1e15 and (whole / float(scale) == doubles).all():
             numbers = whole.astype(np.int64).tolist()
             return [Fraction(sum(numbers[start:end]), scale) for start, end in runs]
-        texts = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
+        texts = shortest_decimals(doubles)
     elif "/" in "".join(texts):
         return [sum(map(exact, texts[start:end]), Fraction(0)) for start, end in runs]
     with decimal.localcontext(_UNROUNDED):

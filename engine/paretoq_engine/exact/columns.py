@@ -97,7 +97,8 @@ class Column:
         start = nearest_double(origin)
         step = nearest_double(unit)
         with np.errstate(all="ignore"):
-            gaps = np.abs(differences := self.doubles - start)
+            differences = self.doubles - start
+            gaps = np.abs(differences)
             result: Doubles = differences / step
             precise = (gaps > max(CANCELLATION * abs(start), _SMALLEST_PRECISE)) & (gaps < math.inf)
         redo = np.flatnonzero(~precise) if _SMALLEST_PRECISE < abs(step) < math.inf else np.arange(len(self))
@@ -132,9 +133,11 @@ class Column:
 def column_of(cells: Sequence[Any], limits: Limits) -> Column:
     """Read cells as a whole where they are of one ordinary kind, and one by one otherwise."""
     kinds = set(map(type, cells))
-    column = (
-        _of_numbers(cells, kinds) if kinds <= {int, float} else _of_decimals(cells, limits) if kinds == {str} else None
-    )
+    column = None
+    if kinds <= {int, float}:
+        column = _of_numbers(cells, kinds)
+    elif kinds == {str}:
+        column = _of_decimals(cells, limits)
     if column is not None:
         return column
     if not kinds <= {int, float, str}:
@@ -156,7 +159,8 @@ def _of_numbers(cells: Sequence[float], kinds: set[type]) -> Column | None:
         doubles = np.array(cells, np.float64)
     except OverflowError:
         return None
-    return Column(doubles) if (np.abs(doubles) < (2.0**53 if int in kinds else math.inf)).all() else None
+    exact_below = 2.0**53 if int in kinds else math.inf
+    return Column(doubles) if (np.abs(doubles) < exact_below).all() else None
 
 
 def _of_decimals(texts: Sequence[str], limits: Limits) -> Column | None:
@@ -175,9 +179,17 @@ def _of_decimals(texts: Sequence[str], limits: Limits) -> Column | None:
         return Column(doubles)
     if not np.isfinite(doubles).all():
         return Column(doubles, texts)
-    shortest = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
-    lossless = all(a == b or len(a) <= 15 or Decimal(a) == Decimal(b) for a, b in zip(texts, shortest, strict=True))
+    pairs = zip(texts, shortest_decimals(doubles), strict=True)
+    lossless = all(
+        text == shortest or len(text) <= 15 or Decimal(text) == Decimal(shortest) for text, shortest in pairs
+    )
     return Column(doubles, None if lossless else texts)
+
+
+def shortest_decimals(doubles: Doubles) -> list[str]:
+    """What `repr` gives for each finite double, but several times faster."""
+    as_json = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return as_json[1:-1].split(",")
 
 
 def widened(array: NDArray[Any]) -> Doubles:

@@ -61,8 +61,8 @@ def as_cell(value: Fraction) -> Cell:
     if rest:
         return canonical(value)
     while digits % 10 == 0 and places > -400:
-        digits = digits // 10
-        places = places - 1
+        digits //= 10
+        places -= 1
     decimal = Decimal(f"{canonical(Fraction(digits))}e{-places}")
     return str(decimal) if abs(places) > 20 else format(decimal, "f")
 

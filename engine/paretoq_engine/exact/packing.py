@@ -11,9 +11,11 @@ from paretoq_engine.exact.columns import Column
 def pack_columns(columns: Sequence[Column]) -> bytes:
     """A line of JSON padded to 8 bytes, then each column's doubles, then the texts of the columns that have any."""
     texts = [None if column.texts is None else "\n".join(column.texts).encode() for column in columns]
-    header = json.dumps({"rows": len(columns[0]), "text_bytes": [None if t is None else len(t) for t in texts]})
-    padded = (header + " " * (-(len(header) + 1) % 8) + "\n").encode()
-    return b"".join([padded, *(column.doubles.astype("<f8").tobytes() for column in columns), *filter(None, texts)])
+    text_bytes = [None if text is None else len(text) for text in texts]
+    header = json.dumps({"rows": len(columns[0]), "text_bytes": text_bytes}).encode()
+    padding = b" " * (-(len(header) + 1) % 8)
+    doubles = [column.doubles.astype("<f8").tobytes() for column in columns]
+    return b"".join([header, padding, b"\n", *doubles, *filter(None, texts)])
 
 
 def unpack_columns(packed: bytes) -> list[Column]:

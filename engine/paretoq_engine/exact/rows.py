@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from paretoq_engine.exact.columns import BadCell, Column, column_of, joined, widened
 from paretoq_engine.exact.tables import Block, Table
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
-from paretoq_specs.large_json.lazy import LazyJson, elements, slices
+from paretoq_specs.large_json.lazy import elements, is_lazy_list, slices
 from paretoq_specs.limits import Limits
 
 
@@ -46,20 +46,21 @@ def columns_of_slices(
 
 
 def _columns_of_list(rows: Any, first: int, width: int, limits: Limits, pointer: str) -> list[Column]:
-    if not set(map(type, rows)) <= {list, tuple}:
-        rows = [
-            list(elements(row)) if isinstance(row, LazyJson) and row.is_list and len(row) == width else row
-            for row in rows
-        ]
-        rows = [list(row) if isinstance(row, tuple) or getattr(row, "ndim", 0) == 1 else row for row in rows]
-    if not set(map(type, rows)) <= {list, tuple} or not set(map(len, rows)) <= {width}:
-        at, row = next(
-            (at, row) for at, row in enumerate(rows, first) if type(row) not in (list, tuple) or len(row) != width
-        )
-        raise InvalidInput.at(
-            f"{pointer}/{at}", f"row {at} is {quote(row)}; give a list of {width}, one cell a criterion"
-        )
+    are_plain = set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) <= {width}
+    if not are_plain:
+        rows = [_checked_row(row, at, width, pointer) for at, row in enumerate(rows, first)]
     return [_column(list(map(itemgetter(at), rows)), at, limits, pointer, first) for at in range(width)]
+
+
+def _checked_row(row: Any, at: int, width: int, pointer: str) -> list[Any]:
+    if is_lazy_list(row) and len(row) == width:
+        row = list(elements(row))
+    elif isinstance(row, tuple) or getattr(row, "ndim", 0) == 1:
+        row = list(row)
+    if type(row) is not list or len(row) != width:
+        message = f"row {at} is {quote(row)}; give a list of {width}, one cell a criterion"
+        raise InvalidInput.at(f"{pointer}/{at}", message)
+    return row
 
 
 def _column(cells: Sequence[Any], at: int, limits: Limits, pointer: str, first: int = 0) -> Column:
@@ -74,8 +75,10 @@ def _columns_of_array(array: NDArray[Any], width: int, limits: Limits, pointer: 
     if array.ndim != 2 or array.shape[1] != width or not width:
         raise InvalidInput.at(pointer, f"the array has shape {array.shape}; give rows of one cell a criterion")
     check_size(len(array), width, limits, pointer)
-    if type(array) is np.ndarray and array.dtype == np.float64 and (block := Block.of(array)) is not None:
-        return block
+    if type(array) is np.ndarray and array.dtype == np.float64:
+        block = Block.of(array)
+        if block is not None:
+            return block
     if array.dtype.kind not in "fiu" or array.dtype.itemsize > 8 or np.any(getattr(array, "mask", False)):
         return columns_of(array.tolist(), width, limits, pointer)
     array = np.asarray(array)

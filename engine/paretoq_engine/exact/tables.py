@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from paretoq_engine.exact.columns import Column, Doubles, Ints
+from paretoq_engine.exact.columns import Column, Doubles, Ints, joined
 
 Bounds = list[tuple[Fraction, Fraction]]
 
@@ -55,7 +55,9 @@ class Table:
         """One array a criterion in which lower is better, ordered and tied exactly as the cells are."""
         if type(self.columns) is Block:
             doubles = self.columns.doubles
-            return cast(Sequence[Doubles], doubles * np.array(self.signs)[:, None] if -1 in self.signs else doubles)
+            if -1 in self.signs:
+                doubles = doubles * np.array(self.signs)[:, None]
+            return cast(Sequence[Doubles], doubles)
         return [
             column.keys if sign > 0 else -column.keys for column, sign in zip(self.columns, self.signs, strict=True)
         ]
@@ -67,7 +69,7 @@ class Table:
         return bounds_of(self.columns)
 
 
-class Outline:
+class TableSummary:
     """A table's size and bounds. A data set's are known without fetching it, so its columns come only on demand."""
 
     def __init__(
@@ -87,10 +89,10 @@ class Outline:
         return bounds_of(self.columns) if self._bounds is None else self._bounds
 
 
-def outline_of(columns: Sequence[Column]) -> Outline:
-    outline = Outline(rows_in(columns), len(columns), lambda: columns)
-    outline.columns = columns
-    return outline
+def summary_of(columns: Sequence[Column]) -> TableSummary:
+    summary = TableSummary(rows_in(columns), len(columns), lambda: columns)
+    summary.columns = columns
+    return summary
 
 
 def rows_in(columns: Sequence[Column]) -> int:
@@ -99,3 +101,9 @@ def rows_in(columns: Sequence[Column]) -> int:
 
 def bounds_of(columns: Sequence[Column]) -> Bounds:
     return [column.bounds() for column in columns if len(column)]
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of each table after those of the one before."""
+    by_criterion = zip(*(table.columns for table in tables), strict=True)
+    return Table([joined(columns) for columns in by_criterion], tables[0].signs)

@@ -19,7 +19,9 @@ def is_measured_use(name: str, sign: int) -> bool:
 def outlying_zeros(name: str, column: Column, sign: int) -> Flags | None:
     """Which rows are 0, if that stands apart from the column's other values."""
     values = column.doubles
-    if not is_measured_use(name, sign) or not len(values) or not values.min() == 0 < values.max():
+    if not is_measured_use(name, sign) or not len(values):
+        return None
+    if values.min() != 0 or values.max() == 0:
         return None
     positive = values[values > 0]
     # The finest power of ten of which the least value is under so many.

@@ -1,11 +1,9 @@
 """Whatever has been a solution, as it last was while it was one."""
 
-from fractions import Fraction
-
 from paretoq_engine.frontiers.candidates import StoredCandidate, table_of
 from paretoq_engine.frontiers.settings import FrontierSettings
-from paretoq_engine.measures.fitness import Scale
-from paretoq_engine.measures.ranking import best_first
+from paretoq_engine.measures.best_few import best_first
+from paretoq_engine.measures.fitness import FitnessScale
 
 
 def updated_archive(
@@ -16,9 +14,7 @@ def updated_archive(
     if len(members) <= settings.archive_size:
         return members
     table = table_of(members, settings)
-    scale = Scale(table.signs, table.bounds(), settings.weights)
+    scale = FitnessScale(table.signs, table.bounds(), settings.weights)
 
-    def exact(row: int) -> Fraction:
-        return -scale.fitness(scale.normalized(table.row(row)))
-
-    return [members[row] for row in sorted(best_first(scale.scores(table), settings.archive_size, exact))]
+    fittest = best_first(scale.scores(table), settings.archive_size, lambda row: -scale.fitness_of(table.row(row)))
+    return [members[row] for row in sorted(fittest)]

@@ -12,9 +12,9 @@ from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 
-from paretoq_engine.exact.columns import BadCell, column_of, joined
+from paretoq_engine.exact.columns import BadCell, column_of
 from paretoq_engine.exact.numbers import as_cell, exact, nearest_double
-from paretoq_engine.exact.tables import Table
+from paretoq_engine.exact.tables import Table, stacked
 from paretoq_engine.frontiers.cases import CASES_SCHEMA, Cases, checked_values
 from paretoq_engine.frontiers.settings import BY_NAME, PRICE, READING_SCHEMA, RUNS, UNITS_SCHEMA, FrontierSettings
 from paretoq_engine.measures import objectives
@@ -84,14 +84,14 @@ class Candidates:
 
     @classmethod
     def joined(cls, parts: Iterable["Candidates"], settings: FrontierSettings) -> Self:
-        ids = list[str]()
-        lines = list[bytes]()
-        tables = [table_of([], settings).columns]
+        ids: list[str] = []
+        lines: list[bytes] = []
+        tables = [table_of([], settings)]
         for part in parts:
             ids += part.ids
             lines += part.lines
-            tables.append(part.table.columns)
-        return cls(ids, lines, Table(list(map(joined, zip(*tables, strict=True))), settings.criteria.signs))
+            tables.append(part.table)
+        return cls(ids, lines, stacked(tables))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -104,8 +104,10 @@ class Candidates:
         """The rows with an optional field. Only lines that spell it are parsed."""
         spelled = f'"{field}":'.encode()
         places = np.fromiter(map(bytes.find, self.lines, repeat(spelled)), np.int64, len(self.lines))
-        found = ((row, self[row]) for row in np.flatnonzero(places >= 0).tolist())
-        return (each for each in found if field in each[1])
+        for row in np.flatnonzero(places >= 0).tolist():
+            candidate = self[row]
+            if field in candidate:  # and not only in its metadata
+                yield row, candidate
 
     def without_cases(self) -> "Candidates":
         lines = list(self.lines)
@@ -145,7 +147,8 @@ def checked_candidates(document: Any, settings: FrontierSettings, limits: Limits
 
     def parts() -> Iterator[Candidates]:
         for first, sent in slices(document["candidates"]):
-            sent = [fully_parsed(each, but=["metadata"]) for each in sent] if holds_lazy(sent) else sent
+            if holds_lazy(sent):
+                sent = [fully_parsed(each, but=["metadata"]) for each in sent]
             with counted_from(first, "/candidates"):
                 yield Candidates.of(list(_stored(sent, settings, limits, price, now)), settings, limits)
 
@@ -158,7 +161,7 @@ def _stored(
     sent: list[Any], settings: FrontierSettings, limits: Limits, price: float | None, now: str
 ) -> Iterator[StoredCandidate]:
     expected = set(settings.names)
-    moments = dict[str, str]()
+    moments: dict[str, str] = {}
     for at, candidate in enumerate(sent):
         pointer = f"/candidates/{at}"
         if ("values" in candidate or "cases" in candidate) == ("runs" in candidate):
@@ -167,10 +170,12 @@ def _stored(
             )
         if "cases" in candidate:
             values = _from_cases(candidate, settings, limits, pointer)
+        elif "values" in candidate:
+            values = candidate["values"]
         else:
-            values = candidate["values"] if "values" in candidate else _from_runs(candidate, settings, price, pointer)
+            values = _from_runs(candidate, settings, price, pointer)
         if values.keys() != expected:
-            settings.criteria.values(values, limits, f"{pointer}/values")
+            settings.criteria.values(values, limits, f"{pointer}/values")  # which raises, and names the criterion
         given = candidate.get("measured_at")
         if given is not None and given not in moments:
             moments[given] = checked_time(given, f"{pointer}/measured_at")
@@ -203,7 +208,9 @@ def check_reach(candidates: Candidates, settings: FrontierSettings, pinned: Mapp
     if not candidates:
         return
     table = candidates.table
-    sides = reach(settings.reference_with(pinned).point(bounds := table.bounds()) or [], table.signs, bounds)
+    bounds = table.bounds()
+    reference = settings.reference_with(pinned).point(bounds) or []
+    sides = reach(reference, table.signs, bounds)
     if min(sides) > 0 and math.prod(sides) > LARGEST_VOLUME:
         at = sides.index(max(sides))
         row = int(abs(table.columns[at].doubles).argmax())
@@ -235,12 +242,10 @@ def _from_runs(
     candidate: dict[str, Any], settings: FrontierSettings, price: float | None, pointer: str
 ) -> dict[str, Cell]:
     names = settings.names
-    custom = settings.custom
-    known = {objective["name"] for objective in (*objectives.STANDARD, *custom)}
+    known = {objective["name"] for objective in (*objectives.STANDARD, *settings.custom)}
+    custom = [each for each in settings.custom if each["name"] in names]
     # Any other criterion is the mean of the run metric of its name.
-    custom = [each for each in custom if each["name"] in names] + [
-        {"name": name} for name in names if name not in known
-    ]
+    custom += [{"name": name} for name in names if name not in known]
     price = price if "cost" in names else 0
     objectives.check_runs(candidate, price, custom, pointer)
     values = objectives.evaluate(candidate, price, custom)

@@ -81,31 +81,41 @@ def present(cells: Sequence[Cell | None], limits: Limits) -> tuple[Ints, Column]
 
 def checked_values(cases: Any, criteria: Criteria, names: list[str], limits: Limits) -> dict[str, Cell]:
     """Faults are placed from `cases` on."""
+    _check_shape(cases, criteria, names)
+    labels = labels_of(cases)
+    case_codes = codes_of(labels)[0] if labels else None
+    values = {}
+    for name in names:
+        try:
+            values[name] = _aggregate(cases["results"][name], aggregate_of(cases, name), case_codes, limits)
+        except InvalidInput as error:
+            raise error.under(pointer_to("results", name)) from None
+    return values
+
+
+def _check_shape(cases: Any, criteria: Criteria, names: list[str]) -> None:
     for part in ("results", "aggregates"):
         for name in cases.get(part, ()):
-            criteria.position(name, pointer_to(part, name))
-    for name in (name for name in names if name not in cases["results"]):
-        raise InvalidInput.at("/results", f"there are no results for {quote(name)}; give a list for each criterion")
+            criteria.position(name, pointer_to(part, name))  # which raises for an unknown name
+    for name in names:
+        if name not in cases["results"]:
+            raise InvalidInput.at("/results", f"there are no results for {quote(name)}; give a list for each criterion")
+
     lists = {pointer_to("results", name): cases["results"][name] for name in names}
-    for pointer, listed in (lists | {f"/{part}": cases[part] for part in ("ids", "clusters") if part in cases}).items():
-        if len(listed) != row_count(cases):
-            raise InvalidInput.at(
-                pointer, f"it has {len(listed):,} entries beside {row_count(cases):,}; give one a row"
-            )
-    labels = labels_of(cases)
-    values = {}
-    codes = labels and codes_of(labels)[0]
-    for name, (pointer, cells) in zip(names, lists.items(), strict=True):
-        try:
-            rows, column = present(cells, limits)
-        except InvalidInput as error:
-            raise error.under(pointer) from None
-        if not len(rows):
-            raise InvalidInput.at(pointer, "every result is null; leave the candidate out")
-        if np.abs(column.doubles).max() > _LARGEST:
-            raise LimitExceeded.at(pointer, f"it has a value beyond {_LARGEST}; use a larger unit")
-        own = None if codes is None else np.asarray(codes)[rows]
-        value = aggregated(column, aggregate_of(cases, name), np.zeros(len(rows), np.int64), own)[0]
-        cell = as_cell(value)
-        values[name] = cell if len(str(cell)) <= limits.max_number_bytes else nearest_double(value)
-    return values
+    lists |= {f"/{part}": cases[part] for part in ("ids", "clusters") if part in cases}
+    rows = row_count(cases)
+    for pointer, listed in lists.items():
+        if len(listed) != rows:
+            raise InvalidInput.at(pointer, f"it has {len(listed):,} entries beside {rows:,}; give one a row")
+
+
+def _aggregate(cells: Sequence[Cell | None], how: str, case_codes: Ints | None, limits: Limits) -> Cell:
+    rows, column = present(cells, limits)
+    if not len(rows):
+        raise InvalidInput.at("", "every result is null; leave the candidate out")
+    if np.abs(column.doubles).max() > _LARGEST:
+        raise LimitExceeded.at("", f"it has a value beyond {_LARGEST}; use a larger unit")
+    one_group = np.zeros(len(rows), np.int64)
+    value = aggregated(column, how, one_group, None if case_codes is None else case_codes[rows])[0]
+    cell = as_cell(value)
+    return cell if len(str(cell)) <= limits.max_number_bytes else nearest_double(value)

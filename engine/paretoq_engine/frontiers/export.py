@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from paretoq_engine.frontiers import earlier_generations
 from paretoq_engine.frontiers.candidates import ID_SCHEMA, Candidates, checked_candidates, checked_time
+from paretoq_engine.frontiers.ranking import Ranking
 from paretoq_engine.frontiers.settings import BY_NAME, FrontierSettings, checked_settings
-from paretoq_engine.frontiers.standing import Standing
-from paretoq_engine.frontiers.watch.memory import Baseline
+from paretoq_engine.frontiers.watch.state import Baseline
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, pointer_to, quote
 from paretoq_specs.frontier_models import Generation
@@ -27,7 +27,7 @@ _HIGHEST_NUMBER = 10**9
 
 _LIST = {"type": "array", "items": {"type": "object"}}
 _NUMBER = {"type": "integer", "minimum": 1, "maximum": _HIGHEST_NUMBER}
-_STANDING = record(
+_RANKING = record(
     ["candidates", "ranks", "crowding"],
     candidates=_LIST,
     ranks={"type": "array", "items": _NUMBER},
@@ -56,7 +56,7 @@ EXPORT_SCHEMA = record(
     carry=_CARRY,
     baseline=_BASELINE,
     archive=_LIST,
-    standing={**_STANDING, "type": ["object", "null"]},
+    standing={**_RANKING, "type": ["object", "null"]},
 )
 _SCHEMA = Schema(EXPORT_SCHEMA, [1000])
 
@@ -75,17 +75,17 @@ class Contents:
     latest_generation: int
     carry: dict[str, Any]
     archive: bytes
-    standing: Standing
+    ranking: Ranking
     baseline: Baseline | None = None
 
 
 @dataclass(frozen=True)
-class Export:
+class CheckedExport:
     contents: Contents
     had_webhooks: bool
 
 
-def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
+def checked_export(document: Any, limits: Limits, now_ms: int) -> CheckedExport:
     """An export of an earlier version comes out in today's shape."""
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > VERSION:
@@ -107,8 +107,8 @@ def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
         settings.criteria.values(document["carry"]["reference"], ACCEPTED, "/carry/reference")
     generations, history, numbers = _checked_past(document)
     with _at("/standing"):
-        standing = _checked_standing(document["standing"], candidates)
-        if standing.candidates and not numbers:
+        ranking = _checked_standing(document["standing"], candidates)
+        if ranking.candidates and not numbers:
             raise InvalidInput.at("", "it is the latest generation's, and there is no generation")
     contents = Contents(
         settings=settings,
@@ -118,10 +118,10 @@ def checked_export(document: Any, limits: Limits, now_ms: int) -> Export:
         latest_generation=numbers[-1] if numbers else 0,
         carry=document["carry"],
         archive=b"[%b]" % b",".join(archive.lines),
-        standing=standing,
+        ranking=ranking,
         baseline=_checked_baseline(document.get("baseline"), settings, candidates),
     )
-    return Export(contents, had_webhooks=bool(document["settings"].get("webhooks")))
+    return CheckedExport(contents, had_webhooks=bool(document["settings"].get("webhooks")))
 
 
 def _checked_baseline(
@@ -137,12 +137,12 @@ def _checked_baseline(
     return Baseline(shipped_at=shipped_at, candidate=dict(candidate), intervals=given.get("intervals"))
 
 
-def _checked_standing(given: Any, candidates: Callable[[Any], Candidates]) -> Standing:
+def _checked_standing(given: Any, candidates: Callable[[Any], Candidates]) -> Ranking:
     ranked = given or {"candidates": [], "ranks": [], "crowding": []}
     if len(set(map(len, ranked.values()))) > 1:
         raise InvalidInput.at("", "there must be a rank and a crowding distance for each candidate")
     members = candidates(ranked["candidates"]).without_cases()
-    return Standing.in_order(
+    return Ranking.in_order(
         members, np.array(fully_parsed(ranked["ranks"]), np.int64), fully_parsed(ranked["crowding"])
     )
 

@@ -1,26 +1,26 @@
 """A generation, from its candidates and what the generation before left behind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from paretoq_engine.exact.columns import Ints, joined
+from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import as_cell
-from paretoq_engine.exact.tables import Table
+from paretoq_engine.exact.tables import Table, stacked
 from paretoq_engine.frontiers.archive import updated_archive
 from paretoq_engine.frontiers.candidates import Candidates, StoredCandidate
+from paretoq_engine.frontiers.ranking import Ranking
 from paretoq_engine.frontiers.settings import FrontierSettings
-from paretoq_engine.frontiers.standing import Standing
 from paretoq_engine.frontiers.trim import trimmed_rows
 from paretoq_engine.measures.boxes import Boxes
 from paretoq_engine.measures.crowding import Crowding, spelled
 from paretoq_engine.measures.epsilon import thinned, tolerances
-from paretoq_engine.measures.fitness import Scale
+from paretoq_engine.measures.fitness import FitnessScale
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance.fronts import front_ranks, on_front
-from paretoq_engine.solvers.dominance.points import points_of
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.dominance.points import Points, points_of
 from paretoq_specs.cells import Cell
 from paretoq_specs.frontier_models import Generation, volumes_overlap
 
@@ -29,7 +29,7 @@ _NOISE = 1e-13
 
 
 @dataclass(frozen=True)
-class Solution:
+class ComputedSolution:
     id: str
     values: dict[str, Cell]
     normalized: dict[str, float]
@@ -45,7 +45,7 @@ class Figures:
 
     candidate_count: int
     front_size: int
-    solutions: list[Solution]
+    solutions: list[ComputedSolution]
     trimmed: list[str]
     entered: list[str]
     left: list[str]
@@ -72,96 +72,120 @@ class Past:
 class Computed:
     figures: Figures
     archive: list[StoredCandidate]
-    standing: Standing
+    ranking: Ranking
 
 
-def compute(settings: FrontierSettings, candidates: Candidates, past: Past, effort: Effort) -> Computed:
+@dataclass(frozen=True)
+class _Measured:
+    """What needs a reference point. `kept`, `trimmed` and `outside` are rows."""
+
+    volume: float = 0.0
+    interval: list[float] | None = None
+    solutions: list[ComputedSolution] = field(default_factory=list)
+    kept: Ints = field(default_factory=lambda: np.zeros(0, int))
+    trimmed: Ints = field(default_factory=lambda: np.zeros(0, int))
+    outside: Ints = field(default_factory=lambda: np.zeros(0, int))
+
+
+def compute(settings: FrontierSettings, candidates: Candidates, past: Past, context: SolverContext) -> Computed:
     """The candidates must be in order of id."""
     table = candidates.table
-    points = points_of(table.costs(), effort)
-    bounds = table.bounds()
-    ranks = front_ranks(table.costs(), effort.part(0, 0.2))
-    standing = Standing(candidates, ranks, spelled(Crowding(table, points, ranks[points.first_row]).distances))
-    front = kept = np.flatnonzero(ranks == 1)
+    points = points_of(table.costs(), context)
+    ranks = front_ranks(table.costs(), context.part(0, 0.2))
+    crowding = Crowding(table, points, ranks[points.first_row])
+    ranking = Ranking(candidates, ranks, spelled(crowding.distances))
+    front = np.flatnonzero(ranks == 1)
 
+    bounds = table.bounds()
     wanted = settings.reference_with(past.pinned)
     wanted.check_volume_fits(bounds)
     reference = wanted.point(bounds)
-    volume = 0.0
-    solutions = list[Solution]()
-    trimmed = np.zeros(0, int)
-    outside = np.zeros(0, int)
-    interval = None
-    if candidates and reference:
-        boxes = Boxes(table.take(front), reference)
-        if settings.estimate:
-            volume, *interval = boxes.estimate(0, settings.relative_error, effort.part(0.2, 0.4))
-        else:
-            volume = boxes.volume(effort.part(0.2, 0.4))
-        outside = Boxes(table, reference).outside
-        if settings.epsilon is not None:
-            near = tolerances(table, settings.epsilon)
-            kept = np.flatnonzero(thinned(table, points, ranks == 1, near, effort.part(0.4, 0.5)))
-        trimmed = kept[trimmed_rows(table.take(kept), settings, reference, effort.part(0.5, 0.8))]
-        kept = np.setdiff1d(kept, trimmed)
-        solutions = _solutions(settings, table, standing, kept, reference, effort.part(0.8, 1))
-
     pinned = dict(zip(settings.names, map(as_cell, reference), strict=True)) if reference else None
-    before = {solution.id for solution in past.generation.solutions} if past.generation else set()
-    now = {solution.id for solution in solutions}
-    improvement, stalled_for = _trend(volume, interval, pinned, past.generation)
-    gain_outside = _has_advanced(table.take(np.intersect1d(front, outside)), past.leaders)
+    measured = _measure(settings, ranking, points, reference, context) if candidates and reference else _Measured()
+
+    improvement, stalled_for = _trend(measured.volume, measured.interval, pinned, past.generation)
+    gain_outside = _has_advanced(table.take(np.intersect1d(front, measured.outside)), past.leaders)
     if gain_outside:  # which the volume cannot see
         improvement = improvement or None
         stalled_for = 0
+
+    before = {solution.id for solution in past.generation.solutions} if past.generation else set()
+    now = {solution.id for solution in measured.solutions}
     figures = Figures(
         candidate_count=len(candidates),
         front_size=len(front),
-        solutions=solutions,
-        trimmed=[candidates.ids[row] for row in trimmed.tolist()],
+        solutions=measured.solutions,
+        trimmed=[candidates.ids[row] for row in measured.trimmed.tolist()],
         entered=sorted(now - before),
         left=sorted(before - now),
         reference=pinned,
-        outside_reference=[candidates.ids[row] for row in outside.tolist()],
-        hypervolume=volume,
-        interval=interval,
+        outside_reference=[candidates.ids[row] for row in measured.outside.tolist()],
+        hypervolume=measured.volume,
+        interval=measured.interval,
         improvement=improvement,
         stalled_for=stalled_for,
         gain_outside_reference=gain_outside,
     )
-    return Computed(
-        figures, updated_archive(past.archive, [candidates[row] for row in kept.tolist()], settings), standing
-    )
+    archive = updated_archive(past.archive, [candidates[row] for row in measured.kept.tolist()], settings)
+    return Computed(figures, archive, ranking)
+
+
+def _measure(
+    settings: FrontierSettings, ranking: Ranking, points: Points, reference: list[Fraction], context: SolverContext
+) -> _Measured:
+    table = ranking.candidates.table
+    is_on_front = ranking.ranks == 1
+    boxes = Boxes(table.take(np.flatnonzero(is_on_front)), reference)
+    interval = None
+    if settings.estimate:
+        volume, *interval = boxes.estimate(0, settings.relative_error, context.part(0.2, 0.4))
+    else:
+        volume = boxes.volume(context.part(0.2, 0.4))
+
+    is_kept = is_on_front
+    if settings.epsilon is not None:
+        is_kept = thinned(table, points, is_on_front, tolerances(table, settings.epsilon), context.part(0.4, 0.5))
+    kept = np.flatnonzero(is_kept)
+    trimmed = kept[trimmed_rows(table.take(kept), settings, reference, context.part(0.5, 0.8))]
+    kept = np.setdiff1d(kept, trimmed)
+
+    solutions = _solutions(settings, table, ranking, kept, reference, context.part(0.8, 1))
+    return _Measured(volume, interval, solutions, kept, trimmed, Boxes(table, reference).outside)
 
 
 def _solutions(
-    settings: FrontierSettings, table: Table, standing: Standing, kept: Ints, reference: list[Fraction], effort: Effort
-) -> list[Solution]:
-    scale = Scale(table.signs, table.bounds(), settings.weights)
+    settings: FrontierSettings,
+    table: Table,
+    ranking: Ranking,
+    kept: Ints,
+    reference: list[Fraction],
+    context: SolverContext,
+) -> list[ComputedSolution]:
+    scale = FitnessScale(table.signs, table.bounds(), settings.weights)
     shares: list[float | None] = [None] * len(kept)
     if not settings.estimate:
         # Removing one leader can only bring back rows of the second front, so the others change no contribution.
-        near = np.flatnonzero(standing.ranks <= 2)
-        shares = Boxes(table.take(near), reference).contributions(effort)[np.searchsorted(near, kept)].tolist()
+        near = np.flatnonzero(ranking.ranks <= 2)
+        shares = Boxes(table.take(near), reference).contributions(context)[np.searchsorted(near, kept)].tolist()
     own = table.take(kept)
-    points = points_of(own.costs(), effort)
+    points = points_of(own.costs(), context)
     crowding = spelled(Crowding(own, points, np.ones(len(points), np.int32)).distances)
     solutions = []
     for row, distance, share in zip(kept.tolist(), crowding, shares, strict=True):
-        each = standing.candidates[row]
+        each = ranking.candidates[row]
         shown = scale.shown(settings.names, table.row(row))
-        solutions.append(Solution(each["id"], each["values"], *shown, distance, share, each["metadata"]))
+        solutions.append(ComputedSolution(each["id"], each["values"], *shown, distance, share, each["metadata"]))
     return sorted(solutions, key=lambda solution: -solution.fitness)
 
 
 def _has_advanced(rows: Table, leaders: Candidates | None) -> bool:
     """Whether any of these rows is neither equalled nor beaten by one of the leaders."""
-    if not leaders or not len(rows.columns[0].doubles):
+    if not leaders or not len(rows):
         return False
-    both = Table(list(map(joined, zip(leaders.table.columns, rows.columns, strict=True))), rows.signs).costs()
+    both = stacked([leaders.table, rows]).costs()
     points = list(zip(*(column.tolist() for column in both), strict=True))
     known = set(points[: len(leaders)])
-    return any(points[row] not in known for row in np.flatnonzero(on_front(both, Effort())).tolist())
+    return any(points[row] not in known for row in np.flatnonzero(on_front(both, SolverContext())).tolist())
 
 
 def _trend(
@@ -171,7 +195,8 @@ def _trend(
     if previous is None or previous.reference != reference:
         return None, 0
     gain = volume - previous.hypervolume
-    gain = 0.0 if abs(gain) <= _NOISE * volume else gain
+    if abs(gain) <= _NOISE * volume:
+        gain = 0.0
     if volumes_overlap(volume, interval, previous):
         return None, previous.stalled_for + 1
     improvement = min(gain / previous.hypervolume, 1e300) if previous.hypervolume else None

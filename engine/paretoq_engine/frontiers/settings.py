@@ -157,7 +157,8 @@ def checked_settings(document: Any, limits: Limits) -> FrontierSettings:
     if size > MIB:
         raise LimitExceeded.at("", f"the settings take {size:,} bytes; the most is {MIB:,}")
     document = {**_DEFAULTS, **fully_parsed(document)}
-    document["max_size"], document["archive_size"] = int(document["max_size"]), int(document["archive_size"])
+    for name in ("max_size", "archive_size"):  # JSON Schema takes 100.0 for an integer
+        document[name] = int(document[name])
     if "schedule" in document:
         document["schedule"] = {"timezone": "UTC", **document["schedule"]}
     if document.get("confidence") is True:

@@ -16,8 +16,8 @@ from paretoq_engine.measures.confidence import MOST_CANDIDATES, MOST_PAIRED, Evi
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.dominance import compared
 from paretoq_engine.measures.gaps import missing_results
-from paretoq_engine.measures.trials import Design, Measured
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.measures.trials import Design, Measured, uneven_cases_warnings
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_specs.errors import quote
 from paretoq_specs.limits import ACCEPTED
 
@@ -31,52 +31,66 @@ class Judgement:
     warnings: list[str] = field(default_factory=list)
 
 
-def judged(settings: FrontierSettings, candidates: Candidates, ranks: Ints, risk: float, effort: Effort) -> Judgement:
+def judged(
+    settings: FrontierSettings, candidates: Candidates, ranks: Ints, risk: float, context: SolverContext
+) -> Judgement:
     cases = _comparable(settings, candidates, ranks)
-    shipped = candidates.row_of(settings.shipped or "")
-    rows = list(cases)
     warnings = [*_left_out(candidates, cases), *_gaps(candidates, cases)]
-    if not rows:
+    if not cases:
         return Judgement(warnings=warnings)
-    unpaired = [candidates.ids[row] for row in rows if "ids" not in cases[row]]
-    if unpaired and len(rows) > 1 and not settings.source:  # a source's reader has said so
-        warnings.append(
-            f"the cases of {len(unpaired):,} of {len(rows):,} candidates, such as {quote(unpaired[0])}, have no ids "
-            "and are taken as independent; verdicts are sharper where they are paired"
-        )
+
+    # The evidence numbers the candidates by their place in this list, where the shipped one comes first.
+    rows = list(cases)
+    is_missing_settled = settings.source is not None and "missing" in settings.source.reading
+    criteria = measured_criteria(settings, list(cases.values()), allow_for_gaps=not is_missing_settled)
+    evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), risk, context)
     design = _design(list(cases.values()))
-    is_settled = settings.source is not None and "missing" in settings.source.reading
-    criteria = measured_criteria(settings, list(cases.values()), allow_for_gaps=not is_settled)
-    evidence = Evidence(criteria, settings.epsilon or [Epsilon()] * len(criteria), risk, effort)
     counts = design.distinct(design.cases).tolist()
-    verdicts = {}
+    intervals = evidence.intervals()
+
+    shipped = candidates.row_of(settings.shipped or "")
+    shipped_rivals = {rows[at] for at in evidence.surely_beating(0)} if rows[0] == shipped else set()
     costs = candidates.table.costs()
     unjudged = np.setdiff1d(np.arange(len(candidates)), rows)
 
-    def is_led_by_unjudged(row: int) -> bool:
-        better, worse = compared(costs, unjudged, row) if ranks[row] > 1 else (np.False_, np.False_)
+    def is_dominated_by_unjudged(row: int) -> bool:
+        better, worse = compared(costs, unjudged, row)
         return bool((better & ~worse).any())
 
-    rivals = {rows[at] for at in evidence.surely_beating(0)} if rows[0] == shipped else set()
-    for row, verdict, count, intervals in zip(
-        rows, evidence.verdicts(False), counts, evidence.intervals(), strict=True
-    ):
-        rival = rows[verdict.rival] if verdict.growth == 1 and verdict.beaten else None
-        if row == shipped:
-            rivals |= {rival} if rival is not None else set()
-            rival = min(rivals, key=lambda each: (ranks[each], each), default=None)
-        safe = verdict.growth == 1 and not is_led_by_unjudged(row)
+    verdicts = {}
+    for at, verdict in enumerate(evidence.verdicts(forecast=False)):
+        row = rows[at]
+        rivals = shipped_rivals if row == shipped else set()
+        if verdict.is_decided and verdict.beaten:
+            rivals.add(rows[verdict.rival])
+        rival = min(rivals, key=lambda each: (ranks[each], each), default=None)
+        if rival is not None:
+            word = "beaten"
+        elif verdict.is_decided and (ranks[row] == 1 or not is_dominated_by_unjudged(row)):
+            word = "on_front"
+        else:
+            word = "undecided"
         verdicts[candidates.ids[row]] = {
             "id": candidates.ids[row],
-            "verdict": "beaten" if rival is not None else "on_front" if safe else "undecided",
+            "verdict": word,
             "beaten_by": None if rival is None else candidates.ids[rival],
-            "count": count,
-            "intervals": dict(zip(settings.names, intervals, strict=True)),
+            "count": counts[at],
+            "intervals": dict(zip(settings.names, intervals[at], strict=True)),
         }
-    if design.cases is not None and min(counts) < (total := int(design.cases.max()) + 1):
-        fewest = quote(candidates.ids[rows[counts.index(min(counts))]])
-        warnings.append(f"the candidates ran different cases: {fewest} ran {min(counts):,} of {total:,}")
-    return Judgement(verdicts, sorted(rivals), warnings)
+
+    if not settings.source:  # whose reader has said so
+        warnings += _unpaired(candidates, cases)
+    warnings += uneven_cases_warnings(design, [candidates.ids[row] for row in rows])
+    return Judgement(verdicts, sorted(shipped_rivals), warnings)
+
+
+def _unpaired(candidates: Candidates, cases: dict[int, Cases]) -> Iterator[str]:
+    ids = [candidates.ids[row] for row in cases if "ids" not in cases[row]]
+    if ids and len(cases) > 1:
+        yield (
+            f"the cases of {len(ids):,} of {len(cases):,} candidates, such as {quote(ids[0])}, have no ids "
+            "and are taken as independent; verdicts are sharper where they are paired"
+        )
 
 
 def measured_criteria(settings: FrontierSettings, all_cases: list[Cases], allow_for_gaps: bool) -> list[Measured]:
@@ -96,8 +110,8 @@ def _comparable(settings: FrontierSettings, candidates: Candidates, ranks: Ints)
     found = {row: candidate["cases"] for row, candidate in candidates.having("cases")}
     rows = sorted(found, key=lambda row: (candidates.ids[row] != settings.shipped, ranks[row]))
     ways = {row: [aggregate_of(found[row], name) for name in settings.names] for row in rows}
-    kept = dict[int, Cases]()
-    labels = set[Hashable]()
+    kept: dict[int, Cases] = {}
+    labels: set[Hashable] = set()
     for row in [row for row in rows if ways[row] == ways[rows[0]]][:MOST_CANDIDATES]:
         labels.update(labels_of(found[row]) or ())
         if (len(kept) + 1) * len(labels) > MOST_PAIRED:
@@ -118,18 +132,19 @@ def _left_out(candidates: Candidates, cases: dict[int, Cases]) -> Iterator[str]:
 
 def _gaps(candidates: Candidates, cases: dict[int, Cases]) -> Iterator[str]:
     gaps = [
-        (missing / len(cells), missing, row, name)
+        (cells.count(None) / len(cells), cells.count(None), row, name)
         for row, each in cases.items()
         for name, cells in each["results"].items()
-        if (missing := cells.count(None))
+        if None in cells
     ]
-    if gaps:
-        _, missing, row, name = max(gaps)
-        others = len({gap[2] for gap in gaps}) - 1
-        yield (
-            f"{quote(candidates.ids[row])} has no {quote(name)} in {missing:,} of its {row_count(cases[row]):,} rows, "
-            "and is measured on the rest" + (f"; other candidates with gaps: {others:,}" if others else "")
-        )
+    if not gaps:
+        return
+    _, missing, row, name = max(gaps)
+    others = len({other for _, _, other, _ in gaps}) - 1
+    yield (
+        f"{quote(candidates.ids[row])} has no {quote(name)} in {missing:,} of its {row_count(cases[row]):,} rows, "
+        "and is measured on the rest" + (f"; other candidates with gaps: {others:,}" if others else "")
+    )
 
 
 def _with_known_clusters(all_cases: list[Cases]) -> list[Cases]:
@@ -138,19 +153,20 @@ def _with_known_clusters(all_cases: list[Cases]) -> list[Cases]:
     cluster_of = {id: str(cluster) for cluster, id in known}
     if not known or len(cluster_of) < len(known):  # the ids start anew in each cluster
         return all_cases
-    return [
-        cases
-        if "clusters" in cases or "ids" not in cases
-        else {**cases, "clusters": [cluster_of.get(str(id), f"case {id}") for id in cases["ids"]]}
-        for cases in all_cases
-    ]
+
+    def completed(cases: Cases) -> Cases:
+        if "clusters" in cases or "ids" not in cases:
+            return cases
+        return {**cases, "clusters": [cluster_of.get(str(id), f"case {id}") for id in cases["ids"]]}
+
+    return list(map(completed, all_cases))
 
 
 def _design(all_cases: list[Cases]) -> Design:
     """A row with no id is a case of its own, and a case with no cluster is a unit of its own."""
     all_cases = _with_known_clusters(all_cases)
-    labels = list[Hashable]()
-    units = list[Hashable]()
+    labels: list[Hashable] = []
+    units: list[Hashable] = []
     for owner, cases in enumerate(all_cases):
         own: Sequence[Hashable] = labels_of(cases) or [(owner, row) for row in range(row_count(cases))]
         labels += own

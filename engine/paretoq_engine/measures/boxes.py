@@ -10,8 +10,8 @@ import numpy as np
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.measures import sizes
 from paretoq_engine.measures.reference import reach
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 from paretoq_engine.solvers.dominance import fronts
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
 from paretoq_engine.solvers.volume import doubles, rational
 from paretoq_engine.solvers.volume.rational import Corner
 
@@ -90,13 +90,13 @@ class Boxes:
         corners, unit = self.exact_corners
         return rational.volume(corners) * unit
 
-    def volume(self, effort: Effort) -> float:
+    def volume(self, context: SolverContext) -> float:
         if sizes.fits_rational(*self._size) or self._needs_rationals():
             return float(self.exact_volume())
         gains, unit = self.gains
-        return doubles.volume(-gains, effort, sizes.fits_moocore) * unit
+        return doubles.volume(-gains, context, sizes.fits_moocore) * unit
 
-    def estimate(self, seed: int, relative_error: float, effort: Effort) -> list[float]:
+    def estimate(self, seed: int, relative_error: float, context: SolverContext) -> list[float]:
         """The estimate, then the ends of its interval."""
         if not len(self.inside) or self._needs_rationals():  # no sample would ever hit
             found = low = high = float(self.exact_volume())
@@ -104,11 +104,11 @@ class Boxes:
             from paretoq_engine.solvers.volume import sampling
 
             gains, unit = self.gains
-            found, low, high = (value * unit for value in sampling.estimate(gains, seed, relative_error, effort))
+            found, low, high = (value * unit for value in sampling.estimate(gains, seed, relative_error, context))
         # When every sample hits, the volume is the interval's very end, and rounding must not put it outside.
         return [found, low * (1 - _ROUNDING), high * (1 + _ROUNDING)]
 
-    def contributions(self, effort: Effort) -> Doubles:
+    def contributions(self, context: SolverContext) -> Doubles:
         shares = np.zeros(self._rows)
         if sizes.fits_rational(*self._size) or self._needs_rationals():
             corners, unit = self.exact_corners
@@ -117,7 +117,7 @@ class Boxes:
         from paretoq_engine.solvers.volume import exclusive
 
         # Rounding could leave a dominated row a sliver, so the exact front decides who has a share at all.
-        front = fronts.on_front(self._table.costs(), effort.part(0, 0.1))
+        front = fronts.on_front(self._table.costs(), context.part(0, 0.1))
         tops, floor, size = self.around(np.flatnonzero(front))
-        shares[self.inside] = exclusive.contributions(tops, floor, effort.part(0.1, 1)) * size * front
+        shares[self.inside] = exclusive.contributions(tops, floor, context.part(0.1, 1)) * size * front
         return shares

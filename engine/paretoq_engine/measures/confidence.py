@@ -12,7 +12,7 @@ from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.epsilon import tolerances
 from paretoq_engine.measures.gaps import Extremes, WhateverIsMissing
 from paretoq_engine.measures.trials import Measured
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.noise import resampling, verdicts
 from paretoq_engine.solvers.noise.means import Means
 from paretoq_engine.solvers.noise.percentiles import Percentiles
@@ -29,7 +29,9 @@ Interval = list[float | None]
 class Evidence:
     """The verdicts, the intervals and the differences each hold all together, except with a chance of `risk`."""
 
-    def __init__(self, criteria: Sequence[Measured], epsilon: Sequence[Epsilon], risk: float, effort: Effort) -> None:
+    def __init__(
+        self, criteria: Sequence[Measured], epsilon: Sequence[Epsilon], risk: float, context: SolverContext
+    ) -> None:
         self._criteria = criteria
         self._risk = risk
         self._size = len(criteria[0].estimates)
@@ -37,7 +39,7 @@ class Evidence:
         self._samples = {at: each.sample() for at, each in enumerate(criteria) if not each.constant}
         self._noisy = {}
         for at, sample in self._samples.items():
-            part = effort.part(at / len(criteria), (at + 1) / len(criteria))
+            part = context.part(at / len(criteria), (at + 1) / len(criteria))
             bounds = _bounds(criteria[at], sample, part)
             amount = nearest_double(epsilon[at].amount) / abs(criteria[at].unit)
             self._noisy[at] = verdicts.Noisy(bounds, amount, nearest_double(epsilon[at].share))
@@ -69,9 +71,9 @@ class Evidence:
         claims = self._known | {at: noisy.claims(level) for at, noisy in self._noisy.items()}
         return [at for at in sorted(claims) if claims[at].ahead[one, other]]
 
-    def front_shares(self, seed: int, effort: Effort) -> Doubles:
+    def front_shares(self, seed: int, context: SolverContext) -> Doubles:
         noisy = [(sample, self._noisy[at]) for at, sample in self._samples.items()]
-        return resampling.front_shares(list(self._known.values()), noisy, seed, effort)
+        return resampling.front_shares(list(self._known.values()), noisy, seed, context)
 
     def intervals(self) -> list[list[Interval]]:
         """By candidate and criterion."""
@@ -113,11 +115,11 @@ class Evidence:
         return list(map(list, zip(*columns, strict=True)))
 
 
-def _bounds(criterion: Measured, sample: Sample, effort: Effort) -> Bounds:
+def _bounds(criterion: Measured, sample: Sample, context: SolverContext) -> Bounds:
     if criterion.gaps is None or not len(criterion.gaps.owners):
-        return Means(sample, effort) if sample.share is None else Percentiles(sample, sample.share, effort)
+        return Means(sample, context) if sample.share is None else Percentiles(sample, sample.share, context)
     extremes = Extremes.of(criterion, criterion.gaps)
-    inner = _bounds(extremes.measured, extremes.measured.sample(), effort)
+    inner = _bounds(extremes.measured, extremes.measured.sample(), context)
     return WhateverIsMissing(inner, extremes, extremes.measured.unit / criterion.unit)
 
 

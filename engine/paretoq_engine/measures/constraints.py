@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoq_engine.exact.tables import Table
-from paretoq_engine.measures.ranking import best_first
-from paretoq_engine.solvers.effort import Ints
+from paretoq_engine.measures.best_few import best_first
+from paretoq_engine.solvers.context import Ints
 
 
 class Bound(NamedTuple):

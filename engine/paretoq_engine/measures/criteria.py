@@ -69,8 +69,8 @@ class Criteria:
             return int(which)
         if which not in self.names:
             named = list(filter(None, self.names))
-            mend = suggestion(which, named) if named else "name the criteria or use an index"
-            raise InvalidInput.at(pointer, f"there is no criterion {quote(which)}; {mend}")
+            advice = suggestion(which, named) if named else "name the criteria or use an index"
+            raise InvalidInput.at(pointer, f"there is no criterion {quote(which)}; {advice}")
         return self.names.index(which)
 
     def values(

@@ -8,9 +8,9 @@ import numpy as np
 
 from paretoq_engine.exact.columns import CANCELLATION
 from paretoq_engine.exact.tables import Table
+from paretoq_engine.solvers.context import Doubles, Ints
 from paretoq_engine.solvers.dominance.crowding import neighbours
 from paretoq_engine.solvers.dominance.points import Points
-from paretoq_engine.solvers.effort import Doubles, Ints
 
 _CORRECTLY_ROUNDED_CELLS = 400
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.measures import sizes
+from paretoq_engine.measures.best_few import best_first
 from paretoq_engine.measures.criteria import Epsilon
-from paretoq_engine.measures.fitness import Scale
-from paretoq_engine.measures.ranking import best_first
+from paretoq_engine.measures.fitness import FitnessScale
+from paretoq_engine.solvers.context import Flags, Ints, SolverContext
 from paretoq_engine.solvers.dominance import thinning
 from paretoq_engine.solvers.dominance.points import Points
 from paretoq_engine.solvers.dominance.thinning import Tolerances
-from paretoq_engine.solvers.effort import Effort, Flags, Ints
 
 
 def tolerances(table: Table, epsilon: Sequence[Epsilon]) -> Tolerances:
@@ -23,30 +23,29 @@ def tolerances(table: Table, epsilon: Sequence[Epsilon]) -> Tolerances:
         within = column.places(step.amount, "right", step.share)
         clear = column.places(-step.amount, "left", -step.share)
         distinct = ranks.max(initial=0) + 1
-        criteria.append(
-            (ranks, within, clear) if sign > 0 else (distinct - 1 - ranks, distinct - clear, distinct - within)
-        )
+        if sign > 0:
+            criteria.append((ranks, within, clear))
+        else:  # counted from the other end
+            criteria.append((distinct - 1 - ranks, distinct - clear, distinct - within))
     return Tolerances(*(np.array(arrays, np.int32) for arrays in zip(*criteria, strict=True)))
 
 
-def thinned(table: Table, points: Points, front: Flags, near: Tolerances, effort: Effort) -> Flags:
+def thinned(table: Table, points: Points, front: Flags, near: Tolerances, context: SolverContext) -> Flags:
     """Which rows of the exact front stay. Copies share their fate."""
     members = np.sort(points.first_row[front[points.first_row]])
     if not len(members):
         return front
-    scale = Scale(table.signs, table.bounds(), [Fraction(1, len(table.signs))] * len(table.signs))
+    scale = FitnessScale(table.signs, table.bounds(), [Fraction(1, len(table.signs))] * len(table.signs))
     scores = scale.scores(table.take(members))
 
     def best_of(some: Ints, count: int) -> list[int]:
-        def exact(at: int) -> Fraction:
-            return -scale.fitness(scale.normalized(table.row(members[some[at]])))
-
-        return list(some[best_first(scores[some], count, exact)].tolist())
+        best = best_first(scores[some], count, lambda at: -scale.fitness_of(table.row(members[some[at]])))
+        return list(some[best].tolist())
 
     stays = np.zeros(len(points), bool)
     if len(members) <= sizes.SMALL_EPSILON_ROWS:
         stays[points.of_row[members]] = thinning.thin(
-            near.take(members), lambda undecided: best_of(undecided, 1)[0], effort
+            near.take(members), lambda undecided: best_of(undecided, 1)[0], context
         )
     else:
         from paretoq_engine.solvers.dominance import threats

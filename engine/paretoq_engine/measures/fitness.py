@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoq_engine.exact.tables import Bounds, Table
-from paretoq_engine.solvers.effort import Doubles
+from paretoq_engine.solvers.context import Doubles
 
 PLACES = 4
 
@@ -19,7 +19,7 @@ class Fitness(NamedTuple):
     fitness: float
 
 
-class Scale:
+class FitnessScale:
     def __init__(self, signs: Sequence[int], bounds: Bounds, weights: Sequence[Fraction]) -> None:
         self._weights = weights
         self._spans = [
@@ -35,6 +35,9 @@ class Scale:
 
     def fitness(self, normalized: Sequence[Fraction]) -> Fraction:
         return sum((weight * value for weight, value in zip(self._weights, normalized, strict=True)), Fraction(0))
+
+    def fitness_of(self, values: Sequence[Fraction]) -> Fraction:
+        return self.fitness(self.normalized(values))
 
     def shown(self, names: Sequence[str], values: Sequence[Fraction]) -> Fitness:
         normalized = self.normalized(values)

@@ -45,7 +45,9 @@ def plain_boxes(table: Table, reference: Sequence[float], rounded: bool) -> Plai
     shortest = -float(flat[flat.argmax()])
     if shortest * longest > 1 and _ROUNDING * len(costs) * (farthest / shortest + 1) < _TOLERANCE:
         return PlainBoxes(costs, _NONE)
-    return None if rounded and not flat.all() else _with_short_sides(np.ascontiguousarray(costs), reference, longest)
+    if rounded and not flat.all():  # a row may lie on either side of the exact reference
+        return None
+    return _with_short_sides(np.ascontiguousarray(costs), reference, longest)
 
 
 def _with_short_sides(costs: Doubles, reference: Sequence[float], longest: float) -> PlainBoxes | None:
@@ -53,7 +55,8 @@ def _with_short_sides(costs: Doubles, reference: Sequence[float], longest: float
     inside = (costs < 0).all(axis=0)
     if not inside.any():
         return None
-    costs = costs if inside.all() else costs.compress(inside, axis=1)
+    if not inside.all():
+        costs = costs.compress(inside, axis=1)
     sides = (-costs.min(axis=1)).tolist()
     if min(sides) * longest < 1:
         return None

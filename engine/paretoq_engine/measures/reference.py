@@ -21,10 +21,12 @@ class Reference:
         """The one given, or else each criterion's worst value moved outward. None where there is neither."""
         if self.given is not None or not bounds:
             return self.given
-        return [
-            (high if sign > 0 else low) + sign * self.margin * (high - low or max(abs(low), Fraction(1)))
-            for sign, (low, high) in zip(self.signs, bounds, strict=True)
-        ]
+        point = []
+        for sign, (low, high) in zip(self.signs, bounds, strict=True):
+            worst = high if sign > 0 else low
+            span = high - low or max(abs(low), Fraction(1))
+            point.append(worst + sign * self.margin * span)
+        return point
 
     def check_volume_fits(self, bounds: Bounds) -> None:
         if not bounds:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from paretoq_engine.exact.columns import Column
-from paretoq_engine.exact.tables import Outline
+from paretoq_engine.exact.tables import TableSummary
 
 SMALL_ROWS = 5000
 SMALL_EPSILON_ROWS = 1000
@@ -20,7 +20,7 @@ _QUICK_ROWS = {2: SMALL_ROWS, 3: 2000, 4: SMALL_ROWS, 5: 300, 6: 50, 8: 20}
 _MOOCORE_ROWS = {2: SMALL_ROWS, 3: 2000, 4: 12_000, 5: 1500, 6: 70, 7: 25, 8: 20, 30: 12}
 
 
-def is_small(table: Outline, *, epsilon: bool = False) -> bool:
+def is_small(table: TableSummary, *, epsilon: bool = False) -> bool:
     # The rows come first, so that a large data set is never fetched just to be called large.
     if table.rows > (SMALL_EPSILON_ROWS if epsilon else SMALL_ROWS):
         return False

@@ -1,6 +1,7 @@
 """Results with a row for each candidate and case, as exact estimates and as samples."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +13,7 @@ from paretoq_engine.exact.columns import Column, Ints
 from paretoq_engine.exact.meanings import Range
 from paretoq_engine.exact.numbers import nearest_double
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
+from paretoq_specs.errors import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,18 @@ class Design:
         """How many of these each candidate has. With none, each row counts."""
         firsts = slice(None) if codes is None else np.unique(paired_codes(self.owners, codes), return_index=True)[1]
         return np.bincount(self.owners[firsts])
+
+
+def uneven_cases_warnings(design: Design, ids: Sequence[object]) -> list[str]:
+    """One, if some candidate did not run every case."""
+    if design.cases is None:
+        return []
+    counts = design.distinct(design.cases)
+    total = int(design.cases.max()) + 1
+    if counts.min() == total:
+        return []
+    fewest = quote(ids[int(counts.argmin())])
+    return [f"the candidates ran different cases: {fewest} ran {counts.min():,} of {total:,}"]
 
 
 @dataclass(frozen=True, eq=False)

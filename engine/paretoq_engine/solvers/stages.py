@@ -69,7 +69,7 @@ def advance(
     stage: Stage, tasks: Sequence[Task], threads: int, go_on: Callable[[float], bool]
 ) -> tuple[list[Terms], list[Task]]:
     """What was found, and what is left. After each step, `go_on` hears the share that this call has done."""
-    found = list[Terms]()
+    found: list[Terms] = []
     left = list(tasks[::-1])
     changed = threading.Condition()
     busy = 0
@@ -86,12 +86,12 @@ def advance(
                     if not (left and going):
                         return
                     task = left.pop()
-                    busy = busy + 1
+                    busy += 1
                 terms, more = stage.step(task)
                 with changed:
                     found.append(terms)
                     left.extend(more)
-                    busy = busy - 1
+                    busy -= 1
                     done = done + task[0] - sum(each[0] for each in more)
                     going = go_on(done) and going
                     changed.notify_all()
@@ -126,7 +126,10 @@ def condensed(found: Iterable[Terms]) -> list[Terms]:
     kept = []
     single = defaultdict(list)
     for each in found:
-        single[each.start].append(float(each.values[0])) if len(each.values) == 1 else kept.append(each)
+        if len(each.values) == 1:
+            single[each.start].append(float(each.values[0]))
+        else:
+            kept.append(each)
     for at, terms in single.items():
         while nearest := math.fsum(terms):
             kept.append(Terms(at, np.array([nearest])))

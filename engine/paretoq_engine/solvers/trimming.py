@@ -8,8 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
+from paretoq_engine.solvers.context import Doubles, Ints
 from paretoq_engine.solvers.dominance.crowding import neighbours
-from paretoq_engine.solvers.effort import Doubles, Ints
 from paretoq_engine.solvers.volume.boxtree import BoxTree
 
 # Values are compared at this many bits, so that rounding does not break what is really a tie.
@@ -53,7 +53,7 @@ def _coarse(value: float) -> float:
     return math.ldexp(round(mantissa * _SIGNIFICANT) / _SIGNIFICANT, exponent)
 
 
-class Crowding:
+class CrowdingDistance:
     """Crowding distance on linked lists. `positions` runs from 0 to 1 along each row of `grid`."""
 
     def __init__(self, grid: Sequence[Ints], positions: Sequence[Doubles]) -> None:

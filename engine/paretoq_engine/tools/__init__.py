@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from paretoq_engine.exact.tables import Table
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools import (
     candidates_choose_v1,
     dominance_compare_v1,
@@ -22,7 +22,7 @@ from paretoq_engine.tools import (
 from paretoq_engine.tools.submission import Datasets, Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs import catalog
-from paretoq_specs.large_json.lazy import LazyJson, fully_parsed
+from paretoq_specs.large_json.lazy import fully_parsed, is_lazy_list
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema
 
@@ -57,15 +57,14 @@ class Task:
     def short(self) -> bool:
         return self._tool.is_short(self.request)
 
-    def run(self, effort: Effort) -> Output:
-        output = self._tool.run(self.request, effort)
+    def run(self, context: SolverContext) -> Output:
+        output = self._tool.run(self.request, context)
         numbering = self._tool.numbering
         positions = self._positions
         if positions is None:
             return output
-        output = numbering.spread(
-            numbering.renumbered(output, positions), positions, len(positions) + len(self._skipped)
-        )
+        output = numbering.renumbered(output, positions)
+        output = numbering.spread(output, positions, len(positions) + len(self._skipped))
         return output | {"skipped": self._skipped}
 
 
@@ -94,14 +93,10 @@ def _without_cells(document: Any) -> Any:
     """Cells are checked as arrays, far faster than a schema could, so the schema sees one stand-in row."""
     if not isinstance(document, dict):
         return document
-    outline = dict(document)
-    rows: Any = outline.get("rows")
-    if (
-        isinstance(rows, (list, tuple, Table))
-        or (isinstance(rows, LazyJson) and rows.is_list)
-        or getattr(rows, "ndim", 0) > 0
-    ):
-        outline["rows"] = [[0]] if len(rows) else []
-    if isinstance(outline.get("sets"), list):
-        outline["sets"] = [_without_cells(member) for member in outline["sets"]]
-    return outline
+    document = dict(document)
+    rows: Any = document.get("rows")
+    if isinstance(rows, list | tuple | Table) or is_lazy_list(rows) or getattr(rows, "ndim", 0) > 0:
+        document["rows"] = [[0]] if len(rows) else []
+    if isinstance(document.get("sets"), list):
+        document["sets"] = [_without_cells(member) for member in document["sets"]]
+    return document

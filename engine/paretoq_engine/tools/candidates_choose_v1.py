@@ -14,15 +14,15 @@ from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import as_cell
 from paretoq_engine.exact.tables import Bounds, Table
 from paretoq_engine.measures import constraints, sizes
+from paretoq_engine.measures.best_few import best_first
 from paretoq_engine.measures.boxes import Boxes
 from paretoq_engine.measures.criteria import Criteria, number
-from paretoq_engine.measures.fitness import Scale
-from paretoq_engine.measures.ranking import best_first
+from paretoq_engine.measures.fitness import FitnessScale
 from paretoq_engine.measures.reference import Reference
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance.crowding import neighbours
 from paretoq_engine.solvers.dominance.fronts import on_front
 from paretoq_engine.solvers.dominance.points import points_of
-from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.solvers.volume import subsets
 from paretoq_engine.tools.numbering import Numbering
 from paretoq_engine.tools.submission import Rows, Submission
@@ -52,7 +52,7 @@ class Request:
     @cached_property
     def extent(self) -> Bounds:
         """The volume is that of the rows that meet the bounds, which may be far smaller or larger than the table's."""
-        return self.rows.table.take(self.allowed).bounds() if self.bounds else self.rows.outline.bounds
+        return self.rows.table.take(self.allowed).bounds() if self.bounds else self.rows.summary.bounds
 
 
 def parse(submission: Submission) -> Request:
@@ -95,7 +95,7 @@ def _check(request: Request) -> None:
 
 
 def is_short(request: Request) -> bool:
-    table = request.rows.outline
+    table = request.rows.summary
     by_volume = request.method == "hypervolume"
     if request.count > (10 if by_volume else 100) or not sizes.is_small(table):
         return False
@@ -107,12 +107,12 @@ def is_short(request: Request) -> bool:
     )
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     table = request.rows.table
     criteria = request.rows.criteria
     allowed = request.allowed
-    members = allowed[on_front(table.take(allowed).costs(), effort.part(0, 0.3))]
-    points = points_of(table.take(members).costs(), effort)
+    members = allowed[on_front(table.take(allowed).costs(), context.part(0, 0.3))]
+    points = points_of(table.take(members).costs(), context)
     distinct = np.sort(points.first_row)
     rows = members[distinct]
     front = table.take(rows)
@@ -129,10 +129,10 @@ def run(request: Request, effort: Effort) -> Output:
     if request.method == "hypervolume":
         reference = request.reference.point(request.extent) or []
         boxes = Boxes(front, reference)
-        picks, output["exact"] = _by_volume(boxes, count, effort.part(0.3, 1))
-        output["hypervolume"] = Boxes(front.take(np.array(picks)), reference).volume(effort.part(1, 1))
+        picks, output["exact"] = _by_volume(boxes, count, context.part(0.3, 1))
+        output["hypervolume"] = Boxes(front.take(np.array(picks)), reference).volume(context.part(1, 1))
         output["reference"] = [as_cell(point) for point in reference]
-        rivals = _largest(boxes) if count == 1 else _picked_from_the_end(front, reference, count, effort.part(1, 1))
+        rivals = _largest(boxes) if count == 1 else _picked_from_the_end(front, reference, count, context.part(1, 1))
         tied = [at for at in rivals if at not in picks]
     elif request.method == "lexicographic":
         picks = _by_order(request, front, count)
@@ -147,13 +147,14 @@ def run(request: Request, effort: Effort) -> Output:
 
 def _by_order(request: Request, front: Table, count: int) -> list[int]:
     costs = front.costs()
-    picks: list[int] = np.lexsort([costs[at] for at in reversed([*request.order, *range(len(costs))])])[:count].tolist()
-    return picks
+    criteria = [*request.order, *range(len(costs))]
+    best_rows = np.lexsort([costs[at] for at in reversed(criteria)])  # which sorts by its last key first
+    return list(best_rows[:count].tolist())
 
 
 def _by_score(request: Request, front: Table, count: int) -> tuple[list[int], list[int]]:
     """The picks, and some of the rows that score the same as the last of them."""
-    scale = Scale(front.signs, front.bounds(), request.weights)
+    scale = FitnessScale(front.signs, front.bounds(), request.weights)
     knee = request.method == "knee"
 
     def key(row: int) -> tuple[Fraction, Fraction | int]:
@@ -165,25 +166,25 @@ def _by_score(request: Request, front: Table, count: int) -> tuple[list[int], li
     return best[:count], list(takewhile(lambda row: key(row)[0] == last, best[count:]))
 
 
-def _by_volume(boxes: Boxes, count: int, effort: Effort) -> tuple[list[int], bool]:
+def _by_volume(boxes: Boxes, count: int, context: SolverContext) -> tuple[list[int], bool]:
     corners, _ = boxes.exact_corners
     if count >= len(corners):
         return sorted([*boxes.inside.tolist(), *boxes.outside[: count - len(corners)].tolist()]), True
     planar = len(corners[0]) == 2
     if planar or sizes.fits_rational(len(corners), len(corners[0])):
-        picks = (subsets.best_in_plane if planar else subsets.greedy)(corners, count, effort)
+        picks = (subsets.best_in_plane if planar else subsets.greedy)(corners, count, context)
     else:
         from paretoq_engine.solvers.volume.greedy import greedy
 
-        picks = greedy(boxes.gains[0], corners, count, effort)
+        picks = greedy(boxes.gains[0], corners, count, context)
     return sorted(boxes.inside[picks].tolist()), planar
 
 
-def _picked_from_the_end(front: Table, reference: list[Fraction], count: int, effort: Effort) -> list[int]:
+def _picked_from_the_end(front: Table, reference: list[Fraction], count: int, context: SolverContext) -> list[int]:
     """The picks with rows and criteria in reverse. They differ from the first only where order broke a tie."""
     backwards = np.arange(len(front))[::-1]
     mirrored = Table([column.take(backwards) for column in reversed(front.columns)], front.signs[::-1])
-    picks, _ = _by_volume(Boxes(mirrored, reference[::-1]), count, effort)
+    picks, _ = _by_volume(Boxes(mirrored, reference[::-1]), count, context)
     return sorted(backwards[picks].tolist())
 
 
@@ -194,7 +195,7 @@ def _largest(boxes: Boxes) -> list[int]:
 
 
 def _explain(criteria: Criteria, front: Table, rows: Ints, picks: list[int]) -> list[Output]:
-    points = points_of(front.costs(), Effort())
+    points = points_of(front.costs(), SolverContext())
     along = [neighbours(places, np.ones(len(front), np.int32)) for places in points.grid]
     choices = []
     for pick in picks:

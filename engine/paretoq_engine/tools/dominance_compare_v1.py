@@ -9,7 +9,7 @@ from paretoq_engine.measures import sizes
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.dominance import compared
 from paretoq_engine.measures.epsilon import tolerances
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools.submission import Rows, Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs.errors import InvalidInput, quote
@@ -28,7 +28,7 @@ def parse(submission: Submission) -> Request:
     rows = submission.rows()
     document = submission.document
     epsilon = rows.criteria.epsilon(document.get("epsilon"), submission.limits)
-    count = rows.outline.rows
+    count = rows.summary.rows
     count += len(document.get("skipped", ()))
     for at, pair in enumerate(document["pairs"]):
         last = max(pair)
@@ -38,17 +38,19 @@ def parse(submission: Submission) -> Request:
     pairs = np.array(document["pairs"], np.int64).reshape(-1, 2)
     positions = submission.positions()
     if positions is not None:
-        for at, side in np.argwhere(~np.isin(pairs, positions))[:1].tolist():
+        skipped = np.argwhere(~np.isin(pairs, positions))
+        if len(skipped):
+            at, side = skipped[0]
             raise InvalidInput.at(f"/pairs/{at}/{side}", f"row {pairs[at, side]} was skipped; leave the pair out")
         pairs = np.searchsorted(positions, pairs)
     return Request(rows, pairs, epsilon)
 
 
 def is_short(request: Request) -> bool:
-    return len(request.pairs) <= sizes.SMALL_LIST and sizes.is_small(request.rows.outline, epsilon=True)
+    return len(request.pairs) <= sizes.SMALL_LIST and sizes.is_small(request.rows.summary, epsilon=True)
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     table = request.rows.table
     first, second = request.pairs.T
     if request.epsilon is None:

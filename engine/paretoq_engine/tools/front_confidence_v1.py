@@ -13,8 +13,8 @@ from paretoq_engine.exact.numbers import integer, nearest_double
 from paretoq_engine.measures.confidence import MOST_CANDIDATES, MOST_PAIRED, Evidence
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.gaps import has_shared_cases, missing_results
-from paretoq_engine.measures.trials import Design, Measured
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.measures.trials import Design, Measured, uneven_cases_warnings
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS
 from paretoq_engine.solvers.noise.verdicts import Verdict
 from paretoq_engine.tools.submission import Rows, Submission
@@ -38,7 +38,7 @@ class Request:
     ignores_missing: bool
 
     def applicable(self, criterion: int) -> Ints:
-        return np.delete(np.arange(self.rows.outline.rows), self.rows_under(criterion, "inapplicable"))
+        return np.delete(np.arange(self.rows.summary.rows), self.rows_under(criterion, "inapplicable"))
 
     def present(self, criterion: int) -> Ints:
         return np.setdiff1d(self.applicable(criterion), self.rows_under(criterion, "missing"))
@@ -50,7 +50,7 @@ class Request:
 def parse(submission: Submission) -> Request:
     rows = submission.rows()
     document = submission.document
-    count = rows.outline.rows
+    count = rows.summary.rows
     codes = {}
     for name in sorted(document.keys() & {"candidates", "cases", "clusters"}):
         given = len(document[name])
@@ -60,7 +60,10 @@ def parse(submission: Submission) -> Request:
     owners, ids = codes["candidates"]
     cases, clusters = (codes[name][0] if name in codes else None for name in ("cases", "clusters"))
     if cases is not None and clusters is not None:
-        for row in np.flatnonzero(clusters != clusters[np.unique(cases, return_index=True)[1]][cases])[:1].tolist():
+        _, first_rows = np.unique(cases, return_index=True)
+        in_another_cluster = clusters != clusters[first_rows][cases]
+        if in_another_cluster.any():
+            row = int(in_another_cluster.argmax())
             message = f"the case {quote(document['cases'][row])} is in two clusters; give each case its own label"
             raise InvalidInput.at(f"/clusters/{row}", message)
     units = next((each for each in (clusters, cases) if each is not None), np.arange(count))
@@ -94,7 +97,7 @@ def _check(request: Request) -> None:
         message = f"there are {size} candidates and {shared:,} shared cases; their product may be {MOST_PAIRED:,}"
         raise LimitExceeded.at("/cases", message)
     for at, criterion in enumerate(request.listed):
-        if max(map(abs, request.rows.outline.bounds[at])) > _LARGEST:
+        if max(map(abs, request.rows.summary.bounds[at])) > _LARGEST:
             raise LimitExceeded.at(f"/criteria/{at}", f"it has a value beyond {_LARGEST}; use a larger unit")
         for field in ("missing", "inapplicable"):
             if max(request.rows_under(at, field), default=0) >= len(design.owners):
@@ -124,27 +127,27 @@ def measured(request: Request) -> list[Measured]:
     return found
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     criteria = measured(request)
     design = request.design
     labels = request.rows.criteria.label
-    evidence = Evidence(criteria, request.epsilon, 1 - request.confidence, effort.part(0, 0.4))
+    evidence = Evidence(criteria, request.epsilon, 1 - request.confidence, context.part(0, 0.4))
     counts = design.distinct(design.cases).tolist()
     intervals = evidence.intervals()
     units = [each.design.distinct(each.design.units).tolist() for each in criteria]
-    shares = evidence.front_shares(request.seed, effort.part(0.4, 1)).tolist()
+    shares = evidence.front_shares(request.seed, context.part(0.4, 1)).tolist()
     differences = None if request.baseline is None else evidence.differences(request.baseline)
     unseen = evidence.largest_unseen(request.baseline)
     candidates = []
     for at, verdict in enumerate(evidence.verdicts()):
-        decided = verdict.growth == 1
+        decided = verdict.is_decided
         rival = verdict.rival
         entry = {
             "id": request.ids[at],
             "count": counts[at],
             "estimates": [nearest_double(each.estimates[at]) for each in criteria],
             "intervals": intervals[at],
-            "verdict": ("beaten" if verdict.beaten else "on_front") if decided else "undecided",
+            "verdict": _word_for(verdict),
             "beaten_by": request.ids[rival] if decided and verdict.beaten else None,
             "front_share": shares[at],
             "largest_unseen": unseen[at],
@@ -166,7 +169,7 @@ def run(request: Request, effort: Effort) -> Output:
         "paired": len(np.unique(paired_codes(design.owners, design.units))) > design.units.max() + 1,
         "clustered": request.clustered,
         "constant": [labels(at) for at, each in enumerate(criteria) if each.constant],
-        "warnings": _warnings(request, counts),
+        "warnings": uneven_cases_warnings(design, request.ids),
     }
 
 
@@ -188,12 +191,10 @@ def _reason(request: Request, one: int, verdict: Verdict, criterion: Measured, f
     return f"the data cannot tell its {name} from that of {rival}"
 
 
-def _warnings(request: Request, counts: list[int]) -> list[str]:
-    cases = request.design.cases
-    if cases is None or min(counts) == (total := int(cases.max()) + 1):
-        return []
-    name = quote(request.ids[counts.index(min(counts))])
-    return [f"the candidates ran different cases: {name} ran {min(counts):,} of {total:,}"]
+def _word_for(verdict: Verdict) -> str:
+    if not verdict.is_decided:
+        return "undecided"
+    return "beaten" if verdict.beaten else "on_front"
 
 
 TOOL = Tool("front-confidence", "1.0.0", parse, run, _check)

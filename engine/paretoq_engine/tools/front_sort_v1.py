@@ -8,12 +8,12 @@ import numpy as np
 
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.measures import sizes
+from paretoq_engine.measures.best_few import best_first
 from paretoq_engine.measures.crowding import Crowding, spelled
-from paretoq_engine.measures.ranking import best_first
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance.fronts import front_ranks
 from paretoq_engine.solvers.dominance.points import points_of
-from paretoq_engine.solvers.effort import Effort
-from paretoq_engine.tools.numbering import Groups, Numbering
+from paretoq_engine.tools.numbering import Numbering, RowsByRank
 from paretoq_engine.tools.submission import Rows, Submission
 from paretoq_engine.tools.tool import Output, Tool
 
@@ -33,16 +33,18 @@ def parse(submission: Submission) -> Request:
 
 
 def is_short(request: Request) -> bool:
-    return sizes.is_small(request.rows.outline)
+    return sizes.is_small(request.rows.summary)
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     table = request.rows.table
     if not request.crowding and request.select is None:
-        return {"ranks": (ranks := front_ranks(table.costs(), effort)), "fronts": Groups(ranks)}
-    points = points_of(table.costs(), effort)
-    point_ranks = front_ranks(list(points.grid.astype(np.float64)), effort)
-    output: Output = {"ranks": (ranks := point_ranks[points.of_row]), "fronts": Groups(ranks)}
+        ranks = front_ranks(table.costs(), context)
+        return {"ranks": ranks, "fronts": RowsByRank(ranks)}
+    points = points_of(table.costs(), context)
+    point_ranks = front_ranks(list(points.grid.astype(np.float64)), context)
+    ranks = point_ranks[points.of_row]
+    output: Output = {"ranks": ranks, "fronts": RowsByRank(ranks)}
     crowding = Crowding(table, points, point_ranks)
     if request.crowding:
         output["crowding"] = spelled(crowding.distances)

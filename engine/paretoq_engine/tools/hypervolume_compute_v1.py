@@ -4,15 +4,15 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from paretoq_engine.exact.numbers import are_doubles, as_cell, canonical, nearest_double
-from paretoq_engine.exact.tables import Outline
+from paretoq_engine.exact.tables import TableSummary
 from paretoq_engine.measures import sizes
 from paretoq_engine.measures.boxes import Boxes
 from paretoq_engine.measures.plain_boxes import PlainBoxes, plain_boxes
 from paretoq_engine.measures.reference import Reference
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.volume.doubles import volume as volume_of
 from paretoq_engine.tools.numbering import Numbering
 from paretoq_engine.tools.submission import Rows, Submission
@@ -25,7 +25,7 @@ _LIMITS = catalog.manifest("hypervolume-compute", "1.0.0")["limits"]
 _CORRECTLY_ROUNDED_ROWS = 20
 
 
-class Estimate(NamedTuple):
+class Sampling(NamedTuple):
     seed: int
     relative_error: float
 
@@ -39,7 +39,7 @@ class Request:
     doubles: list[float] | None
     contributions: bool
     exact: bool
-    estimate: Estimate | None
+    estimate: Sampling | None
 
     @cached_property
     def reference(self) -> Reference:
@@ -47,59 +47,64 @@ class Request:
 
     @cached_property
     def plain(self) -> PlainBoxes | None:
-        if self.contributions or self.exact or self.estimate or self.rows.outline.rows <= _CORRECTLY_ROUNDED_ROWS:
+        if self.contributions or self.exact or self.estimate or self.rows.summary.rows <= _CORRECTLY_ROUNDED_ROWS:
             return None
-        point = self.doubles or list(map(nearest_double, self.reference.point(self.rows.outline.bounds) or ()))
+        point = self.doubles or list(map(nearest_double, self.reference.point(self.rows.summary.bounds) or ()))
         return plain_boxes(self.rows.table, point, rounded=not self.doubles)
 
 
 def parse(submission: Submission) -> Request:
     rows = submission.rows()
     document = submission.document
-    estimate = None
     doubles = document.get("reference")
     if "margin" in document or not are_doubles(doubles, len(rows.criteria)):
         doubles = None
-        submission.reference(rows.criteria)
+        submission.reference(rows.criteria)  # which raises for a fault
+    contributions = document.get("contributions", False)
+    return Request(submission, rows, doubles, contributions, document.get("exact", False), _estimate(document))
+
+
+def _estimate(document: dict[str, Any]) -> Sampling | None:
     if document.get("method") == "estimate":
-        estimate = Estimate(int(document.get("seed", 0)), document.get("relative_error", 0.01))
-    for name in ("contributions", "exact") if estimate else ():
-        if document.get(name):
-            raise InvalidInput.at(f"/{name}", f'an estimate cannot give "{name}"; drop one of the two')
-    for name in () if estimate else Estimate._fields:
+        for name in ("contributions", "exact"):
+            if document.get(name):
+                raise InvalidInput.at(f"/{name}", f'an estimate cannot give "{name}"; drop one of the two')
+        return Sampling(int(document.get("seed", 0)), document.get("relative_error", 0.01))
+    for name in Sampling._fields:
         if name in document:
             raise InvalidInput.at(f"/{name}", f'"{name}" belongs to an estimate; add "method": "estimate" or drop it')
-    wanted = document.get("contributions", False), document.get("exact", False)
-    return Request(submission, rows, doubles, *wanted, estimate)
+    return None
 
 
 def _check(request: Request) -> None:
-    outline = request.rows.outline
+    summary = request.rows.summary
     if "rows" in request.submission.document and request.plain:  # a data set is not fetched to be checked
         return
-    request.reference.check_volume_fits(outline.bounds)
-    if request.exact and (point := request.reference.point(outline.bounds)):
-        _check_exact(outline, point)
+    request.reference.check_volume_fits(summary.bounds)
+    point = request.reference.point(summary.bounds)
+    if request.exact and point:
+        _check_exact(summary, point)
 
 
-def _check_exact(table: Outline, reference: list[Fraction]) -> None:
+def _check_exact(table: TableSummary, reference: list[Fraction]) -> None:
     by_width = {int(width): rows for width, rows in _LIMITS["max_exact_rows_by_criteria"].items()}
-    if table.rows > (most := sizes.rows_for(table.width, by_width)):
+    most = sizes.rows_for(table.width, by_width)
+    if table.rows > most:
         message = f'"exact" takes at most {most:,} rows of {table.width} criteria, and there are {table.rows:,}'
         raise LimitExceeded.at("/exact", f"{message}; drop it")
     digits = _LIMITS["max_exact_denominator_digits"]
-    room = 10**digits
+    largest_allowed = 10**digits
     for column, point in zip(table.columns, reference, strict=True):
         common = point.denominator
         for row in range(table.rows):
             common = math.lcm(common, column.exact(row).denominator)
-            if common > room:
+            if common > largest_allowed:
                 raise LimitExceeded.at("/exact", f'the common denominator passes {digits:,} digits; drop "exact"')
-        room //= common
+        largest_allowed //= common
 
 
 def is_short(request: Request) -> bool:
-    table = request.rows.outline
+    table = request.rows.summary
     rational = request.exact or request.contributions
     return (
         not request.estimate
@@ -108,17 +113,17 @@ def is_short(request: Request) -> bool:
     )
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     plain = request.plain
     if plain:
         if request.doubles:
             cells: list[Cell] = [int(cell) if cell % 1 == 0 else cell for cell in request.doubles]
         else:
-            cells = list(map(as_cell, request.reference.point(request.rows.outline.bounds) or ()))
-        found = volume_of(plain.costs, effort, sizes.fits_moocore)
+            cells = list(map(as_cell, request.reference.point(request.rows.summary.bounds) or ()))
+        found = volume_of(plain.costs, context, sizes.fits_moocore)
         return {"hypervolume": found, "reference": cells, "outside_reference": plain.outside}
     table = request.rows.table
-    reference = request.reference.point(request.rows.outline.bounds)
+    reference = request.reference.point(request.rows.summary.bounds)
     boxes = Boxes(table, reference or [Fraction(0)] * len(table.signs))
     output: Output = {
         "hypervolume": 0.0,
@@ -126,16 +131,16 @@ def run(request: Request, effort: Effort) -> Output:
         "outside_reference": boxes.outside,
     }
     if request.contributions:
-        output["contributions"] = boxes.contributions(effort.part(0, 0.8))
-        effort = effort.part(0.8, 1)
+        output["contributions"] = boxes.contributions(context.part(0, 0.8))
+        context = context.part(0.8, 1)
     if request.estimate:
-        output["hypervolume"], *output["interval"] = boxes.estimate(*request.estimate, effort)
+        output["hypervolume"], *output["interval"] = boxes.estimate(*request.estimate, context)
     elif request.exact:
         volume = boxes.exact_volume()
         output["hypervolume"] = float(volume)
         output["hypervolume_exact"] = canonical(volume)
     else:
-        output["hypervolume"] = boxes.volume(effort)
+        output["hypervolume"] = boxes.volume(context)
     return output
 
 

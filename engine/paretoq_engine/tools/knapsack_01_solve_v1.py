@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from paretoq_engine.exact.numbers import integer
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.knapsack.table import first_optimum
 from paretoq_engine.tools.numbering import Numbering
 from paretoq_engine.tools.submission import Submission
@@ -50,7 +50,7 @@ def _check(request: Request) -> None:
         )
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     return request.output(first_optimum(request.weights, request.values, request.capacity))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.knapsack.stopping import Unfinished
 from paretoq_engine.tools import knapsack_01_solve_v1 as v1
 from paretoq_engine.tools.tool import Output, Tool
@@ -28,16 +28,16 @@ def is_short(request: v1.Request) -> bool:
     return len(request.weights) <= _SHORT_ITEMS and request.work <= _SHORT_WORK
 
 
-def run(request: v1.Request, effort: Effort) -> Output:
+def run(request: v1.Request, context: SolverContext) -> Output:
     if is_short(request):
-        return v1.run(request, effort)
+        return v1.run(request, context)
     from paretoq_engine.solvers.knapsack import large
 
     find = large.first_optimum if request.lexicographic else large.any_optimum
     weights = np.array(request.weights, np.int64)
     values = np.array(request.values, np.int64)
     try:
-        return request.output(find(weights, values, request.capacity, effort).tolist())
+        return request.output(find(weights, values, request.capacity, context).tolist())
     except Unfinished as stop:
         totals = int(values[stop.best].sum()), int(weights[stop.best].sum())
         raise stopped(stop, *totals, "selected_indices", stop.best.tolist()) from None

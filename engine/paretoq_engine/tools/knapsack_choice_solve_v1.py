@@ -7,7 +7,7 @@ import numpy as np
 
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import integer
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.knapsack.choice import best_choice
 from paretoq_engine.solvers.knapsack.curve import curve
 from paretoq_engine.solvers.knapsack.groups import Groups
@@ -42,17 +42,18 @@ class Request:
 
 def parse(submission: Submission) -> Request:
     document = submission.document
-    items = list[dict[str, Any]]()
+    items: list[dict[str, Any]] = []
     sizes = []
     optional = []
     for at, group in enumerate(document["groups"]):
-        optional.append(not group.get("required", True))
-        if not (group["items"] or optional[-1]):
-            raise InvalidInput.at(
-                f"/groups/{at}/items", 'a required group needs an item; give one, or "required": false'
-            )
-        items += [_NOTHING] * optional[-1] + group["items"]
-        sizes.append(optional[-1] + len(group["items"]))
+        is_optional = not group.get("required", True)
+        choices = [_NOTHING, *group["items"]] if is_optional else group["items"]
+        if not choices:
+            message = 'a required group needs an item; give one, or "required": false'
+            raise InvalidInput.at(f"/groups/{at}/items", message)
+        items += choices
+        sizes.append(len(choices))
+        optional.append(is_optional)
     weights, values = (np.array([item[name] for item in items], np.int64) for name in ("weight", "value"))
     shape = np.array(sizes, np.int64), np.array(optional, np.int64)
     return Request(weights, values, *shape, integer(document["capacity"]), document.get("curve", False))
@@ -62,8 +63,10 @@ def _check(request: Request) -> None:
     count = len(request.weights) - int(request.optional.sum())
     if count > _LIMITS["max_items"]:
         raise LimitExceeded.at("/groups", f"there are {count:,} items in all; the limit is {_LIMITS['max_items']:,}")
+    if not count:
+        return
     starts = np.cumsum(request.sizes) - request.sizes
-    for name, numbers in (("weights", request.weights), ("values", request.values)) if count else ():
+    for name, numbers in (("weights", request.weights), ("values", request.values)):
         total = sum(np.maximum.reduceat(np.abs(numbers), starts).tolist())
         if total > _LIMITS["max_total"]:
             message = (
@@ -76,18 +79,22 @@ def is_short(request: Request) -> bool:
     return len(request.weights) <= _SHORT_ITEMS and request.capacity <= 10_000
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     owners = np.repeat(np.arange(len(request.sizes)), request.sizes)
     groups = Groups.of(owners, request.weights, request.values)
     capacity = request.capacity
     if groups.weight > capacity:
-        unknown = {"optimum_value": None, "total_weight": None, "selected": [None] * len(request.sizes)}
-        return {"feasible": False, **unknown, "least_capacity": groups.weight} | (
-            {"curve": []} if request.curve else {}
-        )
-    points = {"curve": _curve(groups, capacity, effort.part(0, 0.9))} if request.curve else {}
+        output: Output = {
+            "feasible": False,
+            "optimum_value": None,
+            "total_weight": None,
+            "selected": [None] * len(request.sizes),
+            "least_capacity": groups.weight,
+        }
+        return output | {"curve": []} if request.curve else output
+    points = {"curve": _curve(groups, capacity, context.part(0, 0.9))} if request.curve else {}
     try:
-        places, weight, value = best_choice(groups, capacity, effort)
+        places, weight, value = best_choice(groups, capacity, context)
     except Unfinished as stop:
         totals = int(request.values[stop.best].sum()), int(request.weights[stop.best].sum())
         raise stopped(stop, *totals, "selected", request.selected(stop.best)) from None
@@ -99,11 +106,11 @@ def run(request: Request, effort: Effort) -> Output:
     } | points
 
 
-def _curve(groups: Groups, capacity: int, effort: Effort) -> Records:
-    points = curve(groups, capacity, _LIMITS["max_curve_points"], effort)
+def _curve(groups: Groups, capacity: int, context: SolverContext) -> Records:
+    points = curve(groups, capacity, _LIMITS["max_curve_points"], context)
     if points is None:
-        mend = "round the weights to a coarser unit, or lower the capacity"
-        raise LimitExceeded.at("/curve", f"the curve passes {_LIMITS['max_curve_points']:,} points; {mend}")
+        advice = "round the weights to a coarser unit, or lower the capacity"
+        raise LimitExceeded.at("/curve", f"the curve passes {_LIMITS['max_curve_points']:,} points; {advice}")
     return Records({"weight": points[0], "value": points[1]})
 
 

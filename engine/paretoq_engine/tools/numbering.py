@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
+from paretoq_engine.solvers.context import spans
 from paretoq_engine.solvers.dominance.points import stable_order
-from paretoq_engine.solvers.effort import spans
 from paretoq_specs import jsontext
 
 
@@ -33,7 +33,7 @@ class Records:
         return b"[%b]" % b",".join(pieces)
 
 
-class Groups:
+class RowsByRank:
     """A list of the rows of rank 1, then one of those of rank 2, and so on. They are sorted out only if asked for."""
 
     def __init__(self, ranks: Ints, rows: Ints | None = None) -> None:
@@ -43,12 +43,13 @@ class Groups:
     def _sorted(self) -> tuple[Ints, list[int]]:
         ends = np.bincount(self.ranks).cumsum().tolist()
         # NumPy sorts small integers by radix.
-        few = len(ends) <= 256 or (len(ends) <= 65_536 and len(self.ranks) < 100_000)
-        order = (
-            self.ranks.astype(np.uint8 if len(ends) <= 256 else np.uint16).argsort(kind="stable")
-            if few
-            else stable_order(self.ranks)
-        )
+        order: Ints
+        if len(ends) <= 256:
+            order = self.ranks.astype(np.uint8).argsort(kind="stable")
+        elif len(ends) <= 65_536 and len(self.ranks) < 100_000:
+            order = self.ranks.astype(np.uint16).argsort(kind="stable")
+        else:
+            order = stable_order(self.ranks)
         return order if self.rows is None else self.rows[order], ends
 
     def __len__(self) -> int:
@@ -93,8 +94,8 @@ class Numbering:
     def _within(self, value: Any, is_index: bool, positions: Ints) -> Any:
         if isinstance(value, Records):
             return Records(self.renumbered(value.fields, positions))
-        if isinstance(value, Groups):
-            return Groups(value.ranks, positions)
+        if isinstance(value, RowsByRank):
+            return RowsByRank(value.ranks, positions)
         if isinstance(value, dict):
             return self.renumbered(value, positions)
         if isinstance(value, list) and value and isinstance(value[0], dict | list | np.ndarray):

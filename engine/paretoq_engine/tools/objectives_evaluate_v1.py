@@ -6,8 +6,8 @@ from typing import Any
 
 from paretoq_engine.measures import objectives, sizes
 from paretoq_engine.measures.criteria import Criteria, check_unique
-from paretoq_engine.measures.fitness import Scale
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.measures.fitness import FitnessScale
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools.submission import Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs.limits import ACCEPTED
@@ -24,7 +24,8 @@ class Request:
 
 def parse(submission: Submission) -> Request:
     document = submission.document
-    objectives.check_custom(custom := document.get("custom", []))
+    custom = document.get("custom", [])
+    objectives.check_custom(custom)
     criteria = Criteria.parse(objectives.STANDARD + custom, ACCEPTED)
     weights = criteria.weights(document.get("weights"), submission.limits)
     return Request(document["candidates"], document.get("cost_per_1k_tokens"), custom, criteria, weights)
@@ -42,15 +43,15 @@ def is_short(request: Request) -> bool:
     return work <= sizes.SMALL_CELLS
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     candidates = request.candidates
     names = list(map(str, request.criteria.names))
     if not candidates:
         return {"candidates": []}
-    found = effort.map(lambda candidate: objectives.evaluate(candidate, request.price, request.custom), candidates)
+    found = context.map(lambda candidate: objectives.evaluate(candidate, request.price, request.custom), candidates)
     rows = [[values[name] for name in names] for values in found]
     bounds = [(min(column), max(column)) for column in zip(*rows, strict=True)]
-    scale = Scale(request.criteria.signs, bounds, request.weights)
+    scale = FitnessScale(request.criteria.signs, bounds, request.weights)
     return {
         "candidates": [
             {

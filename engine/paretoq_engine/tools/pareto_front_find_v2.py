@@ -8,9 +8,9 @@ from paretoq_engine.exact.columns import Ints
 from paretoq_engine.measures import sizes
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.epsilon import kept_witnesses, thinned, tolerances
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance.fronts import on_front, witnesses
 from paretoq_engine.solvers.dominance.points import points_of
-from paretoq_engine.solvers.effort import Effort
 from paretoq_engine.tools.numbering import Numbering, Records
 from paretoq_engine.tools.submission import Rows, Submission
 from paretoq_engine.tools.tool import Output, Tool
@@ -32,20 +32,20 @@ def parse(submission: Submission) -> Request:
 
 
 def is_short(request: Request) -> bool:
-    return sizes.is_small(request.rows.outline, epsilon=request.epsilon is not None)
+    return sizes.is_small(request.rows.summary, epsilon=request.epsilon is not None)
 
 
-def run(request: Request, effort: Effort) -> Output:
+def run(request: Request, context: SolverContext) -> Output:
     table = request.rows.table
     epsilon = request.epsilon
     costs = table.costs()
     if epsilon is None and request.witnesses:
-        found = witnesses(points_of(costs, effort), effort)
+        found = witnesses(points_of(costs, context), context)
         return _output(np.flatnonzero(found < 0), np.flatnonzero(found >= 0), found[found >= 0])
-    front = on_front(costs, effort if epsilon is None else effort.part(0, 0.1))
+    front = on_front(costs, context if epsilon is None else context.part(0, 0.1))
     if epsilon is not None:
         near = tolerances(table, epsilon)
-        front = thinned(table, points_of(costs, effort), front, near, effort.part(0.1, 0.9))
+        front = thinned(table, points_of(costs, context), front, near, context.part(0.1, 0.9))
         if request.witnesses:
             kept = np.flatnonzero(front)
             excluded = np.flatnonzero(~front)

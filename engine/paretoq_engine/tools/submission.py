@@ -8,23 +8,23 @@ import numpy as np
 
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.rows import columns_of
-from paretoq_engine.exact.tables import Outline, Table, outline_of
+from paretoq_engine.exact.tables import Table, TableSummary, summary_of
 from paretoq_engine.measures.criteria import Criteria
 from paretoq_engine.measures.reference import Reference
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import Limits
 
-Datasets = Callable[[str], Outline | None]
+Datasets = Callable[[str], TableSummary | None]
 
 
 @dataclass(slots=True)
 class Rows:
     criteria: Criteria
-    outline: Outline
+    summary: TableSummary
 
     @property
     def table(self) -> Table:
-        return Table(self.outline.columns, self.criteria.signs)
+        return Table(self.summary.columns, self.criteria.signs)
 
 
 @dataclass(slots=True)
@@ -41,14 +41,14 @@ class Submission:
         if ("rows" in document) == ("dataset" in document):
             raise InvalidInput.at("/rows", 'give either "rows" or "dataset", and not both')
         if "rows" in document:
-            return Rows(criteria, outline_of(columns_of(document["rows"], len(criteria), self.limits)))
-        outline = self.datasets(document["dataset"])
-        if outline is None:
+            return Rows(criteria, summary_of(columns_of(document["rows"], len(criteria), self.limits)))
+        summary = self.datasets(document["dataset"])
+        if summary is None:
             raise InvalidInput.at("/dataset", f"there is no data set {quote(document['dataset'])}; upload it again")
-        if outline.width != len(criteria):
-            message = f"there are {len(criteria)} criteria, but the data set has {outline.width} columns"
+        if summary.width != len(criteria):
+            message = f"there are {len(criteria)} criteria, but the data set has {summary.width} columns"
             raise InvalidInput.at("/criteria", message)
-        return Rows(criteria, outline)
+        return Rows(criteria, summary)
 
     def reference(self, criteria: Criteria) -> Reference:
         return criteria.reference(self.document.get("reference"), self.document.get("margin"), self.limits)
@@ -58,7 +58,7 @@ class Submission:
         skipped = self.document.get("skipped")
         if not skipped:
             return None
-        sent = len(self.document["rows"]) if "rows" in self.document else self.rows().outline.rows
+        sent = len(self.document["rows"]) if "rows" in self.document else self.rows().summary.rows
         present = np.ones(sent + len(skipped), bool)
         for at, entry in enumerate(skipped):
             index = int(entry["index"])

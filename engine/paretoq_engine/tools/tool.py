@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools.numbering import Numbering
 from paretoq_engine.tools.submission import Submission
 
 Request = TypeVar("Request")
-# JSON data, in which a list of numbers may be a NumPy array, and a long list of others `Records` or `Groups`.
+# JSON data, in which a list of numbers may be a NumPy array, and a long list of others `Records` or `RowsByRank`.
 Output = dict[str, Any]
 
 
@@ -25,7 +25,7 @@ class Tool(Generic[Request]):
     id: str
     version: str
     parse: Callable[[Submission], Request]
-    run: Callable[[Request, Effort], Output]
+    run: Callable[[Request, SolverContext], Output]
     check: Callable[[Request], None] = lambda _: None
     is_short: Callable[[Request], bool] = lambda _: False
     numbering: Numbering = field(default_factory=Numbering)

@@ -12,7 +12,8 @@ _MARK = " The best found: "
 
 def stopped(stop: Unfinished, value: int, weight: int, field: str, listed: list[Any]) -> Exception:
     best: dict[str, Any] = {"value": value, "upper_bound": stop.ceiling, "total_weight": weight}
-    best |= {field: listed} if len(listed) <= _MOST_LISTED else {}
+    if len(listed) <= _MOST_LISTED:
+        best[field] = listed
     cause = "reached its time limit" if stop.out_of_time else "needs more memory than the limit allows"
     message = f"the knapsack's search {cause}, within {stop.ceiling - value:,} of the optimum.{_MARK}"
     message += json.dumps(best, separators=(",", ":"))

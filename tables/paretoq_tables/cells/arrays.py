@@ -34,4 +34,6 @@ class ArrayCells(Sequence[str]):
         return list(map(self._text, found)) if isinstance(row, slice) else self._text(found)
 
     def _text(self, value: float) -> str:
-        return Numeral(value) if not self._whole else "" if math.isnan(value) else Numeral(int(value))
+        if not self._whole:
+            return Numeral(value)
+        return "" if math.isnan(value) else Numeral(int(value))

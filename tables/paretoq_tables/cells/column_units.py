@@ -52,7 +52,12 @@ class ColumnUnit(NamedTuple):
 
 
 def kind_by_name(name: str) -> str | None:
-    return "s" if is_time(name) else "" if _COUNTED.search(name) else "B" if _SIZED.search(name) else None
+    """The base unit that a column's name suggests: seconds, bytes, or "" for a count."""
+    if is_time(name):
+        return "s"
+    if _COUNTED.search(name):
+        return ""
+    return "B" if _SIZED.search(name) else None
 
 
 def stated_unit(sheet: Sheet, at: int) -> Unit | None:
@@ -152,8 +157,8 @@ class Conversion:
             unit = unit_named(name, kind)
             if unit is None:
                 column = self._sheet.names[self._at]
-                mend = f"say which with {option('unit', f'{column}=min')} or {option('unit', f'{column}=M')}"
-                raise self._fault(row, f"could be minutes or millions; {mend}")
+                advice = f"say which with {option('unit', f'{column}=min')} or {option('unit', f'{column}=M')}"
+                raise self._fault(row, f"could be minutes or millions; {advice}")
             units[name] = unit
         if kind == "" and "B" in units and {"k", "K"} & units.keys() and self._b_is_bytes():
             units["B"] = Unit("B", "")
@@ -174,8 +179,8 @@ class Conversion:
         name_it = option("unit", f"{self._sheet.names[self._at]}={unit.name}")
         if bare and unit.base:
             cell = f"{quote(self._sheet.columns[self._at][bare[0]])} ({self._sheet.place(bare[0])})"
-            mend = f"give it one, or name that of bare numbers with {name_it}"
-            raise self._fault(min(self._firsts.values()), f"has a unit, and {cell} has none; {mend}")
+            advice = f"give it one, or name that of bare numbers with {name_it}"
+            raise self._fault(min(self._firsts.values()), f"has a unit, and {cell} has none; {advice}")
         small = [row for row in bare if len(self._texts[row].partition(".")[0]) < len(str(_LEAST_PLAIN_COUNT))]
         if small and unit.factor > _LEAST_PLAIN_COUNT:
             doubt = Doubt(
@@ -210,16 +215,16 @@ def in_unit(
     letter = _NAMED_COUNT.search(name)
     if unit is None and letter:  # only a value in such a unit shows that `context_k` is no `top_k`
         unit = ColumnUnit(unit_named(letter[1].upper(), "") or Unit("", ""))
-    unit = None if unit and unit.is_only_a_sign else unit
-    target = unit.unit if unit else Unit("", "")
-    given = unit_named(
-        quantity.unit, target.base if unit else kind_by_name(name) or ("" if quantity.unit == "B" else None)
-    )
+    kind: str | None
+    if unit and not unit.is_only_a_sign:
+        target = unit.unit
+        kind = target.base
+        known = f"is in {target.name or 'plain numbers'}"
+    else:
+        target = Unit("", "")
+        kind = kind_by_name(name) or ("" if quantity.unit == "B" else None)
+        known = f"has no unit; name it with {option('unit', f'{name}=UNIT')}"
+    given = unit_named(quantity.unit, kind)
     if given is None or given.base != target.base:
-        known = (
-            f"is in {target.name or 'plain numbers'}"
-            if unit
-            else f"has no unit; name it with {option('unit', f'{name}=UNIT')}"
-        )
         raise InvalidInput(f"{quote(text)} does not fit {quote(name)}, which {known}")
     return value * given.factor / target.factor

@@ -8,7 +8,7 @@ from paretoq_specs.errors import quote
 from paretoq_specs.options import option
 from paretoq_specs.reading import DecimalMark
 from paretoq_tables.cells.arrays import ArrayCells
-from paretoq_tables.cells.numerals import Reading
+from paretoq_tables.cells.numerals import PlainNumber
 from paretoq_tables.cells.quantities import is_value, read_quantity
 from paretoq_tables.doubts import Doubt, Interpretation
 from paretoq_tables.options import ReadOptions
@@ -23,16 +23,15 @@ def points_are_decimal(sheet: Sheet, at: int, decimal: DecimalMark | None) -> bo
     if decimal:
         return decimal == "point"
     pointed = (cell for cell in sheet.columns[at] if "." in cell)
-    return any(isinstance(cell, Numeral) or not _MAYBE_THOUSANDS.fullmatch(cell) for cell in pointed) or _writes_points(
-        sheet
-    )
+    is_proven = any(isinstance(cell, Numeral) or not _MAYBE_THOUSANDS.fullmatch(cell) for cell in pointed)
+    return is_proven or _writes_points(sheet)
 
 
 def commas_are_decimal(cells: Sequence[str], decimal: DecimalMark | None) -> bool:
     return decimal == "comma" if decimal else _marks_shown(cells[:_SAMPLE]) == {"comma"}
 
 
-def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: Flags, options: ReadOptions) -> str:
+def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, PlainNumber], wanted: Flags, options: ReadOptions) -> str:
     """By the cells that can be read only one way; failing those, by the sheet's other columns."""
     points = sum(reading.comma is None for reading in readings.values())
     commas = sum(reading.point is None for reading in readings.values())
@@ -48,7 +47,8 @@ def settle_mark(sheet: Sheet, at: int, readings: Mapping[int, Reading], wanted: 
         return "comma"
     # Those who put the euro sign after a number also write 1.200 for twelve hundred, whatever stands beside it.
     in_euros = any(cells[each].rstrip().endswith("\N{EURO SIGN}") for each in doubtful)
-    if not in_euros and (marks == {"point"} and sheet.delimiter != ";" if has_comma else _writes_points(sheet)):
+    sheet_has_points = (marks == {"point"} and sheet.delimiter != ";") if has_comma else _writes_points(sheet)
+    if sheet_has_points and not in_euros:
         return "point"
     row = doubtful[0]
     interpretations = [

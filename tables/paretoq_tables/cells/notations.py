@@ -9,7 +9,7 @@ from paretoq_engine.exact.numbers import as_cell, exact
 from paretoq_specs.errors import quote
 from paretoq_specs.reading import Assumption
 from paretoq_tables.cells.column_units import kind_by_name
-from paretoq_tables.cells.numerals import Reading
+from paretoq_tables.cells.numerals import PlainNumber
 from paretoq_tables.cells.quantities import Quantity
 from paretoq_tables.doubts import Doubt, assuming
 from paretoq_tables.options import ReadOptions
@@ -66,7 +66,7 @@ class Notations:
         if choice == "fractions":
             return {}
         part = 0 if choice == "first-of-pair" else 1
-        return {row: found[row]._replace(number=Reading(pair[part], pair[part])) for row, pair in pairs.items()}
+        return {row: found[row]._replace(number=PlainNumber(pair[part], pair[part])) for row, pair in pairs.items()}
 
     def _brackets(self, bracketed: Mapping[int, Quantity], found: Mapping[int, Quantity]) -> dict[int, Quantity]:
         has_minus = any(_is_negative(each) for row, each in found.items() if row not in bracketed)
@@ -99,12 +99,14 @@ class Notations:
         if choice == "minutes-seconds":
             return {}
         seconds = {row: str(as_cell(exact(str(each.number.point)) * 60)) for row, each in short.items()}
-        return {row: short[row]._replace(number=Reading(text, text)) for row, text in seconds.items()}
+        return {row: short[row]._replace(number=PlainNumber(text, text)) for row, text in seconds.items()}
 
 
 def _is_negative(quantity: Quantity) -> bool:
     return str(quantity.number.point or quantity.number.comma).startswith("-")
 
 
-def _without_minus(number: Reading) -> Reading:
-    return Reading(number.point and number.point.lstrip("-"), number.comma and number.comma.lstrip("-"), number.unit)
+def _without_minus(number: PlainNumber) -> PlainNumber:
+    return PlainNumber(
+        number.point and number.point.lstrip("-"), number.comma and number.comma.lstrip("-"), number.unit
+    )

@@ -22,7 +22,7 @@ from paretoq_tables.cells.column_units import ColumnUnit, Conversion, unit_of_he
 from paretoq_tables.cells.doubles import column_of_printed_doubles
 from paretoq_tables.cells.marks import commas_are_decimal, points_are_decimal, settle_mark
 from paretoq_tables.cells.notations import Notations
-from paretoq_tables.cells.numerals import PLAIN, Reading, absence, is_above_one, lack_of_number
+from paretoq_tables.cells.numerals import PLAIN, PlainNumber, absence, is_above_one, lack_of_number
 from paretoq_tables.cells.quantities import Quantity, read_quantity, with_outer_unit
 from paretoq_tables.cells.unit_columns import doubtful_unit_column, unit_column
 from paretoq_tables.cells.units import Unit
@@ -77,7 +77,8 @@ def read_numbers(sheet: Sheet, at: int, wanted: Flags, options: ReadOptions) -> 
         gaps = {row: absence(cells[row]) or "NaN" for row in np.flatnonzero(wanted & ~finite).tolist()}
         return Numbers(Column(np.where(finite, cells.doubles, 0.0)), unit, gaps)
     is_plain = beside is None and _MARKED_CELLS.isdisjoint(map(type, cells))
-    if is_plain and (column := _as_a_whole(sheet, at, options.decimal)) is not None:
+    column = _as_a_whole(sheet, at, options.decimal) if is_plain else None
+    if column is not None:
         return Numbers(column, unit)
     return _CellByCell(sheet, at, wanted, options).numbers(unit, beside, is_plain)
 
@@ -96,7 +97,8 @@ def _settled_unit_column(sheet: Sheet, at: int, options: ReadOptions) -> int | N
 
 
 def _as_a_whole(sheet: Sheet, at: int, decimal: DecimalMark | None) -> Column | None:
-    if decimal != "comma" and (column := column_of_printed_doubles(sheet.columns[at], sheet.limits)):
+    column = None if decimal == "comma" else column_of_printed_doubles(sheet.columns[at], sheet.limits)
+    if column:
         return column
     with suppress(BadCell):  # it only looked plain, like a date; the careful way words the fault
         texts = _plain_as_a_whole(sheet, at, decimal)
@@ -135,12 +137,13 @@ class _CellByCell:
         """Unless `is_plain`, units stand outside the cells' text."""
         odd = list(compress(range(len(self.cells)), map(not_, map(PLAIN.fullmatch, self.cells))))
         gaps = {cell: lack_of_number(cell) for cell in {self.cells[row] for row in odd}}
-        absent = {row: why for row in odd if (why := gaps[self.cells[row]])}
+        reasons = ((row, gaps[self.cells[row]]) for row in odd)
+        absent = {row: why for row, why in reasons if why}
         for row in odd:
             self.texts[row] = "0"
             if isinstance(self.cells[row], Uncomputed) and self.wanted[row]:
-                mend = "open the workbook in a spreadsheet, and save it"
-                raise self.sheet.fault(row, self.at, f"the cell is a formula with no saved value; {mend}")
+                advice = "open the workbook in a spreadsheet, and save it"
+                raise self.sheet.fault(row, self.at, f"the cell is a formula with no saved value; {advice}")
         # Where only gaps spoil a plain column, the other cells need no closer look.
         if len(absent) < len(odd) or not is_plain or not points_are_decimal(self.sheet, self.at, self.options.decimal):
             unit = self._read_closely(absent, unit, beside)
@@ -188,14 +191,14 @@ class _CellByCell:
                 raise self._fault(row, "is not a number; correct it, or empty it to skip the row")
         return found
 
-    def _apply_mark(self, readings: Mapping[int, Reading]) -> None:
+    def _apply_mark(self, readings: Mapping[int, PlainNumber]) -> None:
         given = self.options.decimal
         mark = given or settle_mark(self.sheet, self.at, readings, self.wanted, self.options)
         for row, reading in readings.items():
             plain = reading.point if mark == "point" else reading.comma
             if plain is None and self.wanted[row]:
-                mend = f"correct it or change {option('decimal')}" if given else "write the whole column one way"
-                raise self._fault(row, f"is not a number with a decimal {mark}; {mend}")
+                advice = f"correct it or change {option('decimal')}" if given else "write the whole column one way"
+                raise self._fault(row, f"is not a number with a decimal {mark}; {advice}")
             self.texts[row] = str(plain or "0")
 
     def _sign(self, signs: Mapping[int, str]) -> str:
@@ -223,5 +226,5 @@ class _CellByCell:
         if not any(names.values()):
             return None
         conversion = Conversion(self.sheet, self.at, names, self.texts, self.options)
-        # Numbers that stand apart from their unit have always been stored as they are.
+        # Numbers that stand apart from their unit are stored as they are.
         return conversion.run(to_base=self.options.base_units and beside is None)

@@ -54,7 +54,7 @@ _WITH_POINT = _digits_pattern(",", ".")
 _WITH_COMMA = _digits_pattern(".", ",")
 
 
-class Reading(NamedTuple):
+class PlainNumber(NamedTuple):
     """The plain decimal that a text means under each decimal mark, or None where that mark cannot read it."""
 
     point: str | None
@@ -77,14 +77,14 @@ def lack_of_number(text: str) -> str | None:
     return "not known" if _NOT_KNOWN.fullmatch(word) else None
 
 
-def read_numeral(text: str) -> Reading | None:
+def read_numeral(text: str) -> PlainNumber | None:
     if isinstance(text, Numeral):
-        return Reading(text, text) if PLAIN.fullmatch(text) else None
+        return PlainNumber(text, text) if PLAIN.fullmatch(text) else None
     text = text.translate(_TO_ASCII).strip().removeprefix("'")
     if len(text) > _LONGEST:
         return None
     if _RATIO.fullmatch(text):
-        return Reading(text, text)
+        return PlainNumber(text, text)
     bracketed = text.startswith("(") and text.endswith(")")
     match = _DRESSED.fullmatch(text[1:-1] if bracketed else text)
     if not match:
@@ -98,8 +98,11 @@ def read_numeral(text: str) -> Reading | None:
         for pattern in (_WITH_POINT, _WITH_COMMA)
     )
     if match["exponent"] and point and comma:  # nobody groups thousands before an exponent
-        point, comma = (None, comma) if "," in match["digits"] else (point, None if "." in match["digits"] else comma)
-    return Reading(point, comma, unit) if point or comma else None
+        if "," in match["digits"]:
+            point = None
+        elif "." in match["digits"]:
+            comma = None
+    return PlainNumber(point, comma, unit) if point or comma else None
 
 
 def _plain(match: re.Match[str] | None, sign: str, exponent: str, percent: bool) -> str | None:
@@ -108,8 +111,9 @@ def _plain(match: re.Match[str] | None, sign: str, exponent: str, percent: bool)
     whole = re.sub(r"\D", "", match[1]) or "0"
     part = match[3] or ""
     if percent:  # the point moves in the text, so that no digit is rounded
-        whole = whole.zfill(3)
-        whole, part = whole[:-2], whole[-2:] + part
+        padded = whole.zfill(3)
+        whole = padded[:-2]
+        part = padded[-2:] + part
     return f"{sign}{whole}{'.' if part else ''}{part}{exponent}"
 
 
@@ -133,7 +137,7 @@ def is_above_one(plain: str) -> bool:
     return "/" not in plain and Decimal(plain).copy_abs() > 1
 
 
-def typed_number(text: str, reading: Reading, limits: Limits, decimal: DecimalMark | None = None) -> Fraction:
+def typed_number(text: str, reading: PlainNumber, limits: Limits, decimal: DecimalMark | None = None) -> Fraction:
     """A number in an option. A point is always decimal there, and a comma where it can be nothing else."""
     if "," in text and reading.point and reading.comma and decimal is None:
         raise InvalidInput(f"{quote(text)} can be read two ways; write {reading.point} or {reading.comma}")

@@ -19,7 +19,7 @@ _RATE_NAME = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class ColumnScale:
     """A column as a typed number meets it. `values` are those of the rows that count."""
 
     name: str
@@ -47,7 +47,9 @@ class Scale:
         return len(self.values) > 0 and self.values.min() / 2 <= value <= self.values.max() * 2
 
 
-def on_scale(value: Fraction, text: str, scale: Scale, flag: str, options: ReadOptions, is_bound: bool) -> Fraction:
+def on_scale(
+    value: Fraction, text: str, scale: ColumnScale, flag: str, options: ReadOptions, is_bound: bool
+) -> Fraction:
     """`value` is what `text` says by itself, where 90% is 0.9. The result is in the column's own numbers."""
     if not value:
         return value
@@ -73,7 +75,7 @@ def on_scale(value: Fraction, text: str, scale: Scale, flag: str, options: ReadO
     return value if options.choose(_doubt(fact, *meanings)) == "as-typed" else other
 
 
-def _typed_in_per_cent(value: Fraction, text: str, scale: Scale, flag: str, options: ReadOptions) -> Fraction:
+def _typed_in_per_cent(value: Fraction, text: str, scale: ColumnScale, flag: str, options: ReadOptions) -> Fraction:
     if scale.has_percent_signs or (scale.unit is None and scale.largest <= 1):
         return value
     if scale.counts_hundredths and scale.largest > 1:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from paretoq_engine.exact.numbers import as_cell, exact
 from paretoq_tables.cells.money import scaled_money
-from paretoq_tables.cells.numerals import Reading, is_sign, read_numeral
+from paretoq_tables.cells.numerals import PlainNumber, is_sign, read_numeral
 from paretoq_tables.cells.units import is_unit, unit_named
 from paretoq_tables.sheet import InUnit, Numeral
 
@@ -23,24 +23,28 @@ _STRETCH = r"(\d+(?:[.,]\d+)?) ?([^\W\d_]+),? ?"
 
 
 class Quantity(NamedTuple):
-    number: Reading
+    number: PlainNumber
     unit: str = ""
     notation: Notation | None = None
 
 
 def read_quantity(cell: str) -> Quantity | None:
     number = read_numeral(cell)
+    if number and "/" in cell:
+        return Quantity(number, notation="fraction")
     if number:
-        return Quantity(number, notation="fraction" if "/" in cell else "negative" if "(" in cell else None)
+        return Quantity(number, notation="negative" if "(" in cell else None)
     text = " ".join(cell.split())
     if isinstance(cell, Numeral) or len(text) > _LONGEST:
         return None
     word = _WORDS.get(text.lower())
     if word:
-        return Quantity(Reading(word, word))
+        return Quantity(PlainNumber(word, word))
     for pattern in (_SPREAD, _BRACKETED_SPREAD):
         parts = pattern.fullmatch(text)
-        if parts and (value := _measure(parts[1])) and (spread := _measure(parts[2])):
+        value = parts and _measure(parts[1])
+        spread = parts and value and _measure(parts[2])
+        if value and spread:
             # In `1.2 ± 0.1 ms` the unit is that of both.
             return Quantity(value.number, value.unit or spread.unit, None if pattern is _SPREAD else "spread")
     return _measure(text)
@@ -60,7 +64,7 @@ def with_outer_unit(quantity: Quantity, cell: InUnit) -> Quantity:
     else:
         return quantity._replace(unit=cell.unit)
     point, comma = (text and str(as_cell(exact(text) * factor)) for text in quantity.number[:2])
-    return quantity._replace(number=Reading(point, comma, sign))
+    return quantity._replace(number=PlainNumber(point, comma, sign))
 
 
 def spread_in(cell: str) -> str | None:
@@ -88,11 +92,12 @@ def _measure(text: str) -> Quantity | None:
     if clock:
         days, sign, hours, minutes, seconds = clock.groups()
         total = 3600 * int(hours or 0) + 60 * int(minutes) + exact(seconds.replace(",", "."))
-        return _seconds(
-            86400 * int(days or 0) + (-total if sign else total), None if hours or len(seconds) > 2 else "minutes"
-        )
+        total = 86400 * int(days or 0) + (-total if sign else total)
+        is_unambiguous = hours or len(seconds) > 2
+        return _seconds(total, None if is_unambiguous else "minutes")
     parts = _WITH_UNIT.fullmatch(text)
-    if parts and (number := read_numeral(parts[1])) and number.unit != "%":
+    number = read_numeral(parts[1]) if parts else None
+    if parts and number and number.unit != "%":
         return Quantity(number, parts[2].replace(" ", ""), "fraction" if "/" in parts[1] else None)
     if re.fullmatch(f"(?:{_STRETCH}){{2,5}}", text):
         stretches = [
@@ -108,4 +113,4 @@ def _measure(text: str) -> Quantity | None:
 
 def _seconds(total: Fraction, notation: Notation | None = None) -> Quantity:
     text = str(as_cell(total))
-    return Quantity(Reading(text, text), "s", notation)
+    return Quantity(PlainNumber(text, text), "s", notation)

@@ -49,7 +49,8 @@ def known_unit(name: str) -> Unit | None:
         return above and Unit(name, f"{above.base}/{below.base or 1}", above.factor / below.factor)
     if name in TWO_WAYS:
         return None
-    if name in _COUNTS or (word := name.lower().removesuffix("s")) in ("thousand", "million", "billion", "trillion"):
+    word = name.lower().removesuffix("s")
+    if name in _COUNTS or word in ("thousand", "million", "billion", "trillion"):
         return Unit(name, "", Fraction(10 ** _COUNTS[name if name in _COUNTS else word]))
     factor = _SECONDS.get(name.lower()) or (len(word) > 1 and _SECONDS.get(word))
     if factor:

@@ -21,7 +21,7 @@ _PLAINEST_DENOMINATOR = 100_000
 _ROUNDING = 1e-14
 
 
-class Run(NamedTuple):
+class ParsedFile(NamedTuple):
     """One file, parsed."""
 
     source: Source
@@ -78,7 +78,7 @@ class Evaluation:
 class Evaluator:
     name: str
     recognises: Callable[[Any], bool]
-    read: Callable[[Sequence[Run], ReadOptions], Evaluation]
+    read: Callable[[Sequence[ParsedFile], ReadOptions], Evaluation]
 
 
 @contextmanager

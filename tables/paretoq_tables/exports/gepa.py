@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from paretoq_tables.exports.evaluations import Case, Evaluated, Evaluation, Evaluator, Object, Run, layout_of, value_of
+from paretoq_tables.exports.evaluations import (
+    Case,
+    Evaluated,
+    Evaluation,
+    Evaluator,
+    Object,
+    ParsedFile,
+    layout_of,
+    value_of,
+)
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sources import Source
 
@@ -14,7 +23,7 @@ def _recognises(tree: Any) -> bool:
     return isinstance(tree, dict) and {"candidates", "val_aggregate_scores", "val_subscores"} <= tree.keys()
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+def _read(runs: Sequence[ParsedFile], options: ReadOptions) -> Evaluation:
     candidates = []
     for source, result in runs:
         with layout_of("GEPA", source):

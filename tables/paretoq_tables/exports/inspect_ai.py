@@ -13,7 +13,7 @@ from paretoq_tables.exports.evaluations import (
     Evaluation,
     Evaluator,
     Object,
-    Run,
+    ParsedFile,
     distinct_names,
     layout_of,
     value_of,
@@ -39,7 +39,7 @@ def _recognises(tree: Any) -> bool:
     )
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+def _read(runs: Sequence[ParsedFile], options: ReadOptions) -> Evaluation:
     models = [str(log["eval"]["model"]) for _, log in runs]
     tasks = [str(log["eval"]["task"]) for _, log in runs]
     ids = distinct_names(models, tasks, [source.label for source, _ in runs])
@@ -180,7 +180,8 @@ class _Log:
     def _usage(self, holder: Object) -> dict[str, float]:
         """That of the model under test, without what it used as its own grader."""
         used = (holder.get("model_usage") or {}).get(self._model) or {}
-        usage = {name: value for name in _USAGE if (value := value_of(used.get(name))) is not None}
+        amounts = {name: value_of(used.get(name)) for name in _USAGE}
+        usage = {name: value for name, value in amounts.items() if value is not None}
         for role, role_used in (holder.get("role_usage") or {}).items():
             if _GRADING_ROLE.search(role) and self._plays(role):
                 for name in usage:

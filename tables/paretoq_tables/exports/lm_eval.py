@@ -16,7 +16,7 @@ from paretoq_tables.exports.evaluations import (
     Evaluation,
     Evaluator,
     Object,
-    Run,
+    ParsedFile,
     distinct_names,
     layout_of,
     value_of,
@@ -77,7 +77,7 @@ class _Launch:
         return int(counted or limit or 0)
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+def _read(runs: Sequence[ParsedFile], options: ReadOptions) -> Evaluation:
     launches = _launches(runs)
     grouped = _by_candidate(launches)
     candidates = []
@@ -97,7 +97,7 @@ def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
     return Evaluation(candidates, advice, directions=directions, condition_column="shots")
 
 
-def _launches(runs: Sequence[Run]) -> list[_Launch]:
+def _launches(runs: Sequence[ParsedFile]) -> list[_Launch]:
     """A samples file does not name its model. It lies beside its results, and has the same time in its name."""
     launches: dict[tuple[Path, str], _Launch] = {}
     for source, tree in runs:

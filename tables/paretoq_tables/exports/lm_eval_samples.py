@@ -66,7 +66,7 @@ def add_groups(by_task: Mapping[str, list[Case]], members: Mapping[str, list[str
             return [
                 (case, case.results[column] or 0.0, weight / total) for case, weight in zip(cases, weights, strict=True)
             ]
-        parts = [shares for member in members[name] if (shares := shares_of(member, column_end))]
+        parts = list(filter(None, (shares_of(member, column_end) for member in members[name])))
         size = sum(map(len, parts))
         by_size = [(case, value, share * len(part) / size) for part in parts for case, value, share in part]
         if _comes_to(by_size, stated.get(f"{name}.{column_end}")):

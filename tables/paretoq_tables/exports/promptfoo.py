@@ -20,7 +20,7 @@ from paretoq_tables.exports.evaluations import (
     Evaluation,
     Evaluator,
     Object,
-    Run,
+    ParsedFile,
     distinct_names,
     layout_of,
     value_of,
@@ -91,7 +91,7 @@ def is_promptfoo_table(sheet: Sheet) -> bool:
     return any(all(map(_CSV_GRADE.match, cells[:5])) for cells in sheet.columns)
 
 
-def prompts_of(runs: Sequence[Run], price: float | None) -> list[Prompt]:
+def prompts_of(runs: Sequence[ParsedFile], price: float | None) -> list[Prompt]:
     prompts = []
     for source, tree in runs:
         with layout_of("promptfoo", source):
@@ -104,7 +104,7 @@ def prompts_of(runs: Sequence[Run], price: float | None) -> list[Prompt]:
     return prompts
 
 
-def _read(runs: Sequence[Run], options: ReadOptions) -> Evaluation:
+def _read(runs: Sequence[ParsedFile], options: ReadOptions) -> Evaluation:
     prompts = prompts_of(runs, options.cost_per_1k_tokens)
     notes = [prompt.errors_note for prompt in prompts if len(prompt.answered) < len(prompt.tests)]
     return Evaluation(list(map(_candidate, prompts)), "export it again", sums=("total_cost", "errors"), notes=notes)

@@ -10,7 +10,7 @@ from paretoq_tables.sheet import Sheet, fold
 
 
 @dataclass(frozen=True)
-class Export:
+class ToolExport:
     """A table is this export if it has the state column, an id column and one of the telltale columns."""
 
     noun: str
@@ -22,9 +22,9 @@ class Export:
 
 _EXPORTS = (
     # Optuna's Study.trials_dataframe()
-    Export("trial", "state", "COMPLETE", ("number",), r"value|values_.+|datetime_start"),
+    ToolExport("trial", "state", "COMPLETE", ("number",), r"value|values_.+|datetime_start"),
     # mlflow.search_runs(), and the page's "Download CSV"
-    Export(
+    ToolExport(
         "run",
         "status",
         "FINISHED",
@@ -32,9 +32,9 @@ _EXPORTS = (
         r"artifact_uri|experiment_id|source type|metrics\..+",
     ),
     # The runs table of Weights & Biases
-    Export("run", "state", "finished", ("Name", "ID"), r"runtime|sweep|created"),
+    ToolExport("run", "state", "finished", ("Name", "ID"), r"runtime|sweep|created"),
     # Ax's Client.summarize() and exp_to_df()
-    Export("trial", "trial_status", "COMPLETED", ("arm_name", "trial_index"), r"trial_index"),
+    ToolExport("trial", "trial_status", "COMPLETED", ("arm_name", "trial_index"), r"trial_index"),
 )
 
 _STATE_COLUMNS = ("status", "state", "trial_status", "run_status", "job_status", "trial_state", "run_state")
@@ -57,7 +57,7 @@ def _is_any(state: str, patterns: Collection[re.Pattern[str]]) -> bool:
     return any(pattern.search(state) for pattern in patterns) and not _DENIAL.search(state)
 
 
-def export_of(sheet: Sheet) -> Export | None:
+def export_of(sheet: Sheet) -> ToolExport | None:
     for export in _EXPORTS:
         state = sheet.having(export.state)
         if state is None or sheet.having(*export.ids) is None:
@@ -100,7 +100,7 @@ def partly_failed_runs(sheet: Sheet, tested: Collection[int]) -> dict[int, str]:
     return reasons | _trials_behind(sheet, columns, among_done=False)
 
 
-def _unfinished_in_export(sheet: Sheet, export: Export, columns: dict[str, int]) -> dict[int, str]:
+def _unfinished_in_export(sheet: Sheet, export: ToolExport, columns: dict[str, int]) -> dict[int, str]:
     if fold(export.state) not in columns:
         return {}
     return {

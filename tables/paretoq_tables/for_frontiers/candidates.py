@@ -89,8 +89,8 @@ def read_candidates(
             given = {name: getattr(options, name) for name in ("where", "candidate", "derive", "on")}
             used = [name for name, value in given.items() if value and value != options.remembered.get(name)]
             if used:
-                mend = f"leave out {option(used[0])}"
-                raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {mend}")
+                advice = f"leave out {option(used[0])}"
+                raise InvalidInput(f"{runs[0].source.label} holds candidates, which are taken as they are; {advice}")
             return ReadCandidates([candidate for each in held for candidate in each or ()], None, [])
         table = sheet_of_runs(runs)
         table.notes += notes
@@ -108,8 +108,8 @@ def read_candidates(
         cases = _cases(rows, list(criteria))
     _check_ids(rows)
     if cases and rows.cases and "case" not in rows.cases.labels:
-        mend = f"If the candidates ran the same tests, name them with {option('case')}"
-        rows = replace(rows, warnings=[*rows.warnings, f"the rows are taken as independent. {mend}"])
+        advice = f"If the candidates ran the same tests, name them with {option('case')}"
+        rows = replace(rows, warnings=[*rows.warnings, f"the rows are taken as independent. {advice}"])
     indices = rows.indices.tolist()
     dated = None if measured_at_column is None else rows.sheet.find(measured_at_column)
     moments = [None] * len(rows) if dated is None else read_moments(rows.sheet, dated, indices)
@@ -173,7 +173,9 @@ def _as_written(candidate: Object, source: Source) -> Object:
     plain: Object = as_json(candidate, source)
     if isinstance(candidate["id"], Numeral | Decimal):
         plain["id"] = str(candidate["id"])
-    for name, value in candidate["values"].items() if isinstance(candidate.get("values"), dict) else ():
+    if not isinstance(candidate.get("values"), dict):
+        return plain
+    for name, value in candidate["values"].items():
         if isinstance(value, Numeral | Decimal):  # more digits than a double holds are kept, as a string
             try:
                 check_text(str(value), source.limits)
@@ -189,20 +191,21 @@ def _check_ids(rows: Selection) -> None:
     sheet = rows.sheet
     if rows.id_column is None:
         raise InvalidInput(f"{sheet.label} has no column that names its rows; add one, or pick one with {option('id')}")
-    fault = _id_fault(rows, at := sheet.find(rows.id_column))
+    at = sheet.find(rows.id_column)
+    fault = _id_fault(rows, at)
     if fault:
         distinct = (at for at in natural_ids(sheet, list(map(sheet.find, rows.names))) if not _id_fault(rows, at))
         example = next((f", such as {quote(sheet.names[at])}," for at in distinct), "")
-        mend = (
+        advice = (
             f"pick another column{example} with {option('id')}, join several as in {option('id', 'a,b')}, "
             f"or reduce their rows with {option('candidate')}"
         )
-        raise sheet.fault(fault[0], at, f"{fault[1]}; {mend}")
+        raise sheet.fault(fault[0], at, f"{fault[1]}; {advice}")
 
 
 def _id_fault(rows: Selection, at: int) -> tuple[int, str] | None:
     sheet = rows.sheet
-    seen = dict[str, int]()
+    seen: dict[str, int] = {}
     for index in rows.indices.tolist():
         cell = sheet.columns[at][index]
         name = tidy(cell)

@@ -50,8 +50,10 @@ def check_options(options: Mapping[str, Any], settings: FrontierSettings, limits
     for at, text in enumerate(options.get("derive", ())):
         derived = Formula.parse(text).name
         if settings.confidence and fold(derived) in read_from:
-            mend = "make its columns the criteria, or drop the confidence"
-            raise InvalidInput.at(f"{pointer}/derive/{at}", f"the noise of {quote(derived)} cannot be bounded; {mend}")
+            advice = "make its columns the criteria, or drop the confidence"
+            raise InvalidInput.at(
+                f"{pointer}/derive/{at}", f"the noise of {quote(derived)} cannot be bounded; {advice}"
+            )
     for column, unit in options.get("unit", {}).items():
         if unit == "m":
             raise InvalidInput.at(pointer + pointer_to("unit", column), "write min for minutes, or M for millions")
@@ -68,8 +70,8 @@ def _check_files(source: SourceSettings, settings: FrontierSettings) -> None:
         needs = ["a confidence"] if settings.confidence else []
         needs += [f'"{role}"' for role in ("case", "cluster") if role in options]
         if needs:
-            mend = 'name their column with --candidate, or "candidate" in the source'
-            raise InvalidInput.at("/source/candidate", f"{needs[0]} needs several rows for each candidate; {mend}")
+            advice = 'name their column with --candidate, or "candidate" in the source'
+            raise InvalidInput.at("/source/candidate", f"{needs[0]} needs several rows for each candidate; {advice}")
     for part in ("sheet", "table"):
         if part in options and format in _ONE_TABLE_A_FILE:
             raise InvalidInput.at(f"/source/{part}", f"a {format} file has only one {part}; leave this out")

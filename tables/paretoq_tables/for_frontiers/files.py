@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from paretoq_engine.exact.numbers import as_cell, exact, nearest_double
-from paretoq_engine.frontiers.readings import front_of
+from paretoq_engine.frontiers.front_of_values import front_of
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput
@@ -21,7 +21,7 @@ from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_dec
 from paretoq_tables.for_frontiers.failures import filtered_candidates
 from paretoq_tables.for_frontiers.units import KeptUnits, name_of
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.conditions import Comparison, comparisons
+from paretoq_tables.shaping.conditions import RowTest, comparisons
 from paretoq_tables.shaping.export_reducing import conditions_of
 from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.shaping.shaped import Criterion
@@ -34,16 +34,16 @@ _BY_CASE = ("candidate", "case", "cluster", "per_case")
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileReader:
     """How a file is read for a frontier. `columns` maps a criterion to a column of another name.
 
-    `standing_tests` are those of `where` that hold for every file of the frontier's, and not just for this one.
+    `tests_for_every_file` are those of `where` that hold for every file of the frontier's, and not just for this one.
     """
 
     options: ReadOptions
     columns: Mapping[str, str]
     measured_at: str | None
-    standing_tests: Sequence[str] = ()
+    tests_for_every_file: Sequence[str] = ()
 
     def criteria(self, frontier: FrontierSettings) -> dict[str, Criterion]:
         signs = zip(frontier.names, frontier.criteria.signs, strict=True)
@@ -57,7 +57,7 @@ class Reading:
             keeps_cases=frontier.judged_at is not None,
         )
         read = read_candidates(data, self.criteria(frontier), options, self.measured_at)
-        if read.rows is None or not self.standing_tests or set(options.where) != set(self.standing_tests):
+        if read.rows is None or not self.tests_for_every_file or set(options.where) != set(self.tests_for_every_file):
             return read
         # A file of which no row was picked, by its words alone, is about something else.
         if len(read.rows) or any(test.kind == "number" for test in self._comparisons(options.where)):
@@ -71,12 +71,12 @@ class Reading:
             return
         converted = [rows.names[at] for at in read.factors]
         varying = {fold(name) for name in (*rows.unit_names, *converted)}
-        for test in self._comparisons(set(self.standing_tests) & set(self.options.where)):
+        for test in self._comparisons(set(self.tests_for_every_file) & set(self.options.where)):
             is_bare = test.kind == "number" and PLAIN.fullmatch(test.text) and exact(test.text)
             if is_bare and fold(test.name) in varying:
                 written = option("where", f"{test.name} {test.sign} {test.text}")
-                mend = "write the number with its unit, in `paretoq frontier set`"
-                raise InvalidInput(f"{written} has no unit, and files may give that column in different ones; {mend}")
+                advice = "write the number with its unit, in `paretoq frontier set`"
+                raise InvalidInput(f"{written} has no unit, and files may give that column in different ones; {advice}")
 
     def to_remember(self, rows: Selection) -> dict[str, Any]:
         """As a frontier's setting `reading` has it."""
@@ -87,7 +87,7 @@ class Reading:
             given["usual_id"] = rows.id_column
         return {name: value for name, value in given.items() if value}
 
-    def over(self, remembered: Mapping[str, Any]) -> "Reading":
+    def over(self, remembered: Mapping[str, Any]) -> "FileReader":
         """What is given goes before what the frontier remembers, for this file alone."""
         given = self.options
         taken = {name: remembered[name] for name in REMEMBERED_OPTIONS if name in remembered}
@@ -108,31 +108,33 @@ class Reading:
             remembered=taken | ({"where": kept_tests} if kept_tests else {}),
         )
         columns = {**remembered.get("columns", {}), **self.columns}
-        return Reading(options, columns, self.measured_at or remembered.get("measured_at"), remembered.get("where", ()))
+        return FileReader(
+            options, columns, self.measured_at or remembered.get("measured_at"), remembered.get("where", ())
+        )
 
     def _tested_columns(self, tests: Iterable[str]) -> set[str]:
         return {fold(each.name) for each in self._comparisons(tests)}
 
-    def _comparisons(self, tests: Iterable[str]) -> list[Comparison]:
+    def _comparisons(self, tests: Iterable[str]) -> list[RowTest]:
         return [each for test in tests for each in comparisons(test, self.options.limits, self.options.decimal)]
 
 
 def read_to_add(
-    data: Any, given: Reading, frontier: FrontierSettings, solutions: Solutions | None
+    data: Any, given: FileReader, frontier: FrontierSettings, solutions: Solutions | None
 ) -> tuple[ReadCandidates, dict[str, Any]]:
     """The candidates, and the body that adds them. `solutions` are the latest, or None if it has never had values."""
-    reading = given.over(frontier.reading or {})
+    reader = given.over(frontier.reading or {})
     units = kept_units(frontier, solutions)
     rivals = {id: [values[name] for name in frontier.names] for id, values in (solutions or {}).items()}
-    as_before = _spelled(reading.options.remembered)
+    as_before = _spelled(reader.options.remembered)
     try:
         read = settled(
-            lambda doubts: in_kept_units(reading.read(data, frontier, doubts), frontier, units),
+            lambda doubts: in_kept_units(reader.read(data, frontier, doubts), frontier, units),
             lambda each, doubt: frontier_decision(
                 each.values, doubt, lambda: front_of(rivals | each.values, frontier.criteria.signs)
             ),
         )
-        reading.check_tests(read)
+        reader.check_tests(read)
     except InvalidInput as error:
         if not as_before:
             raise
@@ -140,7 +142,7 @@ def read_to_add(
     failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
     body: dict[str, Any] = {"candidates": read.candidates, "failed": failed}
     if read.rows is not None:
-        _require_same_tasks(read.rows, frontier, reading.options)
+        _require_same_tasks(read.rows, frontier, reader.options)
         body |= {"units": read.units, "reading": given.to_remember(read.rows)}
     return replace(read, as_before=as_before if read.rows is not None else ""), body
 
@@ -149,8 +151,8 @@ def _require_same_tasks(rows: Selection, frontier: FrontierSettings, options: Re
     known = (frontier.reading or {}).get("tasks", [])
     others = sorted(conditions_of(rows) - set(known))
     if known and others and "comparable" not in options.assume:
-        mend = f"give it a frontier of its own, or compare them with {option('assume', 'comparable')}"
-        raise InvalidInput(f"{rows.sheet.label} was measured on {others[0]}, and the frontier on {known[0]}; {mend}")
+        advice = f"give it a frontier of its own, or compare them with {option('assume', 'comparable')}"
+        raise InvalidInput(f"{rows.sheet.label} was measured on {others[0]}, and the frontier on {known[0]}; {advice}")
 
 
 def _spelled(options: Mapping[str, Any]) -> str:

@@ -82,8 +82,10 @@ class KeptUnits:
         target = _Measure.of(kept, criterion)
         if not unit:
             if largest and not _holds_bare(target, largest, is_named=kept == by_name):
-                mend = f"give them a unit, or say which they are in with {option('unit', 'COLUMN=UNIT')}"
-                raise InvalidInput(f"{label} has bare numbers for {quote(criterion)}, which is kept in {kept}; {mend}")
+                advice = f"give them a unit, or say which they are in with {option('unit', 'COLUMN=UNIT')}"
+                raise InvalidInput(
+                    f"{label} has bare numbers for {quote(criterion)}, which is kept in {kept}; {advice}"
+                )
             return Fraction(1), kept
         given = _Measure.of(unit, criterion)
         currencies = {usual_sign(each.currency) for each in (given, target) if each.currency}

@@ -14,7 +14,7 @@ from paretoq_tables.sources import Source
 MOST_TRIED = 20
 
 
-class Part(NamedTuple):
+class TableInFile(NamedTuple):
     """One table of a file: its heading or path, a word on where or how large it is, and how to read it."""
 
     name: str
@@ -22,7 +22,7 @@ class Part(NamedTuple):
     read: Callable[[], Sheet]
 
 
-def listed_tables(tables: Sequence[Part]) -> str:
+def listed_tables(tables: Sequence[TableInFile]) -> str:
     shown = [
         f"{number}: {quote(name) + ' ' if name else ''}({place})"
         for number, (name, place, _) in enumerate(tables[:MOST_TRIED], 1)
@@ -30,7 +30,7 @@ def listed_tables(tables: Sequence[Part]) -> str:
     return "; ".join(shown) + ("; ..." if len(tables) > MOST_TRIED else "")
 
 
-def pick_table(source: Source, tables: Sequence[Part]) -> Sheet:
+def pick_table(source: Source, tables: Sequence[TableInFile]) -> Sheet:
     """The one that the user named, or the only one, or the one that has the columns asked for."""
     asked = source.options.table
     if asked is None:
@@ -40,9 +40,9 @@ def pick_table(source: Source, tables: Sequence[Part]) -> Sheet:
     if asked and asked.isdecimal() and len(asked) < 9 and 1 <= int(asked) <= len(tables):
         return tables[int(asked) - 1].read()
     key = fold((asked or "").strip("#$./").replace("/", "."))
-    for fits in (operator.eq, operator.contains) if key else ():
+    for fits in (operator.eq, operator.contains):
         found = [table for table in tables if fits(fold(table.name).replace("/", "."), key)]
-        if len(found) == 1:
+        if key and len(found) == 1:
             return found[0].read()
     what = f"holds {len(tables)} tables" if asked is None else f"has no one table {quote(asked)}"
     raise InvalidInput(
@@ -50,7 +50,7 @@ def pick_table(source: Source, tables: Sequence[Part]) -> Sheet:
     )
 
 
-def table_with_criteria(source: Source, tables: Sequence[Part], flag: str = "table") -> Sheet | None:
+def table_with_criteria(source: Source, tables: Sequence[TableInFile], flag: str = "table") -> Sheet | None:
     """The table that has most of the columns asked for. If several have, that is a doubt."""
     sheets = {}
     unreadable = []

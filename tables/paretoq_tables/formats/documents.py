@@ -8,7 +8,7 @@ from typing import Any
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.options import option
-from paretoq_tables.formats.choosing import Part, listed_tables, pick_table, table_with_criteria
+from paretoq_tables.formats.choosing import TableInFile, listed_tables, pick_table, table_with_criteria
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.records import cell_of_node, flat_cells, sheet_of_records
 from paretoq_tables.sheet import ID_NAMES, Numeral, Sheet, are_case_names, check_extent, fold
@@ -28,7 +28,7 @@ _DEEPEST_TABLE = 4
 def sheet_of_document(document: Any, source: Source) -> Sheet:
     lists = dict(_lists_within(document, "", 0))
     parts = [
-        Part(path, f"{len(rows):,} rows", partial(_of_list, document, path, rows, source))
+        TableInFile(path, f"{len(rows):,} rows", partial(_of_list, document, path, rows, source))
         for path, rows in lists.items()
     ]
     asked = source.options.asked
@@ -48,14 +48,14 @@ def sheet_of_document(document: Any, source: Source) -> Sheet:
     ]
     best = None
     most_found = 0
-    for layout in layouts if asked else ():
+    for layout in layouts:
+        if most_found == len(asked):
+            break
         sheet = layout()
         found = 0 if sheet is None else _criteria_in(sheet, asked)
         if found > most_found:
             best = sheet
             most_found = found
-        if found == len(asked):
-            break
     if best is not None:
         return best
     return _of_whole(document, source) if is_whole else _usual_list(document, parts, source)
@@ -66,7 +66,7 @@ def _criteria_in(sheet: Sheet, asked: Sequence[str]) -> int:
     return sum(not sheet.columns[at][0].startswith("[") for at in sheet.places_of(asked)) if len(sheet) else 0
 
 
-def _usual_list(document: Object, parts: Sequence[Part], source: Source) -> Sheet:
+def _usual_list(document: Object, parts: Sequence[TableInFile], source: Source) -> Sheet:
     """With no criteria to go by, a list under a usual name goes before others."""
     top = [part for part in parts if part.name in document]
     usual = [part for part in top if part.name.lower() in _USUAL_KEYS] or top
@@ -117,7 +117,7 @@ def _of_list(document: Object, path: str, rows: list[Any], source: Source) -> Sh
     return sheet
 
 
-def _if_it_measures(document: Object, part: Part, lists: dict[str, list[Any]], source: Source) -> Sheet:
+def _if_it_measures(document: Object, part: TableInFile, lists: dict[str, list[Any]], source: Source) -> Sheet:
     """A list that holds none of the criteria itself is on the side, as a list of references is.
 
     So is a list of nameless rows, such as epochs, in a run that has a name and the criteria of its own.
@@ -228,7 +228,9 @@ def _listed_records(document: Any) -> list[Any]:
 
 
 def _lists_within(node: Any, prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
-    for key, value in node.items() if isinstance(node, dict) and depth < _DEEPEST_TABLE else ():
+    if not isinstance(node, dict) or depth >= _DEEPEST_TABLE:
+        return
+    for key, value in node.items():
         if _is_list_of(value, dict) or _is_list_of(value, list):
             yield f"{prefix}{key}", value
         else:

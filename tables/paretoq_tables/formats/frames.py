@@ -97,7 +97,8 @@ def _sheet(label: str, names: Iterable[Any], series: Sequence[Any], limits: Limi
     lengths = set(map(len, series)) or {0}
     if len(lengths) > 1:
         raise InvalidInput(f"{label}: its columns differ in length; give each one value a row")
-    check_extent(label, count := lengths.pop(), len(series), limits)
+    count = lengths.pop()
+    check_extent(label, count, len(series), limits)
     return Sheet(
         label, list(map(str, names)), list(map(_cells, series)), range(count), limits, "row", has_header=has_header
     )

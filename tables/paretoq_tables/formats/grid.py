@@ -123,7 +123,7 @@ class _Body:
         return self._header[0] not in firsts and not _SUSPECT_START.search("\n" + "\n".join(firsts) + "\n")
 
     def _tidied(self, rows: Sequence[Row], numbers: Sequence[int]) -> Block:
-        kept = list[Row]()
+        kept: list[Row] = []
         lines = []
         width = len(self._header)
         for row, line in zip(rows, numbers, strict=True):

@@ -49,7 +49,8 @@ def header_at(top: Sequence[tuple[int, Row]], start: int, width: int) -> Header:
     own = _joined(rows[start:end])
     whole = _joined(rows[first:end])
     # A row of groups joins the names only where they need it: otherwise it may as well be a title.
-    header = Header(own if all(own) and len(set(own)) == width else whole if _helps(own, whole) else own, end)
+    are_own_enough = all(own) and len(set(own)) == width
+    header = Header(whole if not are_own_enough and _helps(own, whole) else own, end)
     if end - first > 1:
         header.aliases = {at: [whole[at], *(row[at] for row in rows[first:end] if row[at])] for at in range(width)}
     if end < len(rows) and _is_units(rows[end]):
@@ -84,12 +85,8 @@ def _continues(levels: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
         return any(row[at] for at in numeric) and (not row[0] or _helps(_joined(levels), _joined([*levels, row])))
     # Optuna numbers its objectives: 0 and 1 under "values", "values".
     repeated = any(name and name == following for name, following in pairwise(_joined(levels)))
-    return (
-        repeated
-        and not row[0]
-        and all(each[0] for each in below)
-        and len(set(names := _joined([*levels, row]))) == len(names)
-    )
+    names = _joined([*levels, row])
+    return repeated and not row[0] and all(each[0] for each in below) and len(set(names)) == len(names)
 
 
 def _names_the_index(row: Row, below: Sequence[Row]) -> bool:

@@ -60,9 +60,9 @@ class _Log:
         size = self._archive.getinfo(name).file_size
         self._unpacked += size
         if size > _MOST_EXPANSION * len(source.data) + _SPARE_BYTES:
-            mend = "convert it with `inspect log convert --to json`"
+            advice = "convert it with `inspect log convert --to json`"
             raise LimitExceeded(
-                f"{source.label}: {printable(name)} unpacks to {size:,} bytes, which is too much; {mend}"
+                f"{source.label}: {printable(name)} unpacks to {size:,} bytes, which is too much; {advice}"
             )
         if size > source.limits.max_dataset_bytes or self._unpacked > 4 * source.limits.max_dataset_bytes:
             raise LimitExceeded(f"{source.label} unpacks to too much; raise PARETOQ_MAX_DATASET_BYTES")

@@ -5,17 +5,22 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote
+from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_tables.sheet import Numeral
 from paretoq_tables.sources import Source
 
 _NOT_SPACE = re.compile(r"\S")
-_COMPLAINT = re.compile(r"Parse error at offset (\d+): (.*)")
+# Each pattern matches strings first, so that nothing inside one is taken for anything else.
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(?<![\[{{,\s])(\s*,)(?=\s*[\]}}])", re.DOTALL)
+_SHORT_INFINITY = re.compile(rf"{_STRING}|\b(Inf)\b", re.DOTALL)
 
 
 class Record(dict[str, Any]):
@@ -26,11 +31,18 @@ class Record(dict[str, Any]):
 
 def read_json(source: Source) -> Any:
     """One document, or the list of them where several follow each other."""
-    text = source.text
-    documents = []
-    at = 0
-    counted = 0
-    line = 1
+    try:
+        with suppress(json.JSONDecodeError):
+            return _documents(source.text, source)
+        return _documents(_as_standard_json(source.text), source)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").lower()
+        raise InvalidInput(f"{source.label}, line {error.lineno}, column {error.colno}: not JSON ({cause})") from None
+    except RecursionError:
+        raise too_deep(source) from None
+
+
+def _documents(text: str, source: Source) -> Any:
     decoder = json.JSONDecoder(
         object_pairs_hook=partial(_record, source),
         parse_float=Numeral,
@@ -38,21 +50,16 @@ def read_json(source: Source) -> Any:
         parse_constant=Numeral,
         strict=False,
     )
-    try:
-        while found := _NOT_SPACE.search(text, at):
-            line = line + text.count("\n", counted, found.start())
-            counted = found.start()
-            try:
-                document, at = decoder.raw_decode(text, found.start())
-            except json.JSONDecodeError:
-                document, at = _with_comments(source, found.start())
-                if document is None:
-                    continue
-            if isinstance(document, Record):
-                document.line = line
-            documents.append(document)
-    except RecursionError:
-        raise too_deep(source) from None
+    documents = []
+    start = end = 0
+    line = 1
+    while found := _NOT_SPACE.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        document, end = decoder.raw_decode(text, start)
+        if isinstance(document, Record):
+            document.line = line
+        documents.append(document)
     return documents[0] if len(documents) == 1 else documents
 
 
@@ -64,36 +71,15 @@ def _record(source: Source, pairs: list[tuple[str, Any]]) -> Record:
     return members
 
 
-def _with_comments(source: Source, start: int, end: int | None = None) -> tuple[Any, int]:
-    """A document edited by hand, with comments or trailing commas, and where it ends.
+def _as_standard_json(text: str) -> str:
+    """For a file that was edited by hand. Comments and trailing commas become spaces, so that every line stays."""
 
-    None if only comments are left.
-    """
-    import rapidjson
+    def blanked(found: re.Match[str]) -> str:
+        return _NOT_SPACE.sub(" ", found[0]) if found[1] else found[0]
 
-    class Decoder(rapidjson.Decoder):
-        def start_object(self) -> list[tuple[str, Any]]:
-            return []
-
-        def end_object(self, pairs: Any) -> Record:
-            return _record(source, pairs)
-
-    text = source.text[start:end]
-    liberties = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
-    decoder = Decoder(number_mode=rapidjson.NM_DECIMAL | rapidjson.NM_NAN, parse_mode=liberties)
-    try:
-        return decoder(text), start + len(text)
-    except ValueError as error:
-        complaint = _COMPLAINT.match(str(error))
-        offset, cause = (int(complaint[1]), complaint[2].rstrip(".").lower()) if complaint else (0, str(error)[:100])
-    at = start + len(text.encode(errors="replace")[:offset].decode(errors="ignore"))
-    if "must not be followed" in cause:
-        return _with_comments(source, start, at)
-    if "is empty" in cause and at >= len(source.text):
-        return None, at
-    line = source.text.count("\n", 0, at) + 1
-    column = at - source.text.rfind("\n", 0, at)
-    raise InvalidInput(f"{source.label}, line {line}, column {column}: not JSON ({printable(cause)})")
+    text = _COMMENT.sub(blanked, text)
+    text = _TRAILING_COMMA.sub(blanked, text)
+    return _SHORT_INFINITY.sub(lambda found: "Infinity" if found[1] else found[0], text)
 
 
 def too_deep(source: Source) -> LimitExceeded:

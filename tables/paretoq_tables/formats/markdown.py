@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from paretoq_specs.errors import InvalidInput
 from paretoq_tables.cells.quantities import is_value
-from paretoq_tables.formats.choosing import Part, pick_table
+from paretoq_tables.formats.choosing import TableInFile, pick_table
 from paretoq_tables.formats.delimited import read_unnamed
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.recognising import MARKDOWN_RULE
@@ -52,7 +52,7 @@ def read_markdown(source: Source) -> Sheet:
         raise InvalidInput(
             f"{source.label} is not a table; one needs a header, and a line of |---|---| with as many cells"
         )
-    parts = [Part(each.heading, f"line {each.rows[0][0]}", partial(_sheet_of, each, source)) for each in tables]
+    parts = [TableInFile(each.heading, f"line {each.rows[0][0]}", partial(_sheet_of, each, source)) for each in tables]
     return pick_table(source, parts)
 
 
@@ -99,7 +99,7 @@ def _without_comments(text: str) -> tuple[list[int], list[str]]:
 
 
 def _tables(tokens: Sequence[Token], numbers: Sequence[int], lines: Sequence[str]) -> list[_Table]:
-    tables = list[_Table]()
+    tables: list[_Table] = []
     heading = ""
     for before, token in pairwise([Token("", "", 0), *tokens]):
         if before.type == "heading_open":
@@ -124,7 +124,7 @@ def _tables(tokens: Sequence[Token], numbers: Sequence[int], lines: Sequence[str
 def _seen(inline: Token, with_struck: bool = False) -> str:
     text = ""
     struck = 0
-    closers = list[str]()
+    closers: list[str] = []
     for piece in inline.children or ():
         tag = _TAG.match(piece.content) if piece.type == "html_inline" else None
         name, closes = (tag[2].lower(), bool(tag[1])) if tag else (piece.tag, piece.nesting < 0)
@@ -135,9 +135,13 @@ def _seen(inline: Token, with_struck: bool = False) -> str:
         elif name in ("sub", "sup") and tag:
             # Kept apart from a digit before it, which it would otherwise lengthen.
             opener, closer = (" (", ")") if name == "sub" else ("^", "")
-            apart = not closes and text[-1:].isdigit()
-            text += (closers.pop() if closers else "") if closes else opener * apart
-            closers += [] if closes else [closer * apart]
+            if closes:
+                text += closers.pop() if closers else ""
+            elif text[-1:].isdigit():
+                text += opener
+                closers.append(closer)
+            else:
+                closers.append("")
         elif (piece.type in ("text", "code_inline") or (tag and not _HTML_TAGS.fullmatch(name))) and (
             with_struck or not struck
         ):

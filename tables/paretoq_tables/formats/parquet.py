@@ -80,5 +80,5 @@ def _text_bytes(array: Any) -> int:
 def _check_bytes(size: int, source: Source) -> None:
     most = source.limits.max_dataset_bytes
     if size > most:
-        mend = "keep the columns you need, or raise PARETOQ_MAX_DATASET_BYTES"
-        raise LimitExceeded(f"{source.label} unpacks to over {most:,} bytes; {mend}")
+        advice = "keep the columns you need, or raise PARETOQ_MAX_DATASET_BYTES"
+        raise LimitExceeded(f"{source.label} unpacks to over {most:,} bytes; {advice}")

@@ -33,7 +33,9 @@ def format_of_text(text: str) -> str | None:
         return "json"
     if GO_RESULT.search(text, 0, 1 << 16):
         return "go"
-    return "markdown" if is_markdown(text) else "yaml" if _YAML_START.match(text[:4096]) else None
+    if is_markdown(text):
+        return "markdown"
+    return "yaml" if _YAML_START.match(text[:4096]) else None
 
 
 def is_markdown(text: str) -> bool:

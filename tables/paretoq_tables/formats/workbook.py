@@ -21,7 +21,7 @@ from paretoq_specs.errors import InvalidInput, LimitExceeded, ParetoqError, prin
 from paretoq_specs.limits import MIB
 from paretoq_specs.options import option
 from paretoq_tables.cells.quantities import is_value
-from paretoq_tables.formats.choosing import MOST_TRIED, Part, table_with_criteria
+from paretoq_tables.formats.choosing import MOST_TRIED, TableInFile, table_with_criteria
 from paretoq_tables.formats.grid import blocks_of, sheet_of_grid
 from paretoq_tables.formats.headers import Row
 from paretoq_tables.formats.number_formats import unit_of_format
@@ -84,7 +84,7 @@ def _chosen(book: Any, source: Source) -> Sheet:
     if len(shown) == 1:
         return _read_page(shown[0], source, has_styles)
     parts = [
-        Part(page.title, f"sheet {at}", partial(_read_page, page, source, has_styles))
+        TableInFile(page.title, f"sheet {at}", partial(_read_page, page, source, has_styles))
         for at, page in enumerate(shown, 1)
     ]
     fitting = table_with_criteria(source, parts, "sheet")

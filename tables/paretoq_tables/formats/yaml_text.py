@@ -110,6 +110,7 @@ def _mapping(source: Source, ended: _Open) -> Record:
         else:
             record[str(key)] = value
     for defaults in merged:
-        for key, value in defaults.items() if isinstance(defaults, dict) else ():
-            record.setdefault(key, value)
+        if isinstance(defaults, dict):
+            for key, value in defaults.items():
+                record.setdefault(key, value)
     return record

@@ -1,12 +1,11 @@
 """Whether tables that were read apart have their criteria in the same units."""
 
-from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
-from paretoq_specs.errors import quote
+from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.column_units import stated_unit
 from paretoq_tables.cells.computed import operands_of
@@ -42,26 +41,24 @@ class _Scale(NamedTuple):
             above_one=largest > 1,
         )
 
-    def mend_beside(self, other: "_Scale", name: str) -> str | None:
-        """The rules are those for the cells of one column. Under a heading with `%`, a bare 85 stays 85."""
+    def advice_beside(self, other: "_Scale", name: str) -> str | None:
+        """None if they agree, by the rules for one column's cells. Under a heading with `%`, a bare 85 stays 85."""
         sign = self.sign or self.heading_sign
-        theirs = other.sign or other.heading_sign
-        if self.unit and (self.unit[1:] != other.unit[1:] if other.unit else self.unit.base and theirs and not sign):
-            return "write them alike"
-        if (
-            self.unit
-            and self.stated
-            and not self.unit.base
-            and self.unit.factor != 1
-            and not other.unit
-            and other.has_size
-        ):
-            return "write them alike"
-        if signs_differ(sign, theirs) or (self.sign == "%" and not other.sign and other.above_one):
+        other_sign = other.sign or other.heading_sign
+        other_is_bare = not other.unit and other.has_size
+        unit = self.unit
+        if unit:
+            units_differ = other.unit and (unit.base, unit.factor) != (other.unit.base, other.unit.factor)
+            stands_beside_money = unit.base and not sign and not other.unit and other_sign
+            is_scaled_by_heading = self.stated and not unit.base and unit.factor != 1
+            if units_differ or stands_beside_money or (is_scaled_by_heading and other_is_bare):
+                return "write them alike"
+        if signs_differ(sign, other_sign) or (self.sign == "%" and not other.sign and other.above_one):
             return f"write both in {sign}"
-        if self.heading_sign == "%" != other.heading_sign and self.above_one and other.has_size and not other.above_one:
+        only_this_is_in_per_cent = self.heading_sign == "%" and other.heading_sign != "%"
+        if only_this_is_in_per_cent and self.above_one and other.has_size and not other.above_one:
             return "write both as shares, or both with % in their cells"
-        if self.unit and self.unit.base and not self.stated and not other.unit and other.has_size:
+        if unit and unit.base and not self.stated and other_is_bare:
             return f"give its numbers a unit, or name that of bare numbers with {option('unit', f'{name}=UNIT')}"
         return None
 
@@ -74,18 +71,19 @@ class Scales:
 
     def add(self, rows: Selection, label: str) -> None:
         sheet = rows.sheet
-        for at, criterion in enumerate(rows.names if len(rows) else ()):
+        if not len(rows):
+            return
+        for at, criterion in enumerate(rows.names):
             operands = operands_of(sheet.columns[sheet.names.index(criterion)])
             columns = operands or {criterion: Numbers(rows.columns[at], rows.units[at])}
             for place, (name, numbers) in enumerate(columns.items()):
                 self._seen.setdefault((at, place), {}).setdefault(_Scale.of(sheet, name, numbers), (label, name))
 
-    def clashes(self) -> Iterator[str]:
+    def check(self) -> None:
         for seen in self._seen.values():
             for one, other in permutations(seen, 2):
-                first, name = seen[one]
-                second = seen[other][0]
-                mend = one.mend_beside(other, name)
-                if mend:
-                    yield f"{second} has other units than {first} in {quote(name)}; {mend}"
-                    break
+                first_label, name = seen[one]
+                second_label, _ = seen[other]
+                advice = one.advice_beside(other, name)
+                if advice:
+                    raise InvalidInput(f"{second_label} has other units than {first_label} in {quote(name)}; {advice}")

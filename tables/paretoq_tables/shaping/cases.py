@@ -11,8 +11,8 @@ from paretoq_specs.options import option
 
 
 def needs_cases(what: str) -> InvalidInput:
-    mend = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
-    return InvalidInput(f"{what} needs several rows for each candidate; {mend}")
+    advice = f"name their column with {option('candidate')}, and that of the tests with {option('case')}"
+    return InvalidInput(f"{what} needs several rows for each candidate; {advice}")
 
 
 class Labels(NamedTuple):
@@ -47,7 +47,7 @@ class Measure:
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class CaseResults:
     """For each row: the index of its candidate, and the numbers of its case and cluster. `measures` is by title."""
 
     owners: Ints
@@ -63,9 +63,9 @@ class Cases:
     # By name: other columns that put the cases into groups.
     groupings: dict[str, Labels] = field(default_factory=dict)
     # The results before missing ones were settled and weights applied.
-    as_run: "Cases | None" = None
+    as_run: "CaseResults | None" = None
 
-    def take(self, rows: Ints) -> "Cases":
+    def take(self, rows: Ints) -> "CaseResults":
         return replace(
             self,
             owners=self.owners[rows],

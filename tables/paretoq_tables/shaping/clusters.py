@@ -13,7 +13,7 @@ from paretoq_specs.options import option
 from paretoq_tables.doubts import Doubt, Interpretation, assuming
 from paretoq_tables.exports.case_table import ResultCells
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.cases import Cases, Labels
+from paretoq_tables.shaping.cases import CaseResults, Labels
 from paretoq_tables.shaping.ids import is_words
 from paretoq_tables.shaping.roles import is_about_runs
 from paretoq_tables.shaping.selection import Selection
@@ -27,7 +27,7 @@ _FIRST_LOOK = 20
 _LEAST_EXCESS = 0.5
 
 
-def groupings_of(rows: Selection, cases: Cases, options: ReadOptions) -> dict[str, Labels]:
+def groupings_of(rows: Selection, cases: CaseResults, options: ReadOptions) -> dict[str, Labels]:
     """By name: the columns that put the cases into groups, in the same way for every candidate."""
     sheet = rows.sheet
     roles = [
@@ -51,7 +51,7 @@ def groupings_of(rows: Selection, cases: Cases, options: ReadOptions) -> dict[st
     return found
 
 
-def _groups_cases(groups: Ints, cases: Cases, is_text: bool) -> bool:
+def _groups_cases(groups: Ints, cases: CaseResults, is_text: bool) -> bool:
     count = int(groups.max()) + 1
     if cases.cases is not None:
         case_count = len(np.unique(cases.cases))
@@ -65,13 +65,13 @@ def _groups_cases(groups: Ints, cases: Cases, is_text: bool) -> bool:
     return bool(sizes.mean() >= 2) and (is_text or is_balanced)
 
 
-def families_in(cases: Cases) -> list[str]:
+def families_in(cases: CaseResults) -> list[str]:
     """The groupings in which the candidates differ from group to group by more than from case to case, most first."""
     excesses = {name: _excess(cases, labels.codes) for name, labels in cases.groupings.items()}
     return sorted((name for name in excesses if excesses[name] > _LEAST_EXCESS), key=excesses.__getitem__, reverse=True)
 
 
-def with_clusters_settled(cases: Cases, label: str, options: ReadOptions) -> Cases:
+def with_clusters_settled(cases: CaseResults, label: str, options: ReadOptions) -> CaseResults:
     """Where the verdicts are the same either way, the intervals shown are those in clusters, which are the wider."""
     by_family = {f"by {name}": name for name in families_in(cases)[:_MOST_OFFERED]}
     if not by_family:
@@ -101,7 +101,7 @@ def in_families(rows: Selection, options: ReadOptions) -> Selection:
     return replace(rows, cases=cases, warnings=[*rows.warnings, warning])
 
 
-def _excess(cases: Cases, groups: Ints) -> float:
+def _excess(cases: CaseResults, groups: Ints) -> float:
     """By how many standard errors the variance between groups passes that of independent cases, on any criterion."""
     sizes = np.bincount(groups)
     sizes = sizes[sizes > 0]
@@ -112,7 +112,7 @@ def _excess(cases: Cases, groups: Ints) -> float:
     return (max(_variance_ratios(cases, groups), default=1) - 1) / standard_error
 
 
-def _variance_ratios(cases: Cases, groups: Ints) -> Iterator[float]:
+def _variance_ratios(cases: CaseResults, groups: Ints) -> Iterator[float]:
     for measure in cases.measures.values():
         rows = np.flatnonzero(measure.present)
         owners = cases.owners[rows]

@@ -20,7 +20,7 @@ from paretoq_tables.cells.column_units import in_unit
 from paretoq_tables.cells.moments import moment_of, read_moments
 from paretoq_tables.cells.number_columns import read_numbers
 from paretoq_tables.cells.numerals import absence, read_numeral, typed_number
-from paretoq_tables.cells.percentages import Scale, on_scale
+from paretoq_tables.cells.percentages import ColumnScale, on_scale
 from paretoq_tables.cells.quantities import is_value, read_quantity
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import Sheet, name_key, tidy
@@ -48,7 +48,7 @@ _TESTS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-class Comparison(NamedTuple):
+class RowTest(NamedTuple):
     """As it was typed. A value in quotes is text, whatever it looks like."""
 
     name: str
@@ -72,7 +72,7 @@ class Tested(NamedTuple):
 class Condition:
     sheet: Sheet
     column: int
-    asked: Comparison
+    asked: RowTest
 
     def test(self, wanted: Flags, options: ReadOptions) -> Tested:
         if self.asked.kind != "text" and not self._is_about_a_name(options):
@@ -102,7 +102,7 @@ class Condition:
             raise InvalidInput(f"{option('where')}: {error.detail}") from None
         counting = wanted.copy()
         counting[list(numbers.absent)] = False
-        scale = Scale(name, numbers.unit, numbers.column.doubles[counting])
+        scale = ColumnScale(name, numbers.unit, numbers.column.doubles[counting])
         bound = on_scale(bound, text, scale, option("where"), options, is_bound=True)
         return Tested(_TESTS[sign](numbers.column.compare(bound), 0), numbers.absent, numbers.notes)
 
@@ -134,13 +134,13 @@ class Condition:
         return Tested(passed, {})
 
 
-def tests_of(options: ReadOptions) -> list[Comparison]:
+def tests_of(options: ReadOptions) -> list[RowTest]:
     return [each for text in options.where for each in comparisons(text, options.limits, options.decimal)]
 
 
-def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[Comparison]:
+def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[RowTest]:
     """This much can be checked without the file."""
-    found = list[Comparison]()
+    found: list[RowTest] = []
     at = 0
     shown = option("where", text[:200])
     while at < len(text) or not found:
@@ -155,8 +155,9 @@ def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[
         at = match.end()
         orders = sign[0] in "<>"
         bare = value == match["value"] and "~" not in sign
-        asked = Comparison(_unquoted(match["column"]), sign, value, "text")
-        if bare and (quantity := read_quantity(value)) and (read_numeral(value) or orders or is_value(value)):
+        asked = RowTest(_unquoted(match["column"]), sign, value, "text")
+        quantity = read_quantity(value) if bare else None
+        if quantity and (read_numeral(value) or orders or is_value(value)):
             typed_number(value, quantity.number, limits, decimal)
             asked = asked._replace(kind="number")
         elif (bare or orders) and _DATE.match(value) and moment_of(value):

@@ -11,14 +11,14 @@ from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.exports.case_table import CaseTable, ResultCells
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.conditions import Comparison
+from paretoq_tables.shaping.conditions import RowTest
 from paretoq_tables.shaping.missing import Field
 from paretoq_tables.shaping.reducing import Reduced, Reduction, call_in, competing
 from paretoq_tables.shaping.selection import Selection, select
 from paretoq_tables.sheet import Sheet
 
 
-def is_about_cases(sheet: Sheet, test: Comparison) -> bool:
+def is_about_cases(sheet: Sheet, test: RowTest) -> bool:
     """Whether a test names a column that only the cases have."""
     assert sheet.case_table is not None
     return not sheet.has(test.name) and sheet.case_table.sheet.has(test.name)
@@ -34,7 +34,7 @@ def is_a_figure(sheet: Sheet, name: str) -> bool:
 
 
 def reduced_export(
-    eligible: Selection, signs: Mapping[str, int], case_tests: Sequence[Comparison], options: ReadOptions
+    eligible: Selection, signs: Mapping[str, int], case_tests: Sequence[RowTest], options: ReadOptions
 ) -> Reduced:
     """`eligible` are the candidates that no test of their details has turned away."""
     sheet = eligible.sheet

@@ -62,8 +62,8 @@ class _Lookup:
         for row in rows[1:]:
             doubled = f"{quote(', '.join(map(tidy, key)))} is already on {table.place(rows[0])}"
             if any(table.columns[at][rows[0]] != table.columns[at][row] for at in self._added):
-                mend = "keep one, or join on more columns"
-                raise table.fault(row, self._key_column, f"{doubled}, with other values; {mend}")
+                advice = "keep one, or join on more columns"
+                raise table.fault(row, self._key_column, f"{doubled}, with other values; {advice}")
             self.notes.append(f"{table.located(row)}: {doubled}, with the same values")
         return rows[0]
 
@@ -72,7 +72,8 @@ def _add_columns(sheet: Sheet, other: Sheet, added: list[int], matches: Ints) ->
     for at in added:
         name = other.names[at]
         while sheet.having(name) is not None:
-            clash = f"both tables have {quote(name)}; that of {other.label} is {quote(name := f'joined.{name}')}"
+            clash = f"both tables have {quote(name)}; that of {other.label} is {quote(f'joined.{name}')}"
+            name = f"joined.{name}"
             sheet.column_notes.setdefault(sheet.names[sheet.find(other.names[at])], []).append(clash)
         sheet.names.append(name)
         sheet.columns.append(TakenCells(other, at, matches))

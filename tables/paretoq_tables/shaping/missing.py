@@ -10,7 +10,7 @@ from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Doubt, Interpretation
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.cases import Cases, Measure
+from paretoq_tables.shaping.cases import CaseResults, Measure
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ def is_about_missing(doubt: Doubt) -> bool:
     return doubt.kind[0] == "ignore"
 
 
-def with_missing_settled(cases: Cases, field: Field, options: ReadOptions) -> Cases:
+def with_missing_settled(cases: CaseResults, field: Field, options: ReadOptions) -> CaseResults:
     """The results under the rule that the user gave, or else under the one to try."""
     field = replace(field, competing=field.competing & _has_every_measure(cases, len(field.groups)))
     gaps = {
@@ -58,7 +58,7 @@ def with_missing_settled(cases: Cases, field: Field, options: ReadOptions) -> Ca
     return replace(cases, left_out=left_out)
 
 
-def _has_every_measure(cases: Cases, candidates: int) -> Flags:
+def _has_every_measure(cases: CaseResults, candidates: int) -> Flags:
     """One that has no value at all for a criterion is skipped, so the cases that it lacks concern nobody."""
     complete = np.ones(candidates, np.bool_)
     for measure in cases.measures.values():
@@ -73,7 +73,7 @@ class _Gaps:
     only an empty cell is a gap, except in a sum: there the nth rows of the candidates are taken for one case.
     """
 
-    def __init__(self, cases: Cases, measure: Measure, field: Field) -> None:
+    def __init__(self, cases: CaseResults, measure: Measure, field: Field) -> None:
         self._owners = cases.owners
         self._field = field
         size = len(field.groups)
@@ -127,7 +127,7 @@ class _Gaps:
         return unshared
 
 
-def _slots(cases: Cases, measure: Measure, field: Field) -> Ints | None:
+def _slots(cases: CaseResults, measure: Measure, field: Field) -> Ints | None:
     if cases.cases is not None:
         numbers = cases.cases
     elif measure.how == "sum":
@@ -155,7 +155,7 @@ def _fact(gaps: dict[str, _Gaps], field: Field) -> str:
     return f"{fact}, and {others:,} other candidates lack some" if others else fact
 
 
-def _on_shared_cases(cases: Cases, gaps: dict[str, _Gaps], field: Field) -> Cases:
+def _on_shared_cases(cases: CaseResults, gaps: dict[str, _Gaps], field: Field) -> CaseResults:
     """Each column by itself: a failure that has no cost must still count against the score."""
     if cases.cases is None:
         raise InvalidInput(
@@ -171,7 +171,7 @@ def _on_shared_cases(cases: Cases, gaps: dict[str, _Gaps], field: Field) -> Case
     return shared
 
 
-def _filled_with_worst(cases: Cases, gaps: dict[str, _Gaps], field: Field, options: ReadOptions) -> Cases:
+def _filled_with_worst(cases: CaseResults, gaps: dict[str, _Gaps], field: Field, options: ReadOptions) -> CaseResults:
     if len(cases.owners) + max(int(each.counts.sum()) for each in gaps.values()) > options.limits.max_rows:
         raise LimitExceeded(
             f"with the missing results there would be over {options.limits.max_rows:,} rows; raise PARETOQ_MAX_ROWS"
@@ -185,7 +185,7 @@ def _filled_with_worst(cases: Cases, gaps: dict[str, _Gaps], field: Field, optio
     return cases
 
 
-def _with_empty_rows(cases: Cases, owners: Ints, templates: Ints) -> Cases:
+def _with_empty_rows(cases: CaseResults, owners: Ints, templates: Ints) -> CaseResults:
     """Each new row is of its template's case, and has no result."""
     count = len(cases.owners)
     grown = cases.take(np.concatenate([np.arange(count), templates]))
@@ -195,7 +195,7 @@ def _with_empty_rows(cases: Cases, owners: Ints, templates: Ints) -> Cases:
     return grown
 
 
-def _filled(cases: Cases, measure: Measure, field: Field) -> Measure:
+def _filled(cases: CaseResults, measure: Measure, field: Field) -> Measure:
     """Each empty cell takes the worst value of its group. A column with no direction has no worst, and stays."""
     if not measure.sign:
         return measure

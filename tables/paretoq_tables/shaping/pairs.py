@@ -10,7 +10,7 @@ from paretoq_engine.exact.columns import joined
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.cases import Cases, Labels, Measure
+from paretoq_tables.shaping.cases import CaseResults, Labels, Measure
 from paretoq_tables.shaping.missing import Field, with_missing_settled
 from paretoq_tables.shaping.reducing import with_weights_applied
 from paretoq_tables.shaping.selection import Selection
@@ -30,7 +30,7 @@ class Side(NamedTuple):
     def row_index(self) -> int:
         return int(self.rows.indices[self.position])
 
-    def cases(self) -> Cases:
+    def cases(self) -> CaseResults:
         """As they were run, with a measure for each criterion in turn."""
         assert self.rows.cases is not None
         self.rows.measures()  # which refuses a criterion that has no results by case
@@ -39,7 +39,7 @@ class Side(NamedTuple):
         return own.take(np.flatnonzero(own.owners == self.row_index))
 
 
-def paired_cases(first: Side, second: Side, options: ReadOptions) -> Cases:
+def paired_cases(first: Side, second: Side, options: ReadOptions) -> CaseResults:
     """The candidates are 0 and 1, and the measures have the first's names. Missing results follow the user's rule."""
     one = first.cases()
     other = second.cases()
@@ -53,10 +53,10 @@ def paired_cases(first: Side, second: Side, options: ReadOptions) -> Cases:
         and options.missing is None
         and not np.isin(cases[: len(one.owners)], cases[len(one.owners) :]).any()
     ):
-        mend = f"run them on the same, or take theirs as two samples with {option('missing', 'ignore')}"
-        raise InvalidInput(f"{quote(first.id)} and {quote(second.id)} have no case in common; {mend}")
+        advice = f"run them on the same, or take theirs as two samples with {option('missing', 'ignore')}"
+        raise InvalidInput(f"{quote(first.id)} and {quote(second.id)} have no case in common; {advice}")
     measures = zip(one.measures.items(), other.measures.values(), strict=True)
-    both = Cases(
+    both = CaseResults(
         np.repeat([0, 1], [len(one.owners), len(other.owners)]),
         cases,
         clusters,

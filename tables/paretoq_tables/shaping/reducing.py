@@ -18,7 +18,7 @@ from paretoq_tables.cells.number_columns import read_numbers
 from paretoq_tables.exports.case_table import ResultCells
 from paretoq_tables.exports.evaluations import figure
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.cases import Cases, Labels, Measure
+from paretoq_tables.shaping.cases import CaseResults, Labels, Measure
 from paretoq_tables.shaping.clusters import groupings_of
 from paretoq_tables.shaping.missing import Field, with_missing_settled
 from paretoq_tables.shaping.selection import Selection
@@ -39,7 +39,7 @@ class Reduced:
 
     sheet: Sheet
     titles: dict[str, str]
-    cases: Cases
+    cases: CaseResults
     warnings: list[str]
 
 
@@ -118,7 +118,7 @@ class Reduction:
     def count_cells(self) -> list[str]:
         return list(map(Numeral, self._as_run.counts(len(self._field.groups)).tolist()))
 
-    def _layout(self) -> Cases:
+    def _layout(self) -> CaseResults:
         names = {"case": self._options.case, "cluster": self._options.cluster}
         labels = {role: _labels(self._rows, name, role) for role, name in names.items() if name is not None}
         cases = labels["case"].codes if "case" in labels else None
@@ -127,7 +127,7 @@ class Reduction:
             cases = np.unique(paired_codes(clusters, cases), return_inverse=True)[1]
         if self._data.case_titles is not None and self._options.is_gate:
             labels["title"] = Labels(*self._data.labels(self._data.case_titles, self._rows.indices))
-        layout = Cases(self._owners, cases, clusters, labels)
+        layout = CaseResults(self._owners, cases, clusters, labels)
         if (self._options.needs_cases or self._options.keeps_cases) and clusters is None and len(self._rows):
             return replace(layout, groupings=groupings_of(self._rows, layout, self._options))
         return layout
@@ -158,8 +158,8 @@ class Reduction:
         cells = data.columns[at]
         for row, why in sorted(numbers.absent.items()):
             if why == "infinite":
-                mend = "leaving it out would flatter its candidate, so write a finite value such as the time limit"
-                raise data.fault(row, at, f"the cell is infinite; {mend}")
+                advice = "leaving it out would flatter its candidate, so write a finite value such as the time limit"
+                raise data.fault(row, at, f"the cell is infinite; {advice}")
             if self._options.strict and (not isinstance(cells, ResultCells) or cells.due[row]):
                 raise data.fault(row, at, f"the cell is {why}; give it a value, or drop {option('strict', True)}")
         self._units[title] = numbers.unit
@@ -202,7 +202,7 @@ def _labels(rows: Selection, name: str, role: str) -> Labels:
     return Labels(codes, texts)
 
 
-def figures_of(cases: Cases, measure: Measure) -> dict[int, Fraction]:
+def figures_of(cases: CaseResults, measure: Measure) -> dict[int, Fraction]:
     """By candidate, for those that have a result."""
     kept = np.flatnonzero(measure.present)
     case_numbers = None if cases.cases is None else cases.cases[kept]
@@ -212,11 +212,11 @@ def figures_of(cases: Cases, measure: Measure) -> dict[int, Fraction]:
     return found
 
 
-def with_weights_applied(cases: Cases) -> Cases:
+def with_weights_applied(cases: CaseResults) -> CaseResults:
     return replace(cases, measures={title: _weighted(cases, measure) for title, measure in cases.measures.items()})
 
 
-def _weighted(cases: Cases, measure: Measure) -> Measure:
+def _weighted(cases: CaseResults, measure: Measure) -> Measure:
     """Values whose plain mean over the cases is the weighted mean, and whose spread is that of a weighted mean.
 
     Each value's distance from the weighted mean is scaled by how much more than usual its row counts.

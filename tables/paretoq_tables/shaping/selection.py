@@ -21,8 +21,8 @@ from paretoq_tables.cells.unit_columns import unit_column
 from paretoq_tables.doubts import Doubt, Interpretation
 from paretoq_tables.exports.runs import partly_failed_runs, unfinished_runs
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.cases import Cases, Measure
-from paretoq_tables.shaping.conditions import Comparison, Condition, tests_of
+from paretoq_tables.shaping.cases import CaseResults, Measure
+from paretoq_tables.shaping.conditions import Condition, RowTest, tests_of
 from paretoq_tables.shaping.ids import natural_ids
 from paretoq_tables.shaping.summaries import Roles, spread_rows, summary_rows
 from paretoq_tables.sheet import Scalar, Sheet, shown, tidy
@@ -63,7 +63,7 @@ class Selection:
     not_candidates: frozenset[int]  # the skipped rows that are totals, comments or the like
 
     # If its rows are candidates with several results each: those results, and the rows of a table that held them.
-    cases: Cases | None = None
+    cases: CaseResults | None = None
     reduced_from: "Selection | None" = None
 
     def __len__(self) -> int:
@@ -164,8 +164,8 @@ class Selection:
                     f"the noise of {quote(name)} needs results by case, but {self.cases.totals_only[name]}"
                 )
             if name not in self.cases.measures:
-                mend = "make its columns the criteria"
-                raise InvalidInput(f"the noise of the derived {quote(name)} cannot be bounded; {mend}")
+                advice = "make its columns the criteria"
+                raise InvalidInput(f"the noise of the derived {quote(name)} cannot be bounded; {advice}")
         return [self.cases.measures[name] for name in self.names]
 
     def results_left_out(self, position: int | np.integer[Any]) -> dict[str, int]:
@@ -194,7 +194,7 @@ class Selection:
 
 
 def select(
-    sheet: Sheet, columns: Sequence[str], options: ReadOptions, tests: Sequence[Comparison] | None = None
+    sheet: Sheet, columns: Sequence[str], options: ReadOptions, tests: Sequence[RowTest] | None = None
 ) -> Selection:
     """Keep the rows that meet `tests`, or else `where`, and have a finite number in each of `columns`."""
     places = [sheet.find(name) for name in columns]
@@ -295,7 +295,9 @@ class _Rows:
 
     def skip_gaps(self) -> None:
         gaps = {row: gap for row, gap in sorted(self._gaps.items()) if self.wanted[row]}
-        for row, (at, why) in gaps.items() if self._options.strict else ():
+        if gaps and self._options.strict:
+            row = min(gaps)
+            at, why = gaps[row]
             raise MissingValue.of_cell(self._sheet.fault(row, at, f"the cell is {why}").detail)
         self.skip({row: f"{self._sheet.names[at]} is {why}" for row, (at, why) in gaps.items()})
 

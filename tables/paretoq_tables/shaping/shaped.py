@@ -10,7 +10,7 @@ from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Doubt, Interpretation, assuming
 from paretoq_tables.options import ReadOptions
-from paretoq_tables.shaping.conditions import Comparison, tests_of
+from paretoq_tables.shaping.conditions import RowTest, tests_of
 from paretoq_tables.shaping.directions import check_directions
 from paretoq_tables.shaping.export_reducing import is_a_figure, is_about_cases, reduced_export
 from paretoq_tables.shaping.formulas import Formula
@@ -69,7 +69,7 @@ def _wants_candidates(options: ReadOptions) -> bool:
 class _Question:
     criteria: Sequence[Criterion]
     formulas: Sequence[Formula]
-    tests: Sequence[Comparison]
+    tests: Sequence[RowTest]
 
     @property
     def names(self) -> list[str]:
@@ -82,7 +82,7 @@ class _Question:
     def is_derived(self, name: str) -> bool:
         return any(fold(formula.name) == fold(name) for formula in self.formulas)
 
-    def tests_of_candidates(self, sheet: Sheet) -> list[Comparison]:
+    def tests_of_candidates(self, sheet: Sheet) -> list[RowTest]:
         """Those on what exists only once the rows are reduced."""
         return [
             test
@@ -90,7 +90,7 @@ class _Question:
             if self.is_derived(test.name) or call_in(sheet, test.name) or _is_count(sheet, test.name)
         ]
 
-    def signs_by_name(self, sheet: Sheet, late: Sequence[Comparison]) -> dict[str, int]:
+    def signs_by_name(self, sheet: Sheet, late: Sequence[RowTest]) -> dict[str, int]:
         """Each column of the data whose numbers are needed, and which way is better for it."""
         signs = dict(self.criteria)
         for test in late:
@@ -111,8 +111,8 @@ def _row_by_row(sheet: Sheet, question: _Question, options: ReadOptions) -> Sele
     names = [*options.asked, *(test.name for test in question.tests)]
     needs += [quote(name) for name in names if not sheet.has(name) and call_in(sheet, name)]
     if needs:
-        mend = f"name their column with {option('candidate')}"
-        raise InvalidInput(f"{needs[0]} is about a candidate's several rows; {mend}")
+        advice = f"name their column with {option('candidate')}"
+        raise InvalidInput(f"{needs[0]} is about a candidate's several rows; {advice}")
     if question.formulas:
         early = [test for test in question.tests if not question.is_derived(test.name)]
         wanted = np.zeros(len(sheet), np.bool_)
@@ -144,7 +144,7 @@ def _by_case(sheet: Sheet, question: _Question, options: ReadOptions) -> Selecti
     return replace(rows, skipped=skipped, reduced_from=replace(data, skipped=skipped))
 
 
-def _is_meant_for_candidates(sheet: Sheet, test: Comparison, question: _Question, options: ReadOptions) -> bool:
+def _is_meant_for_candidates(sheet: Sheet, test: RowTest, question: _Question, options: ReadOptions) -> bool:
     """A test that drops a criterion's bad results flatters whoever has them, and so is seldom meant for the rows."""
     if test.kind != "number":
         return False
@@ -213,7 +213,7 @@ def _names_each_candidate(sheet: Sheet, column: str | None) -> bool:
     return len(sheet.labels(column, counting)[1]) == len(counting)
 
 
-def _candidates(reduced: Reduced, question: _Question, tests: Sequence[Comparison], options: ReadOptions) -> Selection:
+def _candidates(reduced: Reduced, question: _Question, tests: Sequence[RowTest], options: ReadOptions) -> Selection:
     for formula in question.formulas:
         formula.renamed(reduced.titles).add_to(reduced.sheet, np.ones(len(reduced.sheet), np.bool_), options)
     tests = [test._replace(name=reduced.titles.get(test.name, test.name)) for test in tests]

@@ -11,7 +11,7 @@ from paretoq_specs.errors import InvalidInput
 from paretoq_tables.cells.column_units import ColumnUnit, in_unit, split_heading
 from paretoq_tables.cells.number_columns import read_numbers
 from paretoq_tables.cells.quantities import spread_in
-from paretoq_tables.doubts import Attempt
+from paretoq_tables.doubts import ReadingAttempt
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.sheet import BRACKETED, Sheet, fold
@@ -80,7 +80,7 @@ def _column_beside(sheet: Sheet, at: int, words: tuple[str, ...], bare_words: tu
 
 def _number_at(sheet: Sheet, at: int, row: int, unit: ColumnUnit | None, options: ReadOptions) -> float:
     try:
-        numbers = read_numbers(sheet, at, np.arange(len(sheet)) == row, replace(options, doubts=Attempt()))
+        numbers = read_numbers(sheet, at, np.arange(len(sheet)) == row, replace(options, doubts=ReadingAttempt()))
     except InvalidInput:
         return math.inf
     if numbers.absent:

@@ -15,7 +15,7 @@ from paretoq_engine.exact.columns import Doubles, Flags, Ints
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_tables.cells.arrays import ArrayCells
 from paretoq_tables.cells.number_columns import KnownCells, read_numbers
-from paretoq_tables.doubts import Attempt, Doubt, assuming
+from paretoq_tables.doubts import Doubt, ReadingAttempt, assuming
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.ids import is_words
 from paretoq_tables.sheet import Sheet
@@ -168,7 +168,9 @@ class _Summaries:
             labels = set(filter(_ANY_LABEL.search, short))
             if at in self._roles.grouped:
                 labels = {label for label in labels if cells.count(label) == 1}
-            for row in rows if labels else ():
+            if not labels:
+                continue
+            for row in rows:
                 if cells[row] in labels and self._counting[row]:
                     labelled.setdefault((at, cells[row].strip()), []).append(row)
         return labelled
@@ -282,7 +284,7 @@ class _Summaries:
     @cached_property
     def _numbers(self) -> list[Doubles]:
         """The columns that the question uses, with NaN for no number. One that cannot be read is refused later."""
-        quietly = replace(self._options, doubts=Attempt())
+        quietly = replace(self._options, doubts=ReadingAttempt())
         found = []
         for at in self._asked:
             with suppress(InvalidInput):

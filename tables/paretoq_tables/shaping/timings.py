@@ -10,7 +10,7 @@ import numpy as np
 
 from paretoq_engine.exact.columns import Column, Doubles
 from paretoq_specs.errors import quote
-from paretoq_tables.shaping.cases import Cases, Measure
+from paretoq_tables.shaping.cases import CaseResults, Measure
 from paretoq_tables.shaping.selection import Selection
 
 _AGGREGATES: dict[str, Callable[[list[float]], float]] = {
@@ -24,7 +24,7 @@ _SAME_FIGURE = 1e-6
 
 def with_timings(rows: Selection) -> Selection:
     """A column of lists gives a criterion its cases if, in every row, the criterion is their mean or the like."""
-    lists = [timings for at in range(len(rows.sheet.names)) if (timings := _lists_in(rows, at))]
+    lists = list(filter(None, (_lists_in(rows, at) for at in range(len(rows.sheet.names)))))
     found = {}
     for name, column in zip(rows.names, rows.columns, strict=True):
         sources = ((timings, how) for timings in lists for how in _AGGREGATES if _come_to(timings, how, column.doubles))
@@ -44,7 +44,7 @@ def with_timings(rows: Selection) -> Selection:
     }
     others = [name for name in rows.names if name not in found]
     totals_only = {name: f"{rows.sheet.label} has {quote(name)} only for all runs together" for name in others}
-    return replace(rows, cases=Cases(owners, None, None, {}, measures, totals_only))
+    return replace(rows, cases=CaseResults(owners, None, None, {}, measures, totals_only))
 
 
 def _lists_in(rows: Selection, at: int) -> list[list[float]]:

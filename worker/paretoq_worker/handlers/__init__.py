@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_specs.models import READ_TOOL, RECOMPUTE_TOOL
 from paretoq_stores import Stores
@@ -11,7 +11,7 @@ from paretoq_worker.handlers.file_preview import read_file
 from paretoq_worker.handlers.recomputation import recompute
 from paretoq_worker.handlers.tool import run_tool
 
-Handler = Callable[[Claimed, Stores, Effort], Outcome]
+Handler = Callable[[Claimed, Stores, SolverContext], Outcome]
 
 _BY_TOOL: dict[str, Handler] = {RECOMPUTE_TOOL: recompute, READ_TOOL: read_file}
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from paretoq_engine.frontiers.watch import News
+from paretoq_engine.frontiers.watch import Alerts
 from paretoq_specs import jsontext
 from paretoq_specs.frontier_models import Change, Shipped
 from paretoq_specs.sentences import (
@@ -18,18 +18,18 @@ _CHANGES_IN_TEXT = 3
 _CHANGES_IN_DATA = 50
 
 
-def messages_of(name: str, generation: dict[str, Any], news: News) -> dict[str, bytes]:
+def messages_of(name: str, generation: dict[str, Any], alerts: Alerts) -> dict[str, bytes]:
     """By type of event, JSON of its text and its data."""
     stale = staleness(len(generation["stale"]), generation["candidate_count"])
     head = f"Frontier {as_code(name)}, generation {generation['generation']}{f' ({stale})' if stale else ''}: "
     data = {field: generation[field] for field in ("generation", "shipped", "hypervolume", "improvement")}
     data |= {"frontier": name, "stale_count": len(generation["stale"])}
     messages = {}
-    if news.changes:
-        changes = sorted(news.changes, key=lambda change: change["change"] != "left")
+    if alerts.changes:
+        changes = sorted(alerts.changes, key=lambda change: change["change"] != "left")
         listed = {"changes": changes[:_CHANGES_IN_DATA], "change_count": len(changes)}
         messages["frontier.changed"] = [head + _changes_text(changes), data | listed]
-    for type, text in _shipped_texts(generation, news).items():
+    for type, text in _shipped_texts(generation, alerts).items():
         messages[type] = [head + text, data]
     return {type: jsontext.dumps(message) for type, message in messages.items()}
 
@@ -40,16 +40,16 @@ def _changes_text(changes: list[dict[str, Any]]) -> str:
     return "; ".join(told) + (f"; and {others:,} more" if others else "")
 
 
-def _shipped_texts(generation: dict[str, Any], news: News) -> dict[str, str]:
+def _shipped_texts(generation: dict[str, Any], alerts: Alerts) -> dict[str, str]:
     if not generation["shipped"]:
         return {}
     shipped = Shipped(**generation["shipped"])
     texts = {}
-    if news.is_beaten:
+    if alerts.is_beaten:
         sure = f", at {generation['confidence'] * 100:g}% confidence" if generation["confidence"] else ""
         texts["frontier.shipped_beaten"] = shipped_sentence(shipped, as_code) + sure
-    if news.regressed:
+    if alerts.regressed:
         texts["frontier.shipped_regressed"] = regression_sentence(shipped, as_code)
-    if news.is_missing:
+    if alerts.is_missing:
         texts["frontier.shipped_missing"] = missing_sentence(shipped, as_code)
     return texts

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from paretoq_engine.frontiers.settings import FrontierSettings, SourceSettings, checked_settings
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_frontiers import generations, records
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_runtime.packing import unpack
@@ -20,27 +20,27 @@ from paretoq_tables.for_frontiers.files import Solutions, read_to_add, solutions
 from paretoq_tables.glance import glance
 from paretoq_tables.shaping.shaped import asking_for
 from paretoq_tables.sources import HeldFile
-from paretoq_worker.handlers.source import reading_of
+from paretoq_worker.handlers.source import reader_of
 
 
-def read_file(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
+def read_file(job: Claimed, stores: Stores, context: SolverContext) -> Outcome:
     head, _, content = unpack(job.input).partition(b"\n")
     asked = jsontext.loads(head)
     file = HeldFile(asked["name"], content)
     given = asked["options"]
     source = SourceSettings.of({**given, "pattern": file.name})
-    reading = reading_of(source, given.get("cost_per_1k_tokens"), load_settings())
-    reading = replace(
-        reading, options=replace(reading.options, needs_cases=bool(given.get("by_case"))), standing_tests=()
+    reader = reader_of(source, given.get("cost_per_1k_tokens"), load_settings())
+    reader = replace(
+        reader, options=replace(reader.options, needs_cases=bool(given.get("by_case"))), tests_for_every_file=()
     )
     try:
         with spelled_as_flags():  # those of `frontier add`
             if "criteria" not in given:
-                return Outcome.of(jsontext.dumps(glance(file, reading.options)))
+                return Outcome.of(jsontext.dumps(glance(file, reader.options)))
             frontier, solutions = _frontier(stores, job.owner, given)
-            read, body = read_to_add(file, reading, frontier, solutions)
-            columns = [column for column, _ in reading.criteria(frontier).values()]
-            seen = glance(file, asking_for(columns, reading.options))
+            read, body = read_to_add(file, reader, frontier, solutions)
+            columns = [column for column, _ in reader.criteria(frontier).values()]
+            seen = glance(file, asking_for(columns, reader.options))
             return Outcome.of(jsontext.dumps(seen | _findings(read) | body))
     except BadInput as error:
         raise JobFailed(error.detail, "source_error") from None

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_frontiers import events, generations, history, rankings, records, runs, watches
-from paretoq_frontiers.records import Frontier
+from paretoq_frontiers.records import FrontierRecord
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_ledger.recomputations import Recomputation
 from paretoq_specs import jsontext
@@ -17,10 +17,10 @@ from paretoq_specs.errors import JobFailed, QueueFull, StoreUnavailable
 from paretoq_stores import ResultOverQuota, Stores
 from paretoq_stores.relay import relay_events
 from paretoq_stores.runs import record_start
-from paretoq_worker.handlers.next_generation import NextGeneration, next_generation, read_snapshot
+from paretoq_worker.handlers.next_generation import NextGeneration, next_generation, read_inputs
 
 
-def recompute(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
+def recompute(job: Claimed, stores: Stores, context: SolverContext) -> Outcome:
     asked = Recomputation.of(job.input)
     with stores.reading() as connection:
         is_recorded = runs.find(connection, job.id) is not None
@@ -29,7 +29,7 @@ def recompute(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
     try:
         result = None
         while result is None:
-            result = _attempt(job, asked, stores, effort)
+            result = _attempt(job, asked, stores, context)
     except ResultOverQuota as lack:
         return Outcome.out_of_storage(lack.needed_bytes)
     with suppress(StoreUnavailable, QueueFull):  # a scheduler relays them later
@@ -37,7 +37,7 @@ def recompute(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
     return Outcome.of(result)
 
 
-def _attempt(job: Claimed, asked: Recomputation, stores: Stores, effort: Effort) -> bytes | None:
+def _attempt(job: Claimed, asked: Recomputation, stores: Stores, context: SolverContext) -> bytes | None:
     """The generation's JSON. None if another generation or new settings came after its snapshot."""
     now_ms = stores.ledger.store.now_ms()
     with stores.reading() as connection:
@@ -45,8 +45,8 @@ def _attempt(job: Claimed, asked: Recomputation, stores: Stores, effort: Effort)
         if made_before:
             return made_before
         seen = _own(records.find(connection, job.owner, asked.name), asked)
-        snapshot = read_snapshot(connection, seen, now_ms)
-    made = next_generation(snapshot, asked.trigger, stores, effort)
+        inputs = read_inputs(connection, seen, now_ms)
+    made = next_generation(inputs, asked.trigger, stores, context)
     if stores.ledger.recomputations.statuses([job.id]) in (["cancelled"], ["failed"]):
         raise JobFailed("the job ended before its generation was stored")
     finished_ms = stores.ledger.store.now_ms()
@@ -62,19 +62,21 @@ def _attempt(job: Claimed, asked: Recomputation, stores: Stores, effort: Effort)
     return jsontext.dumps(made.document)
 
 
-def _own(frontier: Frontier | None, asked: Recomputation) -> Frontier:
+def _own(frontier: FrontierRecord | None, asked: Recomputation) -> FrontierRecord:
     if frontier is None or frontier.uid != asked.uid:
         raise JobFailed("the frontier was deleted after this job was queued")
     return frontier
 
 
-def _store(connection: Connection, frontier: Frontier, seen: Frontier, made: NextGeneration, run_id: str) -> None:
+def _store(
+    connection: Connection, frontier: FrontierRecord, seen: FrontierRecord, made: NextGeneration, run_id: str
+) -> None:
     """`seen` is the frontier as the generation's snapshot had it."""
     number = made.document["generation"]
     growth = generations.add(connection, frontier, [made.document], run_id)
-    growth += rankings.replace(connection, frontier, made.standing, made.archive)
-    growth += history.add_generation(connection, frontier, number, made.standing)
-    growth += watches.replace(connection, frontier, made.memory)
+    growth += rankings.replace(connection, frontier, made.ranking, made.archive)
+    growth += history.add_generation(connection, frontier, number, made.ranking)
+    growth += watches.replace(connection, frontier, made.watch_state)
     units = {**made.units, **frontier.settings.get("units", {})}
     records.change(
         connection,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paretoq_engine.exact.numbers import as_cell
 from paretoq_engine.frontiers.candidates import Candidates, checked_candidates
-from paretoq_engine.frontiers.readings import front_of
+from paretoq_engine.frontiers.front_of_values import front_of
 from paretoq_engine.frontiers.settings import FrontierSettings, SourceSettings
 from paretoq_specs import jsontext
 from paretoq_specs.cells import Cell
@@ -17,7 +17,7 @@ from paretoq_specs.options import option, spelled_as_flags
 from paretoq_specs.times import stamp
 from paretoq_tables.doubts import Decision, Doubt, Doubts, settled
 from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_decision
-from paretoq_tables.for_frontiers.files import Reading, in_kept_units
+from paretoq_tables.for_frontiers.files import FileReader, in_kept_units
 from paretoq_tables.for_frontiers.units import KeptUnits
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.agreement import Scales
@@ -43,8 +43,8 @@ class Sourced:
         self.files.append(name)
         self.candidates.append(candidates)
         self.units |= read.units
-        for id in candidates.ids if self.failures else ():
-            self.failures.pop(id, None)
+        for id in self.failures.keys() & candidates.ids:
+            del self.failures[id]
         self.failures |= {id: (modified_at, f"{name}, {why}"[:1000]) for id, why in read.failures.items()}
         if not read.candidates:
             self.warnings.append(f"{name} has no usable row")
@@ -68,9 +68,9 @@ class Sourced:
         return [f"{name} has gone since the last generation, and its rows with it" for name in gone]
 
 
-def reading_of(source: SourceSettings, price: float | None, limits: Limits) -> Reading:
+def reader_of(source: SourceSettings, price: float | None, limits: Limits) -> FileReader:
     options = ReadOptions(limits, cost_per_1k_tokens=price, **source.reading)
-    return Reading(options, source.columns, source.measured_at, standing_tests=options.where)
+    return FileReader(options, source.columns, source.measured_at, tests_for_every_file=options.where)
 
 
 def read_source(
@@ -79,10 +79,10 @@ def read_source(
     """A doubt that matters fails the run. `stored` are the candidates that the source's will stand beside."""
     source = frontier.source
     assert source is not None
-    reading = reading_of(source, frontier.price, limits)
+    reader = reader_of(source, frontier.price, limits)
 
     def attempt(doubts: Doubts) -> Sourced:
-        return _read_files(root, matching(root, source.pattern), frontier, reading, units, doubts)
+        return _read_files(root, matching(root, source.pattern), frontier, reader, units, doubts)
 
     def decision(read: Sourced, doubt: Doubt) -> Decision:
         values = _values_of(read.candidates)
@@ -105,33 +105,37 @@ def read_source(
 
 
 def _read_files(
-    root: Path, files: list[SourceFile], frontier: FrontierSettings, reading: Reading, units: KeptUnits, doubts: Doubts
+    root: Path,
+    files: list[SourceFile],
+    frontier: FrontierSettings,
+    reader: FileReader,
+    units: KeptUnits,
+    doubts: Doubts,
 ) -> Sourced:
     sourced = Sourced()
     scales = Scales()
     tasks: dict[str, str] = {}
     for file in files:
         with _naming(file, root):
-            read = reading.read(file.path, frontier, doubts)
+            read = reader.read(file.path, frontier, doubts)
         if read.rows is not None:
             scales.add(read.rows, file.name)
             tasks |= dict.fromkeys(conditions_of(read.rows), file.name)
-        for clash in scales.clashes():
-            raise InvalidInput(clash)
+        scales.check()
         with _naming(file, root):
             read = in_kept_units(read, frontier, units)
-            reading.check_tests(read)
+            reader.check_tests(read)
             checked = checked_candidates(
-                {"candidates": read.candidates}, frontier, reading.options.limits, file.modified_ms
+                {"candidates": read.candidates}, frontier, reader.options.limits, file.modified_ms
             )
         if checked and units.samples is None:  # the later files are held to this one
             samples = zip(frontier.names, (column.doubles.tolist() for column in checked.table.columns), strict=True)
             units = KeptUnits({**read.units, **units.units}, dict(samples))
         sourced.add(file.name, stamp(file.modified_ms), checked, read, root)
-    if len(tasks) > 1 and "comparable" not in reading.options.assume:
+    if len(tasks) > 1 and "comparable" not in reader.options.assume:
         first, second = [f"{name} on {condition}" for condition, name in tasks.items()][:2]
-        mend = f"keep one with {option('where')}, or compare them with {option('assume', 'comparable')}"
-        raise InvalidInput(f"the files were not measured alike: {first}, and {second}; {mend}")
+        advice = f"keep one with {option('where')}, or compare them with {option('assume', 'comparable')}"
+        raise InvalidInput(f"the files were not measured alike: {first}, and {second}; {advice}")
     sourced.warnings += [remark.replace(f"{root}/", "") for remark in doubts.remarks]
     sourced.warnings = list(dict.fromkeys(sourced.warnings))
     return sourced

@@ -3,15 +3,15 @@
 from functools import partial
 
 from paretoq_engine import tools
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_runtime.packing import unpack
 from paretoq_specs import jsontext
 from paretoq_stores import Stores
 
 
-def run_tool(job: Claimed, stores: Stores, effort: Effort) -> Outcome:
+def run_tool(job: Claimed, stores: Stores, context: SolverContext) -> Outcome:
     ledger = stores.ledger
     document = jsontext.loads(unpack(ledger.leases.input_of(job.job_id) if job.part else job.input))
-    task = tools.accepted(job.tool, job.version, document, partial(ledger.datasets.outline, job.owner))
-    return Outcome.of(jsontext.dumps(task.run(effort)))
+    task = tools.accepted(job.tool, job.version, document, partial(ledger.datasets.summary, job.owner))
+    return Outcome.of(jsontext.dumps(task.run(context)))

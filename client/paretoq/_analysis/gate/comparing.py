@@ -16,7 +16,7 @@ from paretoq._analysis.problems import Problem
 from paretoq._analysis.running import Runner
 from paretoq._display.verdicts import assumptions
 from paretoq_engine.exact.numbers import nearest_double
-from paretoq_tables.shaping.cases import Cases, Measure
+from paretoq_tables.shaping.cases import CaseResults, Measure
 from paretoq_tables.shaping.pairs import paired_cases
 from paretoq_tables.shaping.reducing import figures_of
 from paretoq_tables.shaping.spreads import spread_of
@@ -90,10 +90,10 @@ class Gate:
         return Comparison(pair, basis, [self._entry(at, each) for at, each in enumerate(estimates)])
 
     @staticmethod
-    def _is_measured(cases: Cases) -> bool:
+    def _is_measured(cases: CaseResults) -> bool:
         return any(measure.is_measured for measure in cases.measures.values())
 
-    def _by_case(self, pair: Pair, cases: Cases) -> Comparison:
+    def _by_case(self, pair: Pair, cases: CaseResults) -> Comparison:
         # Only one end of each interval can mislead. An allowance that is a share rests on the baseline's interval too.
         ends_that_matter = 2 if any(each.is_share for each in self.allowances) else 1
         share = 2 / ends_that_matter / self.pair_count
@@ -190,7 +190,7 @@ def _more_cases(estimate: Estimate, margin: float, gap: float) -> int | None:
     return int(float(f"{math.ceil(estimate.cases * growth):.2g}"))
 
 
-def _flips(cases: Cases, measure: Measure, sign: int) -> dict[str, Any]:
+def _flips(cases: CaseResults, measure: Measure, sign: int) -> dict[str, Any]:
     """For a criterion that is pass or fail: the cases that went one way for the baseline, and now go the other."""
     values = measure.column.doubles[measure.present]
     if cases.cases is None or not np.isin(values, (0, 1)).all():
@@ -203,7 +203,7 @@ def _flips(cases: Cases, measure: Measure, sign: int) -> dict[str, Any]:
     return {"flipped": {"worse": list(_names(cases, losses > 0)), "better": list(_names(cases, losses < 0))}}
 
 
-def _names(cases: Cases, chosen: np.ndarray[Any, Any]) -> Iterator[str]:
+def _names(cases: CaseResults, chosen: np.ndarray[Any, Any]) -> Iterator[str]:
     assert cases.cases is not None
     numbers, firsts = np.unique(cases.cases, return_index=True)
     codes, texts = cases.labels.get("title", cases.labels["case"])

@@ -27,15 +27,15 @@ class Pair(NamedTuple):
         return ", ".join(part or "(empty)" for part in parts if part is not None)
 
 
-def named_pairs(whole: Problem, baseline: str, challenger: str) -> list[Pair]:
+def named_pairs(problem: Problem, baseline: str, challenger: str) -> list[Pair]:
     """One for each group. A group that has only one of the two cannot pass."""
     if name_key(baseline) == name_key(challenger):
         raise InvalidInput(f"{option('baseline')} and {option('challenger')} are the same candidate; name two")
     wanted = {name_key(baseline), name_key(challenger)}
-    parts = [part for part in whole.groups(whole.how.group_by) if not wanted.isdisjoint(map(name_key, _ids(part)))]
+    parts = [part for part in problem.groups(problem.how.group_by) if not wanted.isdisjoint(map(name_key, _ids(part)))]
     return [
         Pair(_side(part, baseline, "baseline"), _side(part, challenger, "challenger"), part.group)
-        for part in parts or [whole]
+        for part in parts or [problem]
     ]
 
 
@@ -53,8 +53,8 @@ def _side(part: Problem, name: str, argument: str) -> Side:
             f"{option(argument)}: no {part.rows.noun} that counts{where} has the id {quote(name)}; {known}"
         )
     if len(found) > 1:
-        mend = f"if they are its results, add {option('candidate', part.rows.id_column)} and {option('case')}"
-        raise InvalidInput(f"{option(argument)}: {len(found):,} rows have the id {quote(name)}; {mend}")
+        advice = f"if they are its results, add {option('candidate', part.rows.id_column)} and {option('case')}"
+        raise InvalidInput(f"{option(argument)}: {len(found):,} rows have the id {quote(name)}; {advice}")
     return Side(part.rows, found[0])
 
 
@@ -103,8 +103,7 @@ def _check_alike(old: Problem, new: Problem) -> None:
     scales = Scales()
     for table, label in zip((old, new), labels, strict=True):
         scales.add(table.rows, label)
-    for clash in scales.clashes():
-        raise InvalidInput(clash)
+    scales.check()
     if (old.rows.cases is None) != (new.rows.cases is None):
         by_case, summary = labels if old.rows.cases else labels[::-1]
         raise InvalidInput(f"{by_case} has results by case, and {summary} only a row a candidate; give both by case")
@@ -114,8 +113,8 @@ def _check_alike(old: Problem, new: Problem) -> None:
         first, second = (
             f"{label} on {' and '.join(sorted(own))}" for label, own in zip(labels, conditions, strict=True)
         )
-        mend = f"compare them anyway with {option('assume', 'comparable')}"
-        raise InvalidInput(f"the two were not measured alike: {first}, and {second}; {mend}")
+        advice = f"compare them anyway with {option('assume', 'comparable')}"
+        raise InvalidInput(f"the two were not measured alike: {first}, and {second}; {advice}")
 
 
 def _check_same_scales(old: Problem, new: Problem) -> None:

@@ -7,7 +7,7 @@ from paretoq._analysis.arguments import given
 from paretoq._analysis.gate.comparing import Allowance, Comparison, Verdict, overall
 from paretoq._analysis.gate.matching import names_of_sides
 from paretoq._analysis.problems import Problem
-from paretoq._analysis.results import Export, Result
+from paretoq._analysis.results import ExportedTable, Result
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.markdown import code, table
 from paretoq._display.phrases import amount, counted, without_folders
@@ -47,8 +47,6 @@ class CheckResult(Result):
         self._confidence = None if all(each.basis == "exact" for each in comparisons) else confidence
         self._is_several = any(each.pair.label for each in comparisons)
         self._is_clustered = any(each.is_clustered for each in comparisons)
-        if len(problems) > 1:
-            self.skipped = [{**each, "table": at} for at, own in enumerate(problems) for each in own.rows.skipped]
 
     @property
     def indices(self) -> list[int]:
@@ -112,7 +110,7 @@ class CheckResult(Result):
     def _decision(self) -> Decision:
         return Decision(self.verdict, f"the verdict is {self.verdict.replace('_', ' ')}")
 
-    def _export(self, typed: bool) -> Export:
+    def _export(self, typed: bool) -> ExportedTable:
         names = [*["group"] * self._is_several, "name", "baseline", "challenger", "change", "allowed", "verdict"]
         lines = ([*(each[name] for name in names), *(each["interval"] or (None, None))] for each in self.criteria)
         return [*names, "change low", "change high"], lines
@@ -197,12 +195,11 @@ class CheckResult(Result):
         else:
             cause = outlook(each["more_cases"], self._is_clustered)
         least = each["least_epsilon"]
-        passing = (
-            ""
-            if least is None
-            else f". It would pass at an epsilon of {least if isinstance(least, str) else amount(least)}"
+        if least is None:
+            return f"{opening}. {cause}"
+        return (
+            f"{opening}. {cause}. It would pass at an epsilon of {least if isinstance(least, str) else amount(least)}"
         )
-        return f"{opening}. {cause}{passing}"
 
 
 def _subject(entry: dict[str, Any]) -> str:

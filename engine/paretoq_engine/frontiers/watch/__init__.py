@@ -1,21 +1,21 @@
-"""The night watch: which of a generation's differences are real, and so worth a message.
+"""The night watch: which of a generation's differences are real, and so worth an alert.
 
-What was told is remembered from one generation to the next, so that each thing is told once, when it starts.
+What was reported is remembered from one generation to the next, so that each thing is reported once, when it starts.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from paretoq_engine.frontiers.watch.crossings import settle_beaten, settle_changes
-from paretoq_engine.frontiers.watch.memory import Baseline, Memory
+from paretoq_engine.frontiers.watch.front_changes import changes_to_report, should_report_beaten
 from paretoq_engine.frontiers.watch.night import Night
-from paretoq_engine.frontiers.watch.regression import settle_regressions
+from paretoq_engine.frontiers.watch.regression import new_regressions
+from paretoq_engine.frontiers.watch.state import Baseline, WatchState
 from paretoq_specs.frontier_models import Missing
 
 
 @dataclass(frozen=True)
-class News:
+class Alerts:
     """What has started tonight. `regressed` names criteria."""
 
     changes: list[dict[str, Any]]
@@ -24,24 +24,24 @@ class News:
     regressed: Collection[str] = ()
 
 
-def keep_watch(night: Night, changes: list[dict[str, Any]], shipped: dict[str, Any] | None, memory: Memory) -> News:
-    """It adds what it finds to the generation's `changes` and `shipped`, and brings `memory` up to date."""
-    real_changes = settle_changes(night, changes, memory)
+def alerts_of(night: Night, changes: list[dict[str, Any]], shipped: dict[str, Any] | None, state: WatchState) -> Alerts:
+    """It adds what it finds to the generation's `changes` and `shipped`, and brings `state` up to date."""
+    real_changes = changes_to_report(night, changes, state)
     if shipped is None:
-        return News(real_changes)
-    memory.baseline = _baseline(night, shipped["id"], memory.baseline)
+        return Alerts(real_changes)
+    state.baseline = _baseline(night, shipped["id"], state.baseline)
     missing = _why_missing(night, shipped["id"])
-    news = News(
+    alerts = Alerts(
         changes=real_changes,
-        is_beaten=settle_beaten(night, shipped, memory),
-        is_missing=missing is not None and not memory.is_missing,
-        regressed=settle_regressions(night, memory),
+        is_beaten=should_report_beaten(night, shipped, state),
+        is_missing=missing is not None and not state.is_missing,
+        regressed=new_regressions(night, state),
     )
-    memory.is_missing = missing is not None
+    state.is_missing = missing is not None
     shipped["missing"] = missing
-    shipped["shipped_at"] = memory.baseline and memory.baseline.shipped_at
-    shipped["regressions"] = [each.model_dump() for each in memory.regressions]
-    return news
+    shipped["shipped_at"] = state.baseline and state.baseline.shipped_at
+    shipped["regressions"] = [each.model_dump() for each in state.regressions]
+    return alerts
 
 
 def _why_missing(night: Night, id: str) -> Missing | None:

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from paretoq_engine.frontiers.candidates import Candidates, StoredCandidate
-from paretoq_engine.frontiers.changes import Before
+from paretoq_engine.frontiers.changes import PreviousGeneration
+from paretoq_engine.frontiers.ranking import Ranking
 from paretoq_engine.frontiers.settings import FrontierSettings
-from paretoq_engine.frontiers.standing import Standing
-from paretoq_engine.frontiers.watch.memory import Intervals, Mark
-from paretoq_engine.frontiers.watch.yardstick import Yardstick
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.frontiers.watch.state import Intervals, Measurement
+from paretoq_engine.frontiers.watch.thresholds import NoiseThresholds
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_specs.frontier_models import CandidateVerdict, Generation
 
 
@@ -22,16 +22,16 @@ class Night:
     settings: FrontierSettings
     now: str
     candidates: Candidates
-    standing: Standing
+    ranking: Ranking
     verdicts: Mapping[str, Mapping[str, Any]] | None
     aged_out: Collection[str]
     previous: Generation | None
-    before: Before
-    effort: Effort
+    before: PreviousGeneration
+    context: SolverContext
 
     @cached_property
-    def yardstick(self) -> Yardstick:
-        return Yardstick(self.settings)
+    def thresholds(self) -> NoiseThresholds:
+        return NoiseThresholds(self.settings)
 
     def candidate(self, id: str) -> StoredCandidate | None:
         row = self.candidates.row_of(id)
@@ -47,46 +47,49 @@ class Night:
         verdict = self._verdicts_before.get(id)
         return verdict.intervals if verdict else None
 
-    def mark_now(self, id: str) -> Mark | None:
-        ranked = self.standing.candidates
+    def measurement_now(self, id: str) -> Measurement | None:
+        ranked = self.ranking.candidates
         row = ranked.row_of(id)
         if row is None:
             return None
-        return Mark(values=ranked[row]["values"], intervals=self.intervals_now(id), verdict=self.verdict(id))
+        return Measurement(values=ranked[row]["values"], intervals=self.intervals_now(id), verdict=self.verdict(id))
 
-    def marks_before(self, ids: Iterable[str]) -> dict[str, Mark]:
+    def measurements_before(self, ids: Iterable[str]) -> dict[str, Measurement]:
         """For those that the generation before had."""
         wanted = set(ids)
         solutions = self.before.solutions
         values = {id: solutions[id] for id in wanted if id in solutions}
         values |= self.before.values_of(sorted(wanted - values.keys()))
-        marks = {}
+        measurements = {}
         for id, own in values.items():
             judged = self._verdicts_before.get(id)
             verdict = judged.verdict if judged else None
             if own.keys() == set(self.settings.names):  # or the criteria have changed since
-                marks[id] = Mark(values=own, intervals=self.intervals_before(id), verdict=verdict)
-        return marks
+                measurements[id] = Measurement(values=own, intervals=self.intervals_before(id), verdict=verdict)
+        return measurements
 
-    def has_moved(self, id: str, marks: Mapping[str, Mark]) -> bool:
-        """Whether it has come, gone, or moved by more than noise since these marks were taken."""
-        now = self.mark_now(id)
-        return now is None or id not in marks or self.yardstick.has_moved(marks[id], now)
+    def has_moved(self, id: str, measurements: Mapping[str, Measurement]) -> bool:
+        """Whether it has come, gone, or moved by more than noise since these measurements."""
+        now = self.measurement_now(id)
+        return now is None or id not in measurements or self.thresholds.has_moved(measurements[id], now)
 
-    def plainly_beats(self, rival: str, id: str, marks: Mapping[str, Mark]) -> bool:
-        one = self.mark_now(rival)
-        other = self.mark_now(id)
-        if one is None or other is None or not {rival, id} <= marks.keys():
+    def plainly_beats(self, rival: str, id: str, measurements: Mapping[str, Measurement]) -> bool:
+        one = self.measurement_now(rival)
+        other = self.measurement_now(id)
+        if one is None or other is None or not {rival, id} <= measurements.keys():
             return False
-        return self.yardstick.plainly_beats(one, other, (marks[rival], marks[id]))
+        return self.thresholds.plainly_beats(one, other, (measurements[rival], measurements[id]))
 
     def is_as_last_judged(self) -> bool:
         """Whether tonight's candidates are those that the generation before judged, with the same values."""
         if self.previous is None or self.previous.candidate_count != len(self.candidates):
             return False
-        marks = self.marks_before(self._verdicts_before)
-        tonight = {id: self.mark_now(id) for id in self._verdicts_before}
-        return all(mark and id in marks and mark.values == marks[id].values for id, mark in tonight.items())
+        measurements = self.measurements_before(self._verdicts_before)
+        tonight = {id: self.measurement_now(id) for id in self._verdicts_before}
+        return all(
+            measurement and id in measurements and measurement.values == measurements[id].values
+            for id, measurement in tonight.items()
+        )
 
     @cached_property
     def _verdicts_before(self) -> dict[str, CandidateVerdict]:

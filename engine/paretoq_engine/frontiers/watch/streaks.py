@@ -10,7 +10,7 @@ from statistics import fmean
 
 from paretoq_engine.exact.numbers import exact, nearest_double
 from paretoq_engine.frontiers.cases import Cases, paired_labels
-from paretoq_engine.frontiers.watch.memory import Streak
+from paretoq_engine.frontiers.watch.state import Streak
 
 
 def extended(streak: Streak | None, baseline: Cases, tonight: Cases, name: str, sign: int) -> Streak:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Ints
+from paretoq_engine.solvers.context import Doubles, Ints
 from paretoq_engine.solvers.kernels import inlined, kernel
 
 MOST_ROWS = 2000

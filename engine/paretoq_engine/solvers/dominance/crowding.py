@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paretoq_engine.solvers.context import Ints
 from paretoq_engine.solvers.dominance.points import stable_order
-from paretoq_engine.solvers.effort import Ints
 
 
 class Neighbours(NamedTuple):

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from paretoq_engine.solvers.context import Doubles, Flags, Ints, SolverContext
 from paretoq_engine.solvers.dominance import sieve
 from paretoq_engine.solvers.dominance.points import WORTH_PACKING, Points, dense_ranks, points_of, sorting, stable_order
 from paretoq_engine.solvers.dominance.screening import screened
-from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
 
 NO_WITNESS = -1
 _UNCOMPILED_POINTS = 5000
 _WORTH_KERNELS = 300
 
 
-def witnesses(points: Points, effort: Effort) -> Ints:
+def witnesses(points: Points, context: SolverContext) -> Ints:
     """For each row, the lowest row that dominates it, or NO_WITNESS."""
     found = _uncompiled_witnesses(points)
     if found is not None:
@@ -25,36 +25,36 @@ def witnesses(points: Points, effort: Effort) -> Ints:
     from paretoq_engine.solvers.dominance import tiles
 
     last = len(points.of_row) - 1
-    best = tiles.best_dominator(points.grid, last - points.first_row, effort)
+    best = tiles.best_dominator(points.grid, last - points.first_row, context)
     return np.where(best < 0, NO_WITNESS, last - best)[points.of_row]
 
 
-def on_front(costs: Sequence[Doubles], effort: Effort) -> Flags:
+def on_front(costs: Sequence[Doubles], context: SolverContext) -> Flags:
     """For each row, whether nothing dominates it."""
     rows, left = screened(costs)
     if rows is None:
-        return _on_front(costs, effort)
+        return _on_front(costs, context)
     flags = np.zeros(len(costs[0]), np.bool_)
-    flags[rows] = _on_front(left, effort)
+    flags[rows] = _on_front(left, context)
     return flags
 
 
-def _on_front(costs: Sequence[Doubles], effort: Effort) -> Flags:
+def _on_front(costs: Sequence[Doubles], context: SolverContext) -> Flags:
     if len(costs) == 1 or not len(costs[0]):
         return np.asarray(costs[0] == costs[0].min(initial=np.inf))
     if len(costs) == 2:
         return _on_front_in_plane(costs[0], costs[1])
-    if _goes_to_moocore(costs, effort):
+    if _goes_to_moocore(costs, context):
         import moocore
 
         return _presorted(partial(moocore.is_nondominated, keep_weakly=True), costs)
-    found = _ranks_without_tiles(costs, 1, effort)
+    found = _ranks_without_tiles(costs, 1, context)
     if found is not None:
         return np.asarray(found == 1)
     from paretoq_engine.solvers.dominance import tiles
 
-    points = points_of(costs, effort)
-    return (tiles.best_dominator(points.grid, None, effort) < 0)[points.of_row]
+    points = points_of(costs, context)
+    return (tiles.best_dominator(points.grid, None, context) < 0)[points.of_row]
 
 
 def _on_front_in_plane(xs: Doubles, ys: Doubles) -> Flags:
@@ -77,34 +77,34 @@ def _on_front_in_plane(xs: Doubles, ys: Doubles) -> Flags:
     return flags
 
 
-def front_ranks(costs: Sequence[Doubles], effort: Effort) -> Ints:
+def front_ranks(costs: Sequence[Doubles], context: SolverContext) -> Ints:
     """For each row, its front, counted from 1."""
     if len(costs) == 1 or not len(costs[0]):
         return dense_ranks(costs[0])[0] + 1
-    if _goes_to_moocore(costs, effort):
+    if _goes_to_moocore(costs, context):
         import moocore
 
         ranks: Ints = _presorted(moocore.pareto_rank, costs)
         ranks += 1
         return ranks
-    found = _ranks_without_tiles(costs, len(costs[0]), effort)
+    found = _ranks_without_tiles(costs, len(costs[0]), context)
     if found is not None:
         return found
     from paretoq_engine.solvers.dominance import tiles
 
-    points = points_of(costs, effort)
-    return tiles.chain_lengths(points.grid, effort)[points.of_row]
+    points = points_of(costs, context)
+    return tiles.chain_lengths(points.grid, context)[points.of_row]
 
 
-def _goes_to_moocore(costs: Sequence[Doubles], effort: Effort) -> bool:
-    return len(costs[0]) <= (_WORTH_KERNELS if effort.lasting else _UNCOMPILED_POINTS)
+def _goes_to_moocore(costs: Sequence[Doubles], context: SolverContext) -> bool:
+    return len(costs[0]) <= (_WORTH_KERNELS if context.is_long_lived else _UNCOMPILED_POINTS)
 
 
-def _ranks_without_tiles(costs: Sequence[Doubles], most: int, effort: Effort) -> Ints | None:
+def _ranks_without_tiles(costs: Sequence[Doubles], most: int, context: SolverContext) -> Ints | None:
     from paretoq_engine.solvers.dominance import bitsets, sweep
 
     if len(costs) <= 3:
-        return sweep.ranks(costs, most, effort)
+        return sweep.ranks(costs, most, context)
     return bitsets.ranks(costs, most) if len(costs[0]) <= bitsets.MOST_ROWS else None
 
 

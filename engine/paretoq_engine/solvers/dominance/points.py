@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 
 _WORTH_THREADS = 50_000
 WORTH_PACKING = 1000
@@ -26,10 +26,10 @@ class Points:
         return len(self.first_row)
 
 
-def points_of(costs: Sequence[Doubles], effort: Effort) -> Points:
+def points_of(costs: Sequence[Doubles], context: SolverContext) -> Points:
     """O(m n log n). Lower cost is better."""
     rows = len(costs[0])
-    threads = Effort(effort.threads if rows >= _WORTH_THREADS else 1)
+    threads = SolverContext(context.threads if rows >= _WORTH_THREADS else 1)
     ranked = threads.map(dense_ranks, costs)
     if all(count == rows for _, count in ranked):
         identity = np.arange(rows, dtype=np.int32)
@@ -48,7 +48,8 @@ def sorting(values: Doubles | Ints) -> tuple[Ints, Doubles | Ints]:
     bits. The few that differ only there are put right afterwards.
     """
     if len(values) < WORTH_PACKING or values.dtype != np.float64:
-        return (order := values.argsort()), values[order]
+        order = values.argsort()
+        return order, values[order]
     mask = (1 << (len(values) - 1).bit_length()) - 1
     order = values.view(np.int64) & ~mask
     order |= np.arange(len(values))
@@ -124,6 +125,6 @@ def tiled_order(coordinates: Doubles | Ints, leaf: int) -> Ints:
             order[:whole] = order[moves.ravel()]
         if count - whole > size // 2:
             order[whole:] = order[whole:][np.argpartition(values[whole:], size // 2)]
-        size = size // 2
-        depth = depth + 1
+        size //= 2
+        depth += 1
     return order

@@ -1,13 +1,13 @@
 """Drops most dominated rows in a few passes over the columns, before anything is sorted.
 
-A row that dominates much of a sample strikes out all that it beats on every criterion, for as long as that pays.
+A row that dominates much of a sample removes all that it beats on every criterion, for as long as that pays.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Ints
+from paretoq_engine.solvers.context import Doubles, Ints
 
 LEAST_ROWS = 2000
 _SAMPLE = 256
@@ -18,7 +18,10 @@ def screened(costs: Sequence[Doubles]) -> tuple[Ints | None, Sequence[Doubles]]:
     """Rows that include the whole front, with their costs. None stands for all."""
     rows = None
     least = LEAST_ROWS * (1 if len(costs) > 2 else 4)  # in the plane, a sort is all that it could save
-    while len(costs[0]) >= least and (pivot := _pivot(costs)) is not None:
+    while len(costs[0]) >= least:
+        pivot = _pivot(costs)
+        if pivot is None:
+            break
         kept = costs[0] <= pivot[0]
         for cost, edge in zip(costs[1:], pivot[1:], strict=True):
             kept |= cost <= edge

@@ -6,7 +6,7 @@ is itself beaten by no earlier point, so its turn comes, and comes first. It giv
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Ints
+from paretoq_engine.solvers.context import Ints
 
 _SAMPLE = 1024
 # In work, as passes over all points. Uniform tables of up to four criteria stay within both.
@@ -24,22 +24,23 @@ def _sift(grid: Ints, passes: int) -> Ints | None:
     count = grid.shape[1]
     found = np.full(count, -1, np.int32)
     kept = np.arange(count, dtype=np.int32)
-    standing = np.ones(count, np.bool_)
+    unbeaten = np.ones(count, np.bool_)
     budget = passes * count
     turn = 0
-    while (budget := budget - len(kept)) >= 0:
-        beaten = standing.copy()
+    while budget >= len(kept):
+        budget -= len(kept)
+        beaten = unbeaten.copy()
         for places in grid:
             beaten &= places > places[turn]
         found[kept[np.flatnonzero(beaten)]] = kept[turn]
-        standing ^= beaten
-        if not standing[turn + 1 :].any():
+        unbeaten ^= beaten
+        if not unbeaten[turn + 1 :].any():
             return found
-        turn += 1 + int(standing[turn + 1 :].argmax())
-        if np.count_nonzero(standing) < 0.7 * len(kept):  # dropping the beaten costs several passes, so it waits
-            left = np.flatnonzero(standing)
+        turn += 1 + int(unbeaten[turn + 1 :].argmax())
+        if np.count_nonzero(unbeaten) < 0.7 * len(kept):  # dropping the beaten costs several passes, so it waits
+            left = np.flatnonzero(unbeaten)
             grid = grid.take(left, axis=1)
             kept = kept[left]
-            standing = standing[left]
+            unbeaten = unbeaten[left]
             turn = int(left.searchsorted(turn))
     return None

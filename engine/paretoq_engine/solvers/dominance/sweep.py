@@ -13,20 +13,20 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 from paretoq_engine.solvers.dominance.points import points_of, sorting
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
 from paretoq_engine.solvers.kernels import inlined, kernel
 
 _MOVES_A_ROW = 2000
 _START, _SIZE, _ROOM = range(3)
 
 
-def ranks(costs: Sequence[Doubles], most: int, effort: Effort) -> Ints | None:
+def ranks(costs: Sequence[Doubles], most: int, context: SolverContext) -> Ints | None:
     """Counted from 1, and any past `most` may be given as one more than that. None if the staircases grow too long."""
     order, firsts = sorting(costs[0])
     of_row = None
     if (firsts[1:] == firsts[:-1]).any():  # on the grid there are no ties
-        points = points_of(costs, effort)
+        points = points_of(costs, context)
         costs = list(points.grid.astype(np.float64))
         of_row = points.of_row
         order = sorting(costs[0])[0]
@@ -48,8 +48,8 @@ def _not_above(values: Doubles, start: int, count: int, value: float) -> int:
         passed = 0
         for step in (1, 2, 3):
             passed += values[np.uint64(at + step * quarter - 1)] <= value
-        at = at + passed * quarter
-        count = count - 3 * quarter
+        at += passed * quarter
+        count -= 3 * quarter
     passed = 0
     for step in range(count):
         passed += values[np.uint64(at + step)] <= value
@@ -96,8 +96,8 @@ def _in_space(ys: Doubles, zs: Doubles, order: Ints, found: Ints, most: int, mov
             stairs[front, _START] = used
             stairs[front, _SIZE] = 0
             stairs[front, _ROOM] = 1
-            fronts = fronts + 1
-            used = used + 1
+            fronts += 1
+            used += 1
         start = stairs[front, _START]
         size = stairs[front, _SIZE]
         end = place
@@ -106,7 +106,7 @@ def _in_space(ys: Doubles, zs: Doubles, order: Ints, found: Ints, most: int, mov
         if end == place and size == stairs[front, _ROOM]:
             _copy(pool_y, pool_z, start, used, size)
             start = used
-            used = used + 2 * size
+            used += 2 * size
             stairs[front, _START] = start
             stairs[front, _ROOM] = 2 * size
         if end != place + 1:

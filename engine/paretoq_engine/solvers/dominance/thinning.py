@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Effort, Flags, Ints
+from paretoq_engine.solvers.context import Flags, Ints, SolverContext
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Tolerances:
         return np.asarray((point < self.within).all(axis=0) & (point < self.clear).any(axis=0))
 
 
-def thin(front: Tolerances, fittest: Callable[[Ints], int], effort: Effort) -> Flags:
+def thin(front: Tolerances, fittest: Callable[[Ints], int], context: SolverContext) -> Flags:
     """Which of the distinct points stay. `fittest` picks among the undecided when a cycle leaves none unbeaten."""
     ranks = front.ranks
     count = front.ranks.shape[1]
     threats = np.zeros(count, np.int32)
     for point in range(count):
         threats += front.beaten_by(ranks[:, point])
-        effort.report(point / count / 2)
+        context.report(point / count / 2)
     kept = np.zeros(count, bool)
     undecided = np.arange(count)
     while len(undecided):
@@ -45,22 +45,24 @@ def thin(front: Tolerances, fittest: Callable[[Ints], int], effort: Effort) -> F
         if not keep.any():
             keep = undecided == fittest(undecided)
         kept[undecided[keep]] = True
-        undecided, threats, front, keepers = (
-            undecided[~keep],
-            threats[~keep],
-            front.take(np.flatnonzero(~keep)),
-            undecided[keep],
-        )
+        if keep.all():
+            break
+        keepers = undecided[keep]
+        undecided = undecided[~keep]
+        threats = threats[~keep]
+        front = front.take(np.flatnonzero(~keep))
         drop = np.zeros(len(undecided), bool)
-        for point in keepers if len(undecided) else ():
+        for point in keepers:
             drop |= front.beaten_by(ranks[:, point])
+        if drop.all():
+            break
         dropped = undecided[drop]
         undecided = undecided[~drop]
         threats = threats[~drop]
         front = front.take(np.flatnonzero(~drop))
-        for point in dropped if len(undecided) else ():
+        for point in dropped:
             threats -= front.beaten_by(ranks[:, point])
-        effort.report(1 - len(undecided) / count / 2)
+        context.report(1 - len(undecided) / count / 2)
     return kept
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paretoq_engine.solvers.context import Flags, Ints
 from paretoq_engine.solvers.dominance.points import tiled_order
 from paretoq_engine.solvers.dominance.thinning import Tolerances
-from paretoq_engine.solvers.effort import Flags, Ints
 from paretoq_engine.solvers.kernels import inlined, kernel
 
 _LEAF = 16
@@ -91,14 +91,14 @@ def _threat(tree: _Tree, own: Ints, within: Ints, clear: Ints, row: int, first: 
     pending[0] = 1
     while top >= 0:
         node = pending[top]
-        top = top - 1
+        top -= 1
         if tree.firsts[node] >= least or not _beats(tree.lows, node, own, within, clear, row, first):
             continue
         if node < leaves:
             sooner = 2 * node + (tree.firsts[2 * node + 1] < tree.firsts[2 * node])
             pending[top + 1] = sooner ^ 1
             pending[top + 2] = sooner
-            top = top + 2
+            top += 2
             continue
         for at in range((node - leaves) * _LEAF, (node - leaves + 1) * _LEAF):
             if tree.labels[at] < least and _beats(tree.ranks, at, own, within, clear, row, first):
@@ -126,7 +126,8 @@ def _decide(tree: _Tree, place: int) -> None:
     node = len(tree.firsts) // 2 + place // _LEAF
     while node:
         tree.firsts[node] = least
-        node, least = node >> 1, min(least, tree.firsts[node ^ 1])
+        least = min(least, tree.firsts[node ^ 1])
+        node >>= 1
 
 
 @inlined
@@ -137,7 +138,7 @@ def _strike_out(tree: _Tree, keeper: int, decided: Ints, count: int, pending: In
     pending[0] = 1
     while top >= 0:
         node = pending[top]
-        top = top - 1
+        top -= 1
         if tree.firsts[node] == _NOBODY or not _beats(
             tree.ranks, keeper, tree.lows, tree.widest, tree.clearest, node, False
         ):
@@ -145,7 +146,7 @@ def _strike_out(tree: _Tree, keeper: int, decided: Ints, count: int, pending: In
         if node < leaves:
             pending[top + 1] = 2 * node
             pending[top + 2] = 2 * node + 1
-            top = top + 2
+            top += 2
             continue
         for at in range((node - leaves) * _LEAF, (node - leaves + 1) * _LEAF):
             if tree.labels[at] != _NOBODY and _beats(
@@ -153,7 +154,7 @@ def _strike_out(tree: _Tree, keeper: int, decided: Ints, count: int, pending: In
             ):
                 _decide(tree, at)
                 decided[count] = at
-                count = count + 1
+                count += 1
     return count
 
 

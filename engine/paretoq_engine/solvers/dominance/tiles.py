@@ -20,8 +20,8 @@ from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
+from paretoq_engine.solvers.context import Ints, SolverContext, spans
 from paretoq_engine.solvers.dominance.points import tiled_order
-from paretoq_engine.solvers.effort import Effort, Ints, spans
 from paretoq_engine.solvers.kernels import inlined, kernel
 from paretoq_engine.solvers.stages import Terms, stage_of_range
 
@@ -35,7 +35,7 @@ _UNDOMINATED = -1
 _ABOVE_ALL_LABELS = 1 << 40
 
 
-def best_dominator(grid: Ints, labels: Ints | None, effort: Effort) -> Ints:
+def best_dominator(grid: Ints, labels: Ints | None, context: SolverContext) -> Ints:
     """Labels are 0 or more, and without any all are 0. A point that nothing dominates gets -1."""
     tiles = _Tiles.of(grid, alike=labels is None)
     labels = np.zeros(grid.shape[1], np.int32) if labels is None else labels
@@ -53,24 +53,26 @@ def best_dominator(grid: Ints, labels: Ints | None, effort: Effort) -> Ints:
         tiles.settle(known, (0, len(entries)), chained=False)
         return tiles.answers()
     at_once = min(max(len(entries) // 64, 4), _TILES_AT_ONCE)
-    tiles.best[:] = effort.sums(
+    tiles.best[:] = context.sums(
         stage_of_range("front", [grid, labels], len(tiles.best), range(len(entries)), at_once, run)
     )
     return tiles.answers()
 
 
-def chain_lengths(grid: Ints, effort: Effort) -> Ints:
+def chain_lengths(grid: Ints, context: SolverContext) -> Ints:
     """The length of the longest chain of dominance that ends in each point."""
     tiles = _Tiles.of(grid)
     labels = _Labels(np.zeros((len(tiles.lows), _TILE), np.int64), np.zeros(len(tiles.lows), np.int64))
     count = len(labels.tops)
     levels = _levels(tiles.lows, tiles.highs)
-    if effort.threads == 1 or count < _WORTH_THREADS:
-        Effort(1, effort.report).map(lambda span: tiles.settle(labels, span, chained=True), spans(count, 64, 16))
+    if context.threads == 1 or count < _WORTH_THREADS:
+        SolverContext(1, context.report).map(
+            lambda span: tiles.settle(labels, span, chained=True), spans(count, 64, 16)
+        )
         return tiles.answers() + 2
     # A tile's labels come from the earlier tiles that reach below it. Taken by level, it seldom has to wait for one.
     waiting = np.argsort(-levels, kind="stable").tolist()
-    at_work = set[int]()
+    at_work: set[int] = set()
     changed = threading.Condition()
 
     def is_free(tile: int) -> bool:
@@ -79,7 +81,8 @@ def chain_lengths(grid: Ints, effort: Effort) -> Ints:
     def settle_next(_: int) -> None:
         with changed:
             changed.wait_for(lambda: is_free(waiting[-1]))
-            at_work.add(tile := waiting.pop())
+            tile = waiting.pop()
+            at_work.add(tile)
         try:
             tiles.settle(labels, (tile, tile + 1), chained=True)
         finally:
@@ -87,7 +90,7 @@ def chain_lengths(grid: Ints, effort: Effort) -> Ints:
                 at_work.remove(tile)
                 changed.notify_all()
 
-    effort.map(settle_next, range(count))
+    context.map(settle_next, range(count))
     return tiles.answers() + 2
 
 
@@ -333,7 +336,8 @@ def _and_words(_: Any, result: Any, first: Any, second: Any, start: Any) -> Any:
             )
             for kind, array, at in zip(signature.args, arguments, (zero, zero, arguments[3]), strict=False)
         )
-        builder.store(both := builder.and_(*(builder.load(each, align=8) for each in sources)), target, align=8)
+        both = builder.and_(*(builder.load(each, align=8) for each in sources))
+        builder.store(both, target, align=8)
         flags = builder.bitcast(builder.icmp_unsigned("!=", both, words(None)), ir.IntType(_WORDS))
         return builder.icmp_unsigned("!=", flags, flags.type(0))
 

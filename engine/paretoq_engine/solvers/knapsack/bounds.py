@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Ints
+from paretoq_engine.solvers.context import Ints
 
 ROUNDING = 4e-15
 
@@ -37,5 +37,8 @@ def _lowest(weights: Ints, values: Ints, capacity: int, count: int, low: int, hi
         bound = toll * count + price * capacity + np.maximum(net - price * weights, 0).sum()
         scale = abs(toll) * count + price * capacity + np.abs(net).sum()
         lowest = min(lowest, bound + 20 * ROUNDING * scale)
-        low, high = (toll + 1, high) if taken > count else (low, toll - 1)
+        if taken > count:
+            low = toll + 1
+        else:
+            high = toll - 1
     return float(lowest)

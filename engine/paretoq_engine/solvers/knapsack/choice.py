@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 from paretoq_engine.solvers.knapsack.groups import Groups
 from paretoq_engine.solvers.knapsack.stopping import Unfinished, check_time
 
@@ -36,7 +36,7 @@ class _Pass(NamedTuple):
     missed: int | None
 
 
-def best_choice(groups: Groups, capacity: int, effort: Effort) -> Choice:
+def best_choice(groups: Groups, capacity: int, context: SolverContext) -> Choice:
     """The lightest items must fit together."""
     best = _choice_of(groups, groups.greedy(capacity))
     ceiling = groups.value + int(groups.ceilings(capacity).max(initial=0))
@@ -45,16 +45,19 @@ def best_choice(groups: Groups, capacity: int, effort: Effort) -> Choice:
     try:
         while best.value < ceiling:
             target = max(best.value + 1, ceiling - reach)
-            found, missed = _search(groups, capacity, target, width, effort, by_bound=True)
+            found, missed = _search(groups, capacity, target, width, context, by_bound=True)
             if found and missed is None:
                 return found
             best = found or best
-            ceiling = min(ceiling, max(target - 1, best.value, best.value if missed is None else missed))
+            still_possible = max(target - 1, best.value)
+            if missed is not None:
+                still_possible = max(still_possible, missed)
+                width *= _WIDENING
+            ceiling = min(ceiling, still_possible)
             reach = reach * _WIDENING + 1
-            width = width * (1 if missed is None else _WIDENING)
-        while lighter := _first(groups, best.weight - 1, best.value, effort):
+        while lighter := _first(groups, best.weight - 1, best.value, context):
             best = lighter
-        return _first(groups, best.weight, best.value, effort) or best
+        return _first(groups, best.weight, best.value, context) or best
     except (MemoryError, TimeoutError) as cause:
         raise Unfinished(best.places, ceiling, isinstance(cause, TimeoutError)) from None
 
@@ -65,17 +68,17 @@ def _choice_of(groups: Groups, items: Ints) -> Choice:
     return Choice(groups.places[items], groups.weight + weight, groups.value + value)
 
 
-def _first(groups: Groups, capacity: int, target: int, effort: Effort) -> Choice | None:
+def _first(groups: Groups, capacity: int, target: int, context: SolverContext) -> Choice | None:
     """A choice that reaches the target, if any does. If all those weigh the same, it is the first of them."""
     width = _FIRST_WIDTH
     while True:
-        found, missed = _search(groups, capacity, target, width, effort, by_bound=False)
+        found, missed = _search(groups, capacity, target, width, context, by_bound=False)
         if found or missed is None:
             return found
         width *= _WIDENING
 
 
-def _search(groups: Groups, capacity: int, target: int, width: int, effort: Effort, by_bound: bool) -> _Pass:
+def _search(groups: Groups, capacity: int, target: int, width: int, context: SolverContext, by_bound: bool) -> _Pass:
     """The states stay in dictionary order. Of more than `width`, it keeps those with the best bounds, or the first."""
     useful = groups.ceilings(capacity) >= max(target - groups.value, 0)
     if capacity < groups.weight or not np.logical_or.reduceat(useful, groups.edges[:-1]).all():
@@ -93,10 +96,11 @@ def _search(groups: Groups, capacity: int, target: int, width: int, effort: Effo
     steps = np.array(groups.upgrades[1:3])
     held = 0
     for group, items in groups.choices():
-        check_time(effort)
-        if held + len(weights) * len(items) * _CANDIDATE_BYTES > effort.memory_bytes // 2:
+        check_time(context)
+        if held + len(weights) * len(items) * _CANDIDATE_BYTES > context.memory_bytes // 2:
             raise MemoryError
-        owners = owners[later := owners > group]
+        later = owners > group
+        owners = owners[later]
         steps = steps.compress(later, axis=1)
         ladder = np.zeros((2, len(owners) + 1), np.int64)
         steps.cumsum(axis=1, out=ladder[:, 1:])
@@ -114,9 +118,10 @@ def _search(groups: Groups, capacity: int, target: int, width: int, effort: Effo
             return _Pass(None, missed)
         weights = weights[kept]
         values = values[kept]
-        held = held + _TRAIL_BYTES * len(kept)
+        held += _TRAIL_BYTES * len(kept)
         trail.append((group, items, kept))
-    if values[state := int(values.argmax())] < lacking:
+    state = int(values.argmax())
+    if values[state] < lacking:
         return _Pass(None, missed)
     chosen = groups.edges[:-1].copy()
     for group, items, kept in reversed(trail):

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Effort, Flags, Ints
+from paretoq_engine.solvers.context import Flags, Ints, SolverContext
 from paretoq_engine.solvers.kernels import kernel
 from paretoq_engine.solvers.knapsack import bounds, descent
 from paretoq_engine.solvers.knapsack.history import STEPS, History, flipped
@@ -35,7 +35,9 @@ _HEAD_START = 4_000_000
 _DESCENT_COST = 1
 
 
-def best_set(weights: Ints, values: Ints, capacity: int, effort: Effort, wanted: int | None = None) -> Flags | None:
+def best_set(
+    weights: Ints, values: Ints, capacity: int, context: SolverContext, wanted: int | None = None
+) -> Flags | None:
     """An optimal set of items with positive weights and values, none heavier than the capacity.
 
     With `wanted`, a value that no set passes: any set that reaches it, or None.
@@ -47,7 +49,7 @@ def best_set(weights: Ints, values: Ints, capacity: int, effort: Effort, wanted:
     order = np.argsort(-(values / weights), kind="stable")
     goal = None if wanted is None else -(-wanted // value_unit)
     sorted_items = weights[order] // weight_unit, values[order] // value_unit
-    search = _Search(*sorted_items, capacity // weight_unit, goal, effort)
+    search = _Search(*sorted_items, capacity // weight_unit, goal, context)
     try:
         found = search.run()
     except (MemoryError, TimeoutError) as cause:
@@ -75,7 +77,7 @@ class _Greedy(NamedTuple):
 class _Search:
     """Throughout, `changes` turns the greedy set into the best one known, and no set is worth more than `ceiling`."""
 
-    def __init__(self, weights: Ints, values: Ints, capacity: int, wanted: int | None, effort: Effort) -> None:
+    def __init__(self, weights: Ints, values: Ints, capacity: int, wanted: int | None, context: SolverContext) -> None:
         split = int(np.searchsorted(np.cumsum(weights), capacity, "right"))
         weight = int(weights[:split].sum())
         value = int(values[:split].sum())
@@ -84,8 +86,8 @@ class _Search:
         self.ceiling = linear_bound if wanted is None else wanted
         self.tightened = wanted is not None
         self.changes: Ints | None = np.zeros(0, np.int64) if wanted is None or value >= wanted else None
-        self.effort = effort
-        self.history = History(effort.memory_bytes)
+        self.context = context
+        self.history = History(context.memory_bytes)
         # Two lists of states by rising weight. Each step merges the live one, `_SIDE`, into the other.
         self.states = np.empty((2, 1024, 4), np.int64)
         self.states[0, 0] = weight, value, 0, 0
@@ -101,7 +103,7 @@ class _Search:
         except MemoryError:
             del self.states, self.history
             while self.cursor[_BEST] < self.ceiling:
-                self._descend(self.effort)
+                self._descend(self.context)
         return None if self.changes is None else self.best_set()
 
     def best_set(self) -> Flags:
@@ -114,9 +116,9 @@ class _Search:
         count = len(self.greedy.weights)
         states_since_pairing = 0
         work = 0
-        beside = replace(self.effort, memory_bytes=self.effort.memory_bytes // 4)
+        beside = replace(self.context, memory_bytes=self.context.memory_bytes // 4)
         while cursor[_COUNT] and cursor[_BEST] < self.ceiling:
-            check_time(self.effort)
+            check_time(self.context)
             before = cursor[_RIGHT] - cursor[_LEFT]
             live = self._round()
             states_since_pairing += len(live)
@@ -132,9 +134,9 @@ class _Search:
                     self.descent_work = sys.maxsize
             if cursor[_BEST] < self.ceiling:
                 self._make_room(live)
-            self.effort.report((cursor[_RIGHT] - cursor[_LEFT] - 1) / count)
+            self.context.report((cursor[_RIGHT] - cursor[_LEFT] - 1) / count)
 
-    def _descend(self, effort: Effort) -> None:
+    def _descend(self, context: SolverContext) -> None:
         """One pass, over the items that a better set could treat otherwise than the greedy one does."""
         weights, values, capacity, split, weight, value, slack = self.greedy
         best = int(self.cursor[_BEST])
@@ -143,15 +145,16 @@ class _Search:
         kept = ~free & (np.arange(len(weights)) < split)
         room = capacity - int(weights[kept].sum())
         worth = int(values[kept].sum())
-        if self.width * descent.STATE_BYTES > effort.memory_bytes or np.count_nonzero(free) > descent.MOST_ITEMS:
+        if self.width * descent.STATE_BYTES > context.memory_bytes or np.count_nonzero(free) > descent.MOST_ITEMS:
             raise MemoryError
-        found = descent.descend(weights[free], values[free], room, best - worth, self.width, effort)
+        found = descent.descend(weights[free], values[free], room, best - worth, self.width, context)
         if found.taken is not None:
             kept[free] = found.taken
             self.changes = np.flatnonzero(kept != (np.arange(len(weights)) < split))
             self.cursor[_BEST] = values[kept].sum()
         self.ceiling = min(self.ceiling, max(found.ceiling + worth, int(self.cursor[_BEST])))
-        self.width, self.descent_work = self.width * _WIDENING, max(found.work, self.descent_work // 2) * _WIDENING
+        self.width *= _WIDENING
+        self.descent_work = max(found.work, self.descent_work // 2) * _WIDENING
 
     def _round(self) -> Ints:
         """Widen the core, and return the states that are left. Their flips move into the history."""
@@ -164,7 +167,8 @@ class _Search:
             self.changes = np.append(earlier, flipped(items, cursor[_BEST_FLIPS]))
         live: Ints = self.states[cursor[_SIDE], : cursor[_COUNT]]
         self.history.add(items, live[:, _FLIPS], live[:, _ANCESTOR])
-        live[:, _FLIPS], live[:, _ANCESTOR] = 0, np.arange(len(live))
+        live[:, _FLIPS] = 0
+        live[:, _ANCESTOR] = np.arange(len(live))
         return live
 
     def _pair_with_outside_items(self, live: Ints) -> None:
@@ -177,8 +181,10 @@ class _Search:
         signs[cursor[_RIGHT] :] = 1
         fits = np.searchsorted(live[:, _WEIGHT], self.greedy.capacity - signs * weights, "right") - 1
         totals = np.where((fits >= 0) & (signs != 0), live[fits, _VALUE] + signs * values, -1)
-        if totals[item := int(totals.argmax())] > cursor[_BEST]:
-            cursor[_BEST], self.changes = totals[item], np.append(self.history.flipped_by(fits[item]), item)
+        item = int(totals.argmax())
+        if totals[item] > cursor[_BEST]:
+            cursor[_BEST] = totals[item]
+            self.changes = np.append(self.history.flipped_by(fits[item]), item)
 
     def _tighten_ceiling(self, live: Ints) -> None:
         """Once, and only in a search that is proving hard, since the bound costs dozens of sorts."""
@@ -190,7 +196,7 @@ class _Search:
     def _make_room(self, live: Ints) -> None:
         """A step can double the states."""
         if 2 * len(live) > self.states.shape[1]:
-            if 4 * len(live) * _STATE_BYTES > self.effort.memory_bytes // 2:
+            if 4 * len(live) * _STATE_BYTES > self.context.memory_bytes // 2:
                 raise MemoryError
             self.states = np.empty((2, 4 * len(live), 4), np.int64)
             self.states[self.cursor[_SIDE], : len(live)] = live
@@ -213,11 +219,11 @@ def _expand(
         if right < len(weights) and (left < 0 or right - split <= split - 1 - left):
             item = right
             sign = 1
-            right = right + 1
+            right += 1
         elif left >= 0:
             item = left
             sign = -1
-            left = left - 1
+            left -= 1
         else:
             count = 0
             break
@@ -235,7 +241,7 @@ def _expand(
         while kept < count or changed < count:
             flip = kept == count or (changed < count and old[changed, _WEIGHT] + weight < old[kept, _WEIGHT])
             source = changed if flip else kept
-            changed = changed + flip
+            changed += flip
             kept = kept + 1 - flip
             state_weight = old[source, _WEIGHT] + flip * weight
             state_value = old[source, _VALUE] + flip * value
@@ -259,7 +265,7 @@ def _expand(
             made += 1
         count = made
         side = 1 - side
-        step = step + 1
+        step += 1
     cursor[_COUNT] = count
     cursor[_LEFT] = left
     cursor[_RIGHT] = right

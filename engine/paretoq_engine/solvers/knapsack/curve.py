@@ -5,14 +5,14 @@ Nemhauser and Ullmann, "Discrete dynamic programming and capital allocation", 19
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Effort, Ints
+from paretoq_engine.solvers.context import Ints, SolverContext
 from paretoq_engine.solvers.knapsack.choice import undominated
 from paretoq_engine.solvers.knapsack.groups import Groups
 
 _ITEMS_AT_ONCE = 16
 
 
-def curve(groups: Groups, capacity: int, most: int, effort: Effort) -> tuple[Ints, Ints] | None:
+def curve(groups: Groups, capacity: int, most: int, context: SolverContext) -> tuple[Ints, Ints] | None:
     """Lightest first. None if the first groups, or all, have more than `most` points."""
     room = capacity - groups.weight
     choices = groups.choices()
@@ -30,5 +30,5 @@ def curve(groups: Groups, capacity: int, most: int, effort: Effort) -> tuple[Int
             if len(kept) > most:
                 return None
         weights, values = merged
-        effort.report(done / len(choices))
+        context.report(done / len(choices))
     return groups.weight + weights, groups.value + values

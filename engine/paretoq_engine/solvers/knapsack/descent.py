@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
+from paretoq_engine.solvers.context import Doubles, Flags, Ints, SolverContext
 from paretoq_engine.solvers.kernels import inlined, kernel
 from paretoq_engine.solvers.knapsack.bounds import ROUNDING
 from paretoq_engine.solvers.knapsack.history import STEPS, History
@@ -46,7 +46,7 @@ class _Items(NamedTuple):
     slack: float
 
 
-def descend(weights: Ints, values: Ints, capacity: int, best: int, width: int, effort: Effort) -> Descent:
+def descend(weights: Ints, values: Ints, capacity: int, best: int, width: int, context: SolverContext) -> Descent:
     """Look for a set worth more than `best`."""
     order = np.lexsort((values, -weights))
     needs = _needs(weights[order], values[order])
@@ -54,16 +54,16 @@ def descend(weights: Ints, values: Ints, capacity: int, best: int, width: int, e
     needs = needs[needs <= capacity]
     own = weights[order], values[order]
     items = _Items(*own, needs, np.argsort(-(own[1] / own[0])), ROUNDING * float(values.sum()))
-    most_ranges = max(1, min(width, effort.memory_bytes // 8 // _RANGE_BYTES // max(len(order), 1)))
+    most_ranges = max(1, min(width, context.memory_bytes // 8 // _RANGE_BYTES // max(len(order), 1)))
     tails = _tails(items, capacity, best, most_ranges)
     states: Ints = np.array([[capacity, 0, 0, 0]], np.int64)
-    history = History(effort.memory_bytes)
+    history = History(context.memory_bytes)
     ceiling = best
     work = sum(map(len, tails))
     for item in range(len(order)):
         states, bounds = _step(items, item, item % STEPS, states, tails.pop(), best)
         work += len(states) + len(order) // 8
-        check_time(effort)
+        check_time(context)
         if len(states) > width:
             ranked = np.argpartition(-bounds, width)
             ceiling = max(ceiling, int(bounds[ranked[width]] + items.slack))
@@ -72,7 +72,8 @@ def descend(weights: Ints, values: Ints, capacity: int, best: int, width: int, e
             return Descent(None, ceiling, work)
         if (item + 1) % STEPS == 0 or item + 1 == len(order):
             history.add(item - item % STEPS + np.arange(STEPS), states[:, _FLIPS], states[:, _ANCESTOR])
-            states[:, _FLIPS], states[:, _ANCESTOR] = 0, np.arange(len(states))
+            states[:, _FLIPS] = 0
+            states[:, _ANCESTOR] = np.arange(len(states))
     if states[-1, _VALUE] <= best:
         return Descent(None, ceiling, work)
     taken = np.zeros(len(weights), bool)
@@ -134,7 +135,7 @@ def _widened(items: _Items, item: int, ranges: Ints, capacity: int, best: int) -
     while left < count or taken < count:
         take = left == count or (taken < count and ranges[taken, _LOW] + weight < ranges[left, _LOW])
         source = taken if take else left
-        taken = taken + take
+        taken += take
         left = left + 1 - take
         low = ranges[source, _LOW] + take * weight
         high = ranges[source, _HIGH] + take * weight
@@ -148,10 +149,8 @@ def _widened(items: _Items, item: int, ranges: Ints, capacity: int, best: int) -
         if most + values[rung] - best - 1 + (capacity - low - weights[rung]) * rates[rung] < -items.slack:
             continue
         if made and low <= new[made - 1, _HIGH]:
-            new[made - 1, _HIGH], new[made - 1, _MOST] = (
-                max(new[made - 1, _HIGH], high),
-                max(new[made - 1, _MOST], most),
-            )
+            new[made - 1, _HIGH] = max(new[made - 1, _HIGH], high)
+            new[made - 1, _MOST] = max(new[made - 1, _MOST], most)
         elif not made or most > new[made - 1, _MOST]:
             new[made, _LOW] = low
             new[made, _HIGH] = high
@@ -182,7 +181,7 @@ def _step(items: _Items, item: int, bit: int, states: Ints, tail: Ints, best: in
     while left < count or taken < takers:
         take = left == count or (taken < takers and states[taken, _ROOM] - weight > states[left, _ROOM])
         source = taken if take else left
-        taken = taken + take
+        taken += take
         left = left + 1 - take
         room = states[source, _ROOM] - take * weight
         worth = states[source, _VALUE] + take * value

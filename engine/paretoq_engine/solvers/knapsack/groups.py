@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paretoq_engine.solvers.context import Flags, Ints
 from paretoq_engine.solvers.dominance.points import dense_ranks
-from paretoq_engine.solvers.effort import Flags, Ints
 from paretoq_engine.solvers.knapsack.bounds import ROUNDING
 
 
@@ -75,7 +75,7 @@ class Groups:
 
     @cached_property
     def upgrades(self) -> Upgrades:
-        hull = list[tuple[int, int, int]]()
+        hull: list[tuple[int, int, int]] = []
         for item, (weight, value) in enumerate(zip(self.weights.tolist(), self.values.tolist(), strict=True)):
             while weight and hull[-1][0]:  # a weight of 0 starts a group
                 w0, v0, _ = hull[-2]
@@ -98,7 +98,8 @@ class Groups:
 
     def ceilings(self, capacity: int) -> Ints:
         """For each item, the most that a choice with it can add to `value`, or -1 if none fits."""
-        margins = self.values - (rate := self.rate(capacity)) * self.weights
+        rate = self.rate(capacity)
+        margins = self.values - rate * self.weights
         best = np.maximum.reduceat(margins, self.edges[:-1]) if len(margins) else margins
         bounds = best.sum() + rate * (capacity - self.weight) - (best[self.groups] - margins) + self.slack
         return np.where(self.weights <= capacity - self.weight, np.floor(np.maximum(bounds, -1)), -1).astype(np.int64)
@@ -109,7 +110,8 @@ class Groups:
         room = capacity - self.weight
         weights = self.weights.tolist()
         for group, item in zip(self.upgrades.groups.tolist(), self.upgrades.reached.tolist(), strict=True):
-            if 0 < (step := weights[item] - weights[chosen[group]]) <= room:
+            step = weights[item] - weights[chosen[group]]
+            if 0 < step <= room:
                 chosen[group] = item
-                room = room - step
+                room -= step
         return np.array(chosen, np.int64)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Ints
+from paretoq_engine.solvers.context import Ints
 
 STEPS = 63
 _STATE_BYTES = 12

@@ -4,28 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Effort, Flags, Ints
+from paretoq_engine.solvers.context import Flags, Ints, SolverContext
 from paretoq_engine.solvers.knapsack.bounds import ROUNDING
 from paretoq_engine.solvers.knapsack.core import best_set
 from paretoq_engine.solvers.knapsack.stopping import Unfinished
 
 
-def any_optimum(weights: Ints, values: Ints, capacity: int, effort: Effort) -> Ints:
-    taken = _solve(weights, values, capacity, effort, None)
+def any_optimum(weights: Ints, values: Ints, capacity: int, context: SolverContext) -> Ints:
+    taken = _solve(weights, values, capacity, context, None)
     assert taken is not None
     return np.flatnonzero(taken)
 
 
-def first_optimum(weights: Ints, values: Ints, capacity: int, effort: Effort) -> Ints:
+def first_optimum(weights: Ints, values: Ints, capacity: int, context: SolverContext) -> Ints:
     """The optimal set whose index list comes first: take each item in turn if some optimal set still allows it."""
-    optimum = any_optimum(weights, values, capacity, effort.part(0, 0.1))
+    optimum = any_optimum(weights, values, capacity, context.part(0, 0.1))
     try:
-        return _first_like(optimum, weights, values, capacity, effort)
+        return _first_like(optimum, weights, values, capacity, context)
     except Unfinished as stop:
         raise Unfinished(optimum, int(values[optimum].sum()), stop.out_of_time) from None
 
 
-def _first_like(optimum: Ints, weights: Ints, values: Ints, capacity: int, effort: Effort) -> Ints:
+def _first_like(optimum: Ints, weights: Ints, values: Ints, capacity: int, context: SolverContext) -> Ints:
     taken = np.zeros(len(weights), bool)
     taken[optimum] = True
     undecided = np.flatnonzero(_could_change(weights, values, capacity, taken))
@@ -34,7 +34,7 @@ def _first_like(optimum: Ints, weights: Ints, values: Ints, capacity: int, effor
     chosen = taken[undecided]
     open_values = values[undecided]
     missing = int(open_values[chosen].sum())
-    quiet = replace(effort, report=lambda _: None)
+    quiet = replace(context, report=lambda _: None)
     for at, (weight, value) in enumerate(zip(weights.tolist(), open_values.tolist(), strict=True)):
         if not chosen[at] and weight <= capacity and value <= missing:
             if weight or value:
@@ -42,22 +42,22 @@ def _first_like(optimum: Ints, weights: Ints, values: Ints, capacity: int, effor
                 if rest is None:
                     continue
                 chosen[at + 1 :] = rest
-                effort.report(0.1 + 0.9 * at / len(weights))
+                context.report(0.1 + 0.9 * at / len(weights))
             chosen[at] = True
         if chosen[at]:
-            capacity = capacity - weight
-            missing = missing - value
+            capacity -= weight
+            missing -= value
     taken[undecided] = chosen
     needed = np.flatnonzero(taken & (values > 0))
     return np.flatnonzero(taken[: needed[-1] + 1 if len(needed) else 0])
 
 
-def _solve(weights: Ints, values: Ints, capacity: int, effort: Effort, wanted: int | None) -> Flags | None:
+def _solve(weights: Ints, values: Ints, capacity: int, context: SolverContext, wanted: int | None) -> Flags | None:
     taken: Flags = (weights == 0) & (values > 0)
     contested = np.flatnonzero((weights > 0) & (weights <= capacity) & (values > 0))
     rest = None if wanted is None else wanted - int(values[taken].sum())
     try:
-        found = best_set(weights[contested], values[contested], capacity, effort, rest)
+        found = best_set(weights[contested], values[contested], capacity, context, rest)
     except Unfinished as stop:
         stop.ceiling += int(values[taken].sum())
         taken[contested[stop.best]] = True

@@ -2,7 +2,7 @@
 
 import time
 
-from paretoq_engine.solvers.effort import Effort, Ints
+from paretoq_engine.solvers.context import Ints, SolverContext
 
 
 class Unfinished(Exception):
@@ -14,6 +14,6 @@ class Unfinished(Exception):
         self.out_of_time = out_of_time
 
 
-def check_time(effort: Effort) -> None:
-    if time.monotonic() > effort.deadline:
+def check_time(context: SolverContext) -> None:
+    if time.monotonic() > context.deadline:
         raise TimeoutError

@@ -25,6 +25,6 @@ def first_optimum(weights: Sequence[int], values: Sequence[int], capacity: int) 
             break
         if weight <= capacity and value + best[item + 1, capacity - weight] == missing:
             chosen.append(item)
-            capacity = capacity - weight
-            missing = missing - value
+            capacity -= weight
+            missing -= value
     return chosen

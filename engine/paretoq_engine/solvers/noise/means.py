@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Flags, Ints
+from paretoq_engine.solvers.context import Doubles, Flags, Ints, SolverContext
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
 
 # Off a known scale, an unseen unit is taken to lie further out than any seen, the more so the fewer were seen.
@@ -54,7 +54,7 @@ class _Spread:
 
 
 class Means:
-    def __init__(self, sample: Sample, effort: Effort) -> None:
+    def __init__(self, sample: Sample, context: SolverContext) -> None:
         self._sample = sample
         size = len(sample.estimates)
         width = int(sample.units.max()) + 1
@@ -73,22 +73,24 @@ class Means:
 
         shared = np.bincount(units)[units] > 1
         variance, third, above, below = self._moments(~shared)
-        together = self._together(shared, np.unique(units[shared], return_inverse=True)[1], effort)
-        self.pair_variances = together[0] + variance[:, None] + variance
-        furthest = np.maximum(together[2], np.maximum.outer(above, below))
+        _, places = np.unique(units[shared], return_inverse=True)
+        shared_variance, shared_third, shared_furthest, shift = self._together(shared, places, context)
+        self.pair_variances = shared_variance + variance[:, None] + variance
+        furthest = np.maximum(shared_furthest, np.maximum.outer(above, below))
         gaps = np.subtract.outer(sample.estimates, sample.estimates)
-        self._gaps = gaps + np.maximum(together[3], 0)
+        self._gaps = gaps + np.maximum(shift, 0)
         sizes = np.bincount(sample.owners, sample.weights * np.abs(sample.values))
         usual = np.maximum.outer(sizes, sizes)
+        # Two that never differed may yet: by their gap, or if they have none, by the size of a usual result.
+        if_never_apart = np.where(np.abs(gaps) > _ROUNDING, np.abs(gaps), usual)
         self._pairs = _Spread(
-            self.pair_variances,
-            together[1] + third[:, None] - third,
-            # Two that never differed may yet: by their gap, or if they have none, by the size of a usual result.
-            np.where(furthest > _ROUNDING, furthest, np.where(np.abs(gaps) > _ROUNDING, np.abs(gaps), usual)),
-            np.maximum(np.subtract.outer(sample.highest, sample.lowest) - self._gaps, 0),
-            np.minimum.outer(self.counts, self.counts),
-            np.minimum.outer(self._draws, self._draws),
-            np.maximum.outer(self._steps, self._steps),
+            variance=self.pair_variances,
+            third=shared_third + third[:, None] - third,
+            furthest=np.where(furthest > _ROUNDING, furthest, if_never_apart),
+            room=np.maximum(np.subtract.outer(sample.highest, sample.lowest) - self._gaps, 0),
+            count=np.minimum.outer(self.counts, self.counts),
+            draws=np.minimum.outer(self._draws, self._draws),
+            step=np.maximum.outer(self._steps, self._steps),
         )
 
     def differences(self, level: float, growth: float = 1) -> Doubles:
@@ -120,9 +122,8 @@ class Means:
         ends = []
         for sign, furthest, end in ((-1, below, sample.lowest), (1, above, sample.highest)):
             room = np.abs(end - sample.estimates)
-            margin = _Spread(variance, sign * third, furthest, room, self.counts, self._draws, self._steps / 2).margin(
-                level
-            )
+            spread = _Spread(variance, sign * third, furthest, room, self.counts, self._draws, self._steps / 2)
+            margin = spread.margin(level)
             if np.isfinite(room).all():
                 margin = np.minimum(margin, self._wilson(room, level))
             ends.append(sample.estimates + sign * margin)
@@ -146,7 +147,7 @@ class Means:
         np.maximum.at(found[3], owners, -self._deviations[cells])
         return found
 
-    def _together(self, shared: Flags, places: Ints, effort: Effort) -> Doubles:
+    def _together(self, shared: Flags, places: Ints, context: SolverContext) -> Doubles:
         """By pair, over the units that several ran: the variance, the third moment, the furthest unit, and a shift.
 
         The shift is how far the pair's difference on the units that both ran lies from that on all of them. A bound
@@ -165,8 +166,9 @@ class Means:
             common = both.sum(axis=1)
             third = (squares * apart).sum(axis=1)
             shift = np.where(common >= 0.5, (both * spread).sum(axis=1) / np.maximum(common, 0.5), 0)
-            found[:, one, one:] = (variance := squares.sum(axis=1)), third, spread.max(axis=1), shift
+            variance = squares.sum(axis=1)
+            found[:, one, one:] = variance, third, spread.max(axis=1), shift
             found[:, one:, one] = variance, -third, -spread.min(axis=1), -shift
 
-        effort.map(fill, range(size))
+        context.map(fill, range(size))
         return found

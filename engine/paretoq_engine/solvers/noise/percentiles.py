@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort
+from paretoq_engine.solvers.context import Doubles, SolverContext
 from paretoq_engine.solvers.noise.means import Means
 from paretoq_engine.solvers.noise.samples import FEWEST_UNITS, Sample
 
@@ -18,13 +18,13 @@ _LUMP = 0.3
 
 
 class Percentiles:
-    def __init__(self, sample: Sample, share: float, effort: Effort) -> None:
+    def __init__(self, sample: Sample, share: float, context: SolverContext) -> None:
         self._sample = sample
         self._share = share
         self._ordered = [sample.values[rows] for rows in sample.rows]
         below = (sample.values <= sample.estimates[sample.owners]).astype(np.float64)
         shares = np.bincount(sample.owners, below * sample.weights).astype(np.float64)
-        sides = Means(replace(sample, values=below, estimates=shares), effort)
+        sides = Means(replace(sample, values=below, estimates=shares), context)
         # A unit of several rows counts as one, as if its rows all agreed.
         self._counts = (sides.counts + 1e-6).astype(int).tolist()
         scales = 2 * np.sqrt(np.outer(sides.variances, sides.variances))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints, spans
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext, spans
 from paretoq_engine.solvers.noise.samples import Sample
 from paretoq_engine.solvers.noise.verdicts import Claims, Noisy
 from paretoq_engine.solvers.stages import Terms, stage_of_range
@@ -15,7 +15,9 @@ _BLOCK_CELLS = 2_000_000
 _ROUNDING = 1e-12
 
 
-def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, Noisy]], seed: int, effort: Effort) -> Doubles:
+def front_shares(
+    known: Sequence[Claims], noisy: Sequence[tuple[Sample, Noisy]], seed: int, context: SolverContext
+) -> Doubles:
     """`noisy` holds each sample with its epsilon. A block's draws depend only on the seed and on its place."""
     units = max((int(sample.units.max()) + 1 for sample, _ in noisy), default=1)
     longest = max((len(rows) for sample, _ in noisy for rows in sample.rows), default=1)
@@ -44,7 +46,7 @@ def front_shares(known: Sequence[Claims], noisy: Sequence[tuple[Sample, Noisy]],
     def run(own: range) -> Terms:
         return Terms(0, block(blocks[own.start]).astype(np.float64))
 
-    return effort.sums(stage_of_range("resampling", inputs, size, range(len(blocks)), 1, run)) / RESAMPLES
+    return context.sums(stage_of_range("resampling", inputs, size, range(len(blocks)), 1, run)) / RESAMPLES
 
 
 def _resampled(sample: Sample, draws: Doubles) -> Doubles:

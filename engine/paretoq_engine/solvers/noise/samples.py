@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Ints
+from paretoq_engine.solvers.context import Doubles, Ints
 
 FEWEST_UNITS = 5
 

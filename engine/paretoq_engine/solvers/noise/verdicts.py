@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Flags
+from paretoq_engine.solvers.context import Doubles, Flags
 from paretoq_engine.solvers.noise.samples import Bounds
 
 _GROWTHS = 1.2 ** np.arange(1, 52)
@@ -51,6 +51,10 @@ class Verdict:
     rival: int
     criterion: int
 
+    @property
+    def is_decided(self) -> bool:
+        return self.growth == 1
+
 
 def verdicts(criteria: Sequence[Claims | Noisy], risk: float, forecast: bool) -> list[Verdict]:
     """Criteria with no noise are given as what is known of them. Without `forecast`, a growth is 1 or infinite."""
@@ -69,11 +73,8 @@ def verdicts(criteria: Sequence[Claims | Noisy], risk: float, forecast: bool) ->
         growth = beats[winner, one]
         if growth < safe_from[one, threat]:
             held = within[winner, one]
-            found.append(
-                Verdict(
-                    True, growth, winner, int(held.argmax() if held.max() == growth else ahead[winner, one].argmin())
-                )
-            )
+            criterion = held.argmax() if held.max() == growth else ahead[winner, one].argmin()
+            found.append(Verdict(True, growth, winner, int(criterion)))
         else:
             growth = safe_from[one, threat]
             leads = ahead[one, threat]
@@ -104,6 +105,8 @@ def _growths(criterion: Claims | Noisy, level: float, forecast: bool) -> Doubles
     if isinstance(criterion, Claims):
         return np.where(criterion, 1, np.inf)
     found = np.where(criterion.claims(level), 1, np.inf)
-    for growth in _GROWTHS.tolist() if forecast else ():
+    if not forecast:
+        return found
+    for growth in _GROWTHS.tolist():
         found = np.minimum(found, np.where(criterion.claims(level, growth), growth, np.inf))
     return found

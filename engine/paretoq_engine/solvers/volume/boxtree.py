@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from paretoq_engine.solvers.context import Doubles, Ints
 from paretoq_engine.solvers.dominance.points import tiled_order
-from paretoq_engine.solvers.effort import Doubles, Ints
 
 LEAF = 16
 

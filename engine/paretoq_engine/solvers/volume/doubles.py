@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance.fronts import on_front
 from paretoq_engine.solvers.dominance.points import sorting
 from paretoq_engine.solvers.dominance.screening import LEAST_ROWS, screened
-from paretoq_engine.solvers.effort import Effort
 
 _WORTH_SORTING = 200
 
 
-def volume(costs: Any, effort: Effort, is_small: Callable[[int, int], bool]) -> float:
+def volume(costs: Any, context: SolverContext, is_small: Callable[[int, int], bool]) -> float:
     """The union of the boxes from the origin to each point. `costs` has a row of negative numbers a criterion.
 
     `is_small` says how many rows of how many criteria go to moocore, and so load no kernel.
@@ -30,7 +30,7 @@ def volume(costs: Any, effort: Effort, is_small: Callable[[int, int], bool]) -> 
         return float((widths * heights).sum())
     small = is_small(costs.shape[1], len(costs))
     if not small and len(costs) > 3:
-        costs = costs.compress(on_front(costs, effort.part(0, 0)), axis=1)
+        costs = costs.compress(on_front(costs, context.part(0, 0)), axis=1)
         small = is_small(costs.shape[1], len(costs))
     if small:
         rows = costs.T
@@ -39,7 +39,7 @@ def volume(costs: Any, effort: Effort, is_small: Callable[[int, int], bool]) -> 
         return float(_up_to_origin(len(costs))(rows))
     from paretoq_engine.solvers.volume import exclusive, staircase
 
-    return (staircase.volume if len(costs) == 3 else exclusive.volume)(np.negative(costs, order="C"), effort)
+    return (staircase.volume if len(costs) == 3 else exclusive.volume)(np.negative(costs, order="C"), context)
 
 
 @cache

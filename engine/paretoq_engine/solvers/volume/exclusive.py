@@ -17,7 +17,7 @@ import math
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 from paretoq_engine.solvers.kernels import inlined, kernel
 from paretoq_engine.solvers.stages import Stage, Task, Terms, range_tasks
 from paretoq_engine.solvers.volume.boxtree import LEAF, BoxTree
@@ -36,26 +36,29 @@ _PLACES_AT_ONCE = 500
 _DONE_ON_STOPPING = 0.05
 
 
-def volume(gains: Doubles, effort: Effort) -> float:
+def volume(gains: Doubles, context: SolverContext) -> float:
     """`gains` has a row of positive numbers for each criterion."""
     turns = gains.copy()
     turns[-1, np.argsort(gains[-1], kind="stable")] = np.arange(1, gains.shape[1] + 1)
-    return math.fsum((_all_shares(BoxTree.of(turns), len(gains) - 1, effort) * gains[-1]).tolist())
+    return math.fsum((_all_shares(BoxTree.of(turns), len(gains) - 1, context) * gains[-1]).tolist())
 
 
-def contributions(tops: Doubles, floor: Doubles, effort: Effort) -> Doubles:
+def contributions(tops: Doubles, floor: Doubles, context: SolverContext) -> Doubles:
     """Each box reaches from `floor` up to a column of `tops`."""
-    return _all_shares(BoxTree.of(tops, floor), len(tops), effort)
+    return _all_shares(BoxTree.of(tops, floor), len(tops), context)
 
 
 def share(tree: BoxTree, place: int) -> float:
     """The contribution of the point at `place` in the tree. A point set to the floor counts as removed."""
-    return float(
-        _shares(tree.points, tree.corners, tree.floor, len(tree.floor), place, place + 1, np.zeros(0), 2**62, 0)[0][0]
+    whole_box = np.zeros(0)
+    no_budget = 2**62
+    shares, _ = _shares(
+        tree.points, tree.corners, tree.floor, len(tree.floor), place, place + 1, whole_box, no_budget, 0
     )
+    return float(shares[0])
 
 
-def _all_shares(tree: BoxTree, width: int, effort: Effort) -> Doubles:
+def _all_shares(tree: BoxTree, width: int, context: SolverContext) -> Doubles:
     """A task is a run of places. With no end it is one box of its place, and the box's two corners follow."""
     count = len(tree.order)
 
@@ -82,7 +85,7 @@ def _all_shares(tree: BoxTree, width: int, effort: Effort) -> Doubles:
     pieces = min(200, count * 3 ** min(width, 20) // 20_000 + 1)
     tasks = range_tasks(range(count), pieces, count, 2 * width)
     shares = np.empty(count)
-    shares[tree.order] = effort.sums(
+    shares[tree.order] = context.sums(
         Stage("exclusive", [tree.points, tree.floor, width, _STEPS, _STEPS_A_CELL], count, tasks, step)
     )
     return shares
@@ -114,7 +117,10 @@ def _shares(
     frames = np.empty((64, _FIRST_SIDE + width), np.int64)
     for place in range(first, last):
         for d in range(len(low)):
-            low[d] = points[place, d] if d >= width else box[d] if len(box) else floor[d]
+            if d >= width:
+                low[d] = points[place, d]
+            else:
+                low[d] = box[d] if len(box) else floor[d]
         count = _neighbours(points, corners, width, place, low, others, pending)
         depth = -1
         while count != _COVERED:
@@ -127,10 +133,8 @@ def _shares(
             spent += steps
             if shares[place - first] != _TOO_DEEP:
                 break
-            boxes, frames = (
-                np.empty((4 * len(boxes), 3, width)),
-                np.empty((4 * len(boxes), _FIRST_SIDE + width), np.int64),
-            )
+            boxes = np.empty((4 * len(boxes), 3, width))
+            frames = np.empty((len(boxes), _FIRST_SIDE + width), np.int64)
         if depth >= 0 or spent > budget:
             return shares[: place + 1 - first], _left_on_stack(boxes, frames, depth)
     return shares, _left_on_stack(boxes, frames, -1)
@@ -189,7 +193,7 @@ def _neighbours(
             where = 0
             for d in range(width):
                 if points[other, d] < points[place, d]:
-                    short = short + 1
+                    short += 1
                     where = d
             if short == 0:
                 return _COVERED
@@ -298,7 +302,8 @@ def _cut_off_next_side(points: Doubles, others: Ints, boxes: Doubles, frames: In
     frames[depth, _SIDES_TAKEN] += 1
     edge = boxes[depth, _PIVOT, side]
     for d in range(boxes.shape[2]):
-        boxes[depth + 1, _LOW, d], boxes[depth + 1, _HIGH, d] = boxes[depth, _LOW, d], boxes[depth, _HIGH, d]
+        boxes[depth + 1, _LOW, d] = boxes[depth, _LOW, d]
+        boxes[depth + 1, _HIGH, d] = boxes[depth, _HIGH, d]
     boxes[depth + 1, _LOW, side] = boxes[depth, _HIGH, side] = edge
     count = 0
     for at in range(frames[depth, _REACHING]):

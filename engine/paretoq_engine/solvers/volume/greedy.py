@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort
+from paretoq_engine.solvers.context import Doubles, SolverContext
 from paretoq_engine.solvers.volume import exclusive
 from paretoq_engine.solvers.volume.boxtree import BoxTree
 from paretoq_engine.solvers.volume.rational import Corner, uncovered
@@ -14,7 +14,7 @@ from paretoq_engine.solvers.volume.rational import Corner, uncovered
 _DOUBT = 1e-9
 
 
-def greedy(gains: Doubles, corners: Sequence[Corner], count: int, effort: Effort) -> list[int]:
+def greedy(gains: Doubles, corners: Sequence[Corner], count: int, context: SolverContext) -> list[int]:
     """`corners` are the same boxes, exactly. The queue holds the most that each could add, which only ever falls."""
     doubts = (_DOUBT * gains.prod(axis=0) + 1e-290).tolist()
     queue = sorted((-(size + doubts[at]), at) for at, size in enumerate(gains.prod(axis=0).tolist()))
@@ -23,7 +23,7 @@ def greedy(gains: Doubles, corners: Sequence[Corner], count: int, effort: Effort
         tree = BoxTree.of(np.column_stack([gains[:, chosen], np.zeros(len(gains))]))
         spare = int(tree.order.argmax())
         surely = -1.0
-        measured = list[tuple[float, int]]()
+        measured: list[tuple[float, int]] = []
         while queue and -queue[0][0] >= surely:
             at = heapq.heappop(queue)[1]
             tree.points[spare] = gains[:, at]
@@ -33,7 +33,8 @@ def greedy(gains: Doubles, corners: Sequence[Corner], count: int, effort: Effort
         close = sorted(at for most, at in measured if -most >= surely)
         others = [corners[at] for at in chosen]
         chosen.append(max(close, key=lambda at: uncovered(corners[at], others)) if len(close) > 1 else close[0])
-        for entry in (entry for entry in measured if entry[1] != chosen[-1]):
-            heapq.heappush(queue, entry)
-        effort.report(len(chosen) / count)
+        for most, at in measured:
+            if at != chosen[-1]:
+                heapq.heappush(queue, (most, at))
+        context.report(len(chosen) / count)
     return chosen

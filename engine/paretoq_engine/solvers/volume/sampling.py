@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 from paretoq_engine.solvers.kernels import kernel
 from paretoq_engine.solvers.stages import Terms, stage_of_range
 from paretoq_engine.solvers.volume.boxtree import LEAF, BoxTree
@@ -22,13 +22,13 @@ _BATCH = 4096
 _BATCHES_A_ROUND = 4
 
 
-def estimate(gains: Doubles, seed: int, relative_error: float, effort: Effort) -> tuple[float, float, float]:
+def estimate(gains: Doubles, seed: int, relative_error: float, context: SolverContext) -> tuple[float, float, float]:
     """The estimate and its interval's ends. Each batch has its own stream, so threads do not change the answer."""
     tree = BoxTree.of(gains)
     sizes = np.cumsum(tree.points[: len(tree.order)].prod(axis=1))
     envelope = min(float(sizes[-1]), float(tree.corners[1].prod()))
     batch_hits = partial(_batch_hits, tree, sizes if envelope == sizes[-1] else None, seed)
-    counts = list[float]()
+    counts: list[float] = []
     hits = 0
     batches = 0
     done = 0.0
@@ -50,7 +50,7 @@ def estimate(gains: Doubles, seed: int, relative_error: float, effort: Effort) -
                 min(1 + len(ahead) // 400, 8),
                 partial(run, ahead.start),
             )
-            counts += effort.part(ahead.start / expected, min(ahead.stop / expected, 1)).sums(stage).tolist()
+            counts += context.part(ahead.start / expected, min(ahead.stop / expected, 1)).sums(stage).tolist()
         hits += int(sum(counts[batches : batches + more]))
         batches += more
         samples = batches * _BATCH

@@ -9,17 +9,17 @@ Cost: O(n log n), nearly all of it two sorts.
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from paretoq_engine.solvers.context import Doubles, Ints, SolverContext
 from paretoq_engine.solvers.dominance.points import sorting
-from paretoq_engine.solvers.effort import Doubles, Effort, Ints
 from paretoq_engine.solvers.kernels import kernel
 
 _LEVELS = 6
 
 
-def volume(gains: Doubles, effort: Effort) -> float:
+def volume(gains: Doubles, context: SolverContext) -> float:
     """`gains` has three rows of positive numbers; each point's box reaches from the origin to it."""
     x, y, z = gains
-    (by_x, xs), (by_z, zs) = Effort(effort.threads if len(x) > 50_000 else 1).map(sorting, [x, z])
+    (by_x, xs), (by_z, zs) = SolverContext(context.threads if len(x) > 50_000 else 1).map(sorting, [x, z])
     count = len(x)
     places = np.empty(count, np.int32)
     places[by_x] = np.arange(1, count + 1, dtype=np.int32)
@@ -50,7 +50,7 @@ def _sweep(steps: Doubles, places: Ints, heights: Doubles, present: Ints, before
         bits = present[0, after >> 6] >> (after & 63)
         while bits == 0:
             after = (after >> 6) + 1
-            level = level + 1
+            level += 1
             bits = present[level, after >> 6] >> (after & 63)
         after += trailing_zeros(bits)
         for lower in range(level - 1, -1, -1):

@@ -5,11 +5,11 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from paretoq_engine.solvers.effort import Effort
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.volume.rational import Corner, Exact, uncovered
 
 
-def best_in_plane(corners: Sequence[Corner], count: int, effort: Effort) -> list[int]:
+def best_in_plane(corners: Sequence[Corner], count: int, context: SolverContext) -> list[int]:
     """An optimal subset of distinct, non-dominated corners in two dimensions. O(n log n + k n).
 
     Dynamic programming with an upper envelope of lines: Bringmann, Friedrich and Klitzke, "Two-dimensional subset
@@ -35,7 +35,7 @@ def best_in_plane(corners: Sequence[Corner], count: int, effort: Effort) -> list
             grown[box] = area[lines[0]] + (widths[box] - widths[lines[0]]) * height
         area = grown
         before.append(links)
-        effort.report(size / count)
+        context.report(size / count)
     chosen = [max(range(count - 1, len(order)), key=area.__getitem__)]
     for links in reversed(before):
         chosen.append(links[chosen[-1]])
@@ -46,7 +46,7 @@ def _hidden(a: int, b: int, c: int, area: list[Exact], widths: list[Exact]) -> b
     return (area[b] - area[a]) * (widths[c] - widths[b]) <= (area[c] - area[b]) * (widths[b] - widths[a])
 
 
-def greedy(corners: Sequence[Corner], count: int, effort: Effort) -> list[int]:
+def greedy(corners: Sequence[Corner], count: int, context: SolverContext) -> list[int]:
     """Add the box that covers most anew. What a box adds only falls, so stale gains are bounds (Minoux, 1978)."""
     queue = [(-math.prod(corner), at, 0) for at, corner in enumerate(corners)]
     heapq.heapify(queue)
@@ -55,7 +55,7 @@ def greedy(corners: Sequence[Corner], count: int, effort: Effort) -> list[int]:
         _, at, as_of = heapq.heappop(queue)
         if as_of == len(chosen):
             chosen.append(at)
-            effort.report(len(chosen) / count)
+            context.report(len(chosen) / count)
         else:
             heapq.heappush(queue, (-uncovered(corners[at], [corners[other] for other in chosen]), at, len(chosen)))
     return chosen

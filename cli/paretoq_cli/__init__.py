@@ -1,0 +1,61 @@
+"""The `paretoq` command. Its modules import anything heavy only when a command runs."""
+
+import gc
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from paretoq_cli import analysis, backups, batches, frontiers, jobs, roles, webhooks
+from paretoq_cli.limits import is_abandoned
+from paretoq_cli.terminal import note, say
+from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError, WrongDatabase
+from paretoq_specs.options import spelled_as_flags
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Exact trade-off decisions: which candidates are worth keeping, which to pick, and whether the best improved."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        say(version_of("paretoq"))
+        raise typer.Exit
+
+
+for _commands in (analysis, jobs, batches, frontiers, webhooks, roles, backups):
+    _commands.register(app)
+
+
+def main() -> None:
+    """Exit 0 on success, 1 for a failed job or no service, and 2 for bad input or a set-up that cannot work."""
+    # Nothing here calls BLAS, and its idle threads would cost every process of the service time and cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks is spelled out
+        sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(20_000)  # by default, collecting would take a tenth of a short command's time
+    try:
+        _run()
+    except SystemExit as ending:
+        gc.freeze()  # nor need Python look for garbage on its way out
+        if is_abandoned():
+            sys.stdout.flush()
+            os._exit(ending.code if isinstance(ending.code, int) else 1)
+        raise
+
+
+def _run() -> None:
+    try:
+        with spelled_as_flags():
+            app(prog_name="paretoq")
+    except ParetoqError as error:
+        for remark in getattr(error, "__notes__", ()):
+            note(remark)
+        note(f"error: {error.detail}")
+        for fault in error.errors[1:]:
+            note(f"error: {type(error).of([fault]).detail}")
+        sys.exit(2 if isinstance(error, BadInput | NewerFormat | WrongDatabase) else 1)
