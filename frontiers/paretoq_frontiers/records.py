@@ -31,7 +31,7 @@ class FrontierRecord:
     # As they are shown, so with no webhook's URL or secret.
     settings: dict[str, Any]
     webhooks: Sequence[Subscription] = ()
-    # What a generation hands to the next: the pinned reference, and the source's files.
+    # What a generation hands to the next: the pinned reference, and the source's files and tasks.
     carry: dict[str, Any] = field(default_factory=dict)
     next_run_ms: int | None = None
     # When that was worked out. If this lies ahead, the clock has since gone back.

@@ -1,5 +1,6 @@
 """Nights of files, on the real service and with a receiver on loopback. The data is made up."""
 
+import json
 import shlex
 import uuid
 from collections import Counter
@@ -9,6 +10,7 @@ import pytest
 from tests import command_line
 from tests.nights import Suite
 from tests.receiver import SECRET, Receiver
+from tests.stack import ROOT
 from tests.waiting import eventually
 
 RIVALS = {"cheap": (0.1, 0.5), "large": (0.95, 9)}
@@ -123,6 +125,24 @@ def test_a_source_keeps_its_unit_from_night_to_night_and_bare_numbers_get_one_on
     assert "--unit latency=UNIT" in " ".join(night("3 s").stderr.split())
     nightly.run("set", "--unit latency=ms")
     assert '"values":{"latency":3000}' in night("3 s").stdout
+
+
+def test_a_source_whose_task_changes_is_refused_until_it_is_called_comparable(nightly):
+    log = json.loads((ROOT / "tests/real_tools/inspect/small.json").read_text())
+    file = nightly.file.with_suffix(".json")
+    file.write_text(json.dumps(log))
+    nightly.run("create", f"--min tokens --source {file.name}")
+    assert nightly.run("recompute").returncode == 0
+
+    log["eval"]["task"] = "easier"
+    file.write_text(json.dumps(log))
+    refusal = nightly.run("recompute")
+    assert refusal.returncode == 1
+    assert "easier" in refusal.stderr
+    assert "and the frontier on" in " ".join(refusal.stderr.split())
+
+    nightly.run("set", "--assume comparable")
+    assert nightly.run("recompute").returncode == 0
 
 
 def test_a_confidence_on_a_table_with_no_candidate_column_is_refused_at_once(nightly):

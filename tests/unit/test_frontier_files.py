@@ -140,6 +140,26 @@ def test_a_remembered_test_with_a_bare_number_is_not_taken_in_another_files_unit
         second("x (s) < 1000")
 
 
+def kept_by(test, heading, cells, **remembered):
+    text = f"id,x,{heading}\na,1,{cells[0]}\nb,2,{cells[1]}\n"
+    body = body_of(text, {"reading": {"where": [test], **remembered}}, {})
+    return [each["id"] for each in body["candidates"]]
+
+
+@pytest.mark.parametrize(("heading", "cells"), [("wait", ["0.2 s", "0.9 s"]), ("wait (s)", [0.2, 0.9])])
+def test_nor_is_one_on_a_column_that_is_no_criterion(heading, cells):
+    assert kept_by("wait < 500ms", heading, cells) == ["a"]
+    with pytest.raises(InvalidInput, match="write the number with its unit"):
+        kept_by("wait < 500", heading, cells)
+
+
+def test_a_bare_number_stands_where_no_file_can_change_its_unit():
+    assert kept_by("wait < 500", "wait", [200, 900]) == ["a"]
+    assert kept_by("wait_ms < 500", "wait_ms", ["0.2 s", 900]) == ["a"]
+    assert kept_by("wait < 500", "wait", ["0.2 s", 900], unit={"wait": "ms"}) == ["a"]
+    assert kept_by("params < 8000000000", "params", ["7B", "70B"]) == ["a"]
+
+
 def test_the_column_that_came_to_name_the_rows_goes_on_naming_them():
     reading = body_of("model,x\na,1\nb,2\n", {})["reading"]
     later = body_of("id,model,x\nr17,a,3\nr18,b,4\n", {"reading": reading}, {})

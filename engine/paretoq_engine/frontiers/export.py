@@ -33,7 +33,8 @@ _RANKING = record(
     ranks={"type": "array", "items": _NUMBER},
     crowding={"type": "array", "items": {"type": ["number", "string"], "pattern": "^Infinity$"}},
 )
-_CARRY = record([], reference=BY_NAME, files={"type": "array", "items": {"type": "string"}})
+_TEXTS = {"type": "array", "items": {"type": "string"}}
+_CARRY = record([], reference=BY_NAME, files=_TEXTS, tasks=_TEXTS)
 _HISTORY_ENTRY = record(
     ["id", "values", "generation", "rank"], id=ID_SCHEMA, values=BY_NAME, generation=_NUMBER, rank=_NUMBER
 )

@@ -1,6 +1,7 @@
 """A file for a frontier that has had others: read as they were, and brought into the frontier's units."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -15,8 +16,10 @@ from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.options import option
 from paretoq_specs.reading import REMEMBERED_OPTIONS
+from paretoq_tables.cells.column_units import split_heading, stated_unit_name
+from paretoq_tables.cells.number_columns import read_numbers
 from paretoq_tables.cells.numerals import PLAIN
-from paretoq_tables.doubts import Doubts, settled
+from paretoq_tables.doubts import Doubts, ReadingAttempt, settled
 from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_decision, read_candidates
 from paretoq_tables.for_frontiers.failures import filtered_candidates
 from paretoq_tables.for_frontiers.units import KeptUnits, name_of
@@ -71,12 +74,34 @@ class FileReader:
             return
         converted = [rows.names[at] for at in read.factors]
         varying = {fold(name) for name in (*rows.unit_names, *converted)}
+        criteria = set(map(fold, rows.names))
         for test in self._comparisons(set(self.tests_for_every_file) & set(self.options.where)):
             is_bare = test.kind == "number" and PLAIN.fullmatch(test.text) and exact(test.text)
-            if is_bare and fold(test.name) in varying:
+            if not is_bare:
+                continue
+            is_criterion = fold(test.name) in criteria
+            if fold(test.name) in varying or (not is_criterion and self._file_gives_unit(rows.data, test.name)):
                 written = option("where", f"{test.name} {test.sign} {test.text}")
                 advice = "write the number with its unit, in `paretoq frontier set`"
                 raise InvalidInput(f"{written} has no unit, and files may give that column in different ones; {advice}")
+
+    def _file_gives_unit(self, data: Selection, name: str) -> bool:
+        """Whether a column's unit is this file's own choice. It is not if the test's name or an option fixes it."""
+        sheet = data.sheet
+        given_units = {**self.options.usual_units, **self.options.unit}
+        is_candidate = np.ones(len(sheet), np.bool_)
+        is_candidate[list(data.not_candidates)] = False
+        options = replace(self.options, doubts=ReadingAttempt(), base_units=False)  # its doubts were settled in reading
+        for at in sheet.places_of([name]):
+            fixed_units = {unit for column, unit in given_units.items() if at in sheet.places_of([column])}
+            fixed_units.add(split_heading(name)[1])
+            if stated_unit_name(sheet, at) in fixed_units - {""}:
+                continue
+            with suppress(InvalidInput):  # a column of words was tested as text
+                unit = read_numbers(sheet, at, is_candidate, options).unit
+                if unit and unit.unit.name:
+                    return True
+        return False
 
     def to_remember(self, rows: Selection) -> dict[str, Any]:
         """As a frontier's setting `reading` has it."""

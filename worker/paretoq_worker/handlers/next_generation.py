@@ -114,7 +114,8 @@ def next_generation(inputs: FrontierInputs, trigger: str, stores: Stores, contex
         "skipped": sourced.skipped[:_LINES_SHOWN],
         "warnings": warnings[-_LINES_SHOWN:],
     }
-    carry = {"reference": computed.figures.reference, "files": sourced.files}
+    tasks = sorted(sourced.tasks) or frontier.carry.get("tasks")
+    carry = {"reference": computed.figures.reference, "files": sourced.files, "tasks": tasks}
     return NextGeneration(
         document=document,
         ranking=computed.ranking,
@@ -130,7 +131,10 @@ def _sourced(inputs: FrontierInputs, stores: Stores) -> Sourced:
     settings = load_settings()
     folder = folder_of(inputs.frontier.owner, settings, has_several_owners(stores, settings))
     solutions = solutions_of(inputs.settings, inputs.frontier.candidate_count, inputs.previous)
-    return read_source(folder, inputs.settings, settings, inputs.stored, kept_units(inputs.settings, solutions))
+    units = kept_units(inputs.settings, solutions)
+    # Those of the source's last files or, before it had any, those of the files that were added.
+    earlier_tasks = inputs.frontier.carry.get("tasks") or (inputs.settings.reading or {}).get("tasks", [])
+    return read_source(folder, inputs.settings, settings, inputs.stored, units, earlier_tasks)
 
 
 def _before(inputs: FrontierInputs, stores: Stores) -> PreviousGeneration:

@@ -38,6 +38,8 @@ class Sourced:
     warnings: list[str] = field(default_factory=list)
     failures: dict[str, tuple[str, str]] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    # What the files say that they were measured on, each with the name of a file that does.
+    tasks: dict[str, str] = field(default_factory=dict)
 
     def add(self, name: str, modified_at: str, candidates: Candidates, read: ReadCandidates, root: Path) -> None:
         self.files.append(name)
@@ -49,6 +51,7 @@ class Sourced:
         if not read.candidates:
             self.warnings.append(f"{name} has no usable row")
         if read.rows is not None:
+            self.tasks |= dict.fromkeys(conditions_of(read.rows), name)
             notes = [*read.rows.sheet.notes, *read.rows.warnings]
             self.warnings += [_about(name, note, root) for note in notes]
             sheet = read.rows.data.sheet
@@ -74,7 +77,12 @@ def reader_of(source: SourceSettings, price: float | None, limits: Limits) -> Fi
 
 
 def read_source(
-    root: Path, frontier: FrontierSettings, limits: Limits, stored: Sequence[Candidates], units: KeptUnits
+    root: Path,
+    frontier: FrontierSettings,
+    limits: Limits,
+    stored: Sequence[Candidates],
+    units: KeptUnits,
+    earlier_tasks: Sequence[str],
 ) -> Sourced:
     """A doubt that matters fails the run. `stored` are the candidates that the source's will stand beside."""
     source = frontier.source
@@ -82,7 +90,10 @@ def read_source(
     reader = reader_of(source, frontier.price, limits)
 
     def attempt(doubts: Doubts) -> Sourced:
-        return _read_files(root, matching(root, source.pattern), frontier, reader, units, doubts)
+        sourced = _read_files(root, matching(root, source.pattern), frontier, reader, units, doubts)
+        if "comparable" not in reader.options.assume:
+            _require_one_task(sourced.tasks, earlier_tasks)
+        return sourced
 
     def decision(read: Sourced, doubt: Doubt) -> Decision:
         values = _values_of(read.candidates)
@@ -114,13 +125,11 @@ def _read_files(
 ) -> Sourced:
     sourced = Sourced()
     scales = Scales()
-    tasks: dict[str, str] = {}
     for file in files:
         with _naming(file, root):
             read = reader.read(file.path, frontier, doubts)
         if read.rows is not None:
             scales.add(read.rows, file.name)
-            tasks |= dict.fromkeys(conditions_of(read.rows), file.name)
         scales.check()
         with _naming(file, root):
             read = in_kept_units(read, frontier, units)
@@ -132,13 +141,22 @@ def _read_files(
             samples = zip(frontier.names, (column.doubles.tolist() for column in checked.table.columns), strict=True)
             units = KeptUnits({**read.units, **units.units}, dict(samples))
         sourced.add(file.name, stamp(file.modified_ms), checked, read, root)
-    if len(tasks) > 1 and "comparable" not in reader.options.assume:
-        first, second = [f"{name} on {condition}" for condition, name in tasks.items()][:2]
-        advice = f"keep one with {option('where')}, or compare them with {option('assume', 'comparable')}"
-        raise InvalidInput(f"the files were not measured alike: {first}, and {second}; {advice}")
     sourced.warnings += [remark.replace(f"{root}/", "") for remark in doubts.remarks]
     sourced.warnings = list(dict.fromkeys(sourced.warnings))
     return sourced
+
+
+def _require_one_task(tasks: dict[str, str], earlier_tasks: Sequence[str]) -> None:
+    """Among tonight's files, and beside the generation before."""
+    compare_anyway = f"compare them with {option('assume', 'comparable')}"
+    if len(tasks) > 1:
+        first, second = [f"{name} on {task}" for task, name in tasks.items()][:2]
+        advice = f"keep one with {option('where')}, or {compare_anyway}"
+        raise InvalidInput(f"the files were not measured alike: {first}, and {second}; {advice}")
+    for task, name in tasks.items():
+        if earlier_tasks and task not in earlier_tasks:
+            advice = f"give it a frontier of its own, or {compare_anyway}"
+            raise InvalidInput(f"{name} was measured on {task}, and the frontier on {earlier_tasks[0]}; {advice}")
 
 
 @contextmanager
