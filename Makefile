@@ -1,19 +1,31 @@
 PYTHON ?= python3
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable
+PYTEST := $(BIN)/python -m pytest --numprocesses 2
+IMAGE := $(or $(TEST_IMAGE),$(abspath $(VENV)/image))
 
-.PHONY: demo quick test lint bench-tools
+.PHONY: demo quick test kernels image lint bench-tools
 
 demo: $(VENV)/.product
 	$(BIN)/paretoq front examples/prompts.csv --max accuracy --min latency_s --min cost_usd --id prompt --via-queue
 
 quick: $(VENV)/.with-test
-	$(BIN)/python -m pytest --numprocesses 2 --quiet tests/unit -m 'not slow'
+	$(PYTEST) --quiet tests/unit -m 'not slow'
 
-test: $(VENV)/.with-test
-	$(BIN)/python -m paretoq_worker.precompile # once, and not in every process of the tests at the same time
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+test:
+	$(MAKE) --jobs 2 --no-print-directory kernels $(if $(TEST_IMAGE),,image)
+	TEST_IMAGE=$(IMAGE) $(PYTEST) --dist loadfile --no-loadscope-reorder
+
+# Once, and not in every process of the tests at the same time.
+kernels: $(VENV)/.with-test
+	$(BIN)/python -m paretoq_worker.precompile
+
+# What the Dockerfile builds, unless TEST_IMAGE names a folder where that has been done.
+image: | $(BIN)/python
+	$(PYTHON) -m tests.image $(IMAGE)
 
 lint: $(VENV)/.with-lint $(VENV)/.with-parquet
 	$(BIN)/ruff check .

@@ -14,7 +14,11 @@ from tests.waiting import eventually, free_port
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 # Left alone, it calls its makers' servers at every start.
+_CALLING_HOME = "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch"
+# It also draws an address bar for every window, which takes longer than most pages do.
+_ADDRESS_BAR = "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton"
 FLAGS = [
+    f"--disable-features={_CALLING_HOME},{_ADDRESS_BAR},HttpsUpgrades,PaintHolding",  # in place of Playwright's list
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",

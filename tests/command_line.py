@@ -2,7 +2,7 @@
 
 import io
 import sys
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir
 from subprocess import CompletedProcess
 from unittest.mock import patch
 
@@ -10,17 +10,21 @@ import paretoq_cli
 from paretoq_runtime.settings import process_settings
 
 
-def run(*arguments, cwd="."):
+def run(*arguments, input="", cwd=".", as_one_stream=False):
+    """With `as_one_stream`, standard output also has what went to standard error, as a terminal would."""
     words = ["paretoq", *map(str, arguments)]
-    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
+    stdin = io.TextIOWrapper(io.BytesIO(input.encode()), "utf-8")
+    stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    errors = io.StringIO()
+    stderr = stdout if as_one_stream else errors
     status = 0
     process_settings.cache_clear()  # a command reads its own environment, and leaves none behind
-    with patch.object(sys, "argv", words), chdir(cwd), redirect_stdout(out), redirect_stderr(err):
+    with patch.multiple(sys, argv=words, stdin=stdin, stdout=stdout, stderr=stderr), chdir(cwd):
         try:
             paretoq_cli._run()
         except SystemExit as ending:
             status = int(ending.code)
         finally:
             process_settings.cache_clear()
-    out.seek(0)
-    return CompletedProcess(words, status, out.read(), err.getvalue())
+    stdout.seek(0)
+    return CompletedProcess(words, status, stdout.read(), errors.getvalue())

@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from paretoq_specs.options import spelled_as_flags
+from tests.launcher import Launcher
 from tests.postgres import PROGRAMS, Postgres
 from tests.stack import REDIS, Stack
 
@@ -15,6 +17,12 @@ def pytest_report_header():
     return (
         f"Redis: {REDIS or 'no redis-server on PATH, so fakeredis stands in and the tests of durability are skipped'}"
     )
+
+
+def pytest_collection_finish():
+    """Looking for garbage among all that the tests import would take a good part of their time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_runtest_setup(item):
@@ -36,6 +44,14 @@ def _refuse_skip(report):
     if report.skipped and os.environ.get("CI") and NO_PUBLIC_DATA not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"in CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def launcher():
+    Stack.launcher = Launcher()
+    Stack.defaults = {"threads": 1}  # so that a job that never ends leaves a core to the tests beside it
+    yield
+    Stack.launcher.close()
 
 
 @pytest.fixture(scope="session")

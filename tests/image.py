@@ -40,6 +40,7 @@ def entry_point(folder):
 
 
 def build(folder):
+    shutil.rmtree(folder, ignore_errors=True)
     subprocess.run([sys.executable, "-m", "venv", folder / "python"], check=True)
     (folder / "home").mkdir()
     for step, rest in STEPS:
@@ -58,5 +59,5 @@ def built(spare_folder):
     return spare_folder
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.platform == "linux":
     build(Path(sys.argv[1]).absolute())

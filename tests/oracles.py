@@ -130,15 +130,22 @@ def outside(points, reference):
 
 
 def hypervolume(points, reference):
+    """In whole numbers of one small unit, which are much quicker than fractions."""
+    units = math.lcm(*(Fraction(x).denominator for point in [*points, reference] for x in point))
+    *whole_points, whole_reference = [tuple(int(Fraction(x) * units) for x in point) for point in [*points, reference]]
+    return Fraction(_volume_by_slabs(whole_points, whole_reference), units ** len(reference))
+
+
+def _volume_by_slabs(points, reference):
     """Cuts the space into slabs along the last criterion, and each slab likewise."""
     inside = {point for point in points if all(x < r for x, r in zip(point, reference, strict=True))}
     if not inside:
-        return Fraction(0)
+        return 0
     if len(reference) == 1:
         return reference[0] - min(inside)[0]
     cuts = [*sorted({point[-1] for point in inside}), reference[-1]]
     return sum(
-        (high - low) * hypervolume([point[:-1] for point in inside if point[-1] <= low], reference[:-1])
+        (high - low) * _volume_by_slabs([point[:-1] for point in inside if point[-1] <= low], reference[:-1])
         for low, high in pairwise(cuts)
     )
 

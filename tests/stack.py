@@ -8,6 +8,8 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from types import MappingProxyType
+from unittest.mock import patch
 
 import httpx
 import psutil
@@ -18,6 +20,7 @@ from paretoq_ledger import Ledger
 from paretoq_runtime.lifeline import signal_on_parent_death
 from paretoq_runtime.settings import Settings
 from paretoq_stores import Stores
+from tests import command_line
 from tests.waiting import alive, eventually, free_port
 
 ROOT = Path(__file__).parent.parent
@@ -36,12 +39,16 @@ class Stack:
     The frontiers are in SQLite, unless `database_url` names another database, or with "" none.
     """
 
+    # The tests set one. Benchmarks start each role afresh, since they measure its memory.
+    launcher = None
+    defaults = MappingProxyType({})
+
     def __init__(self, *, redis_options=(), **settings):
         self.folder = Path(tempfile.mkdtemp(prefix="paretoq-test-"))
         self.redis_port, self.port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.settings = {"redis_url": f"redis://127.0.0.1:{self.redis_port}/0", "port": self.port}
-        self.settings |= {"database_url": f"sqlite:///{self.folder}/frontiers.sqlite3", **settings}
+        self.settings |= {"database_url": f"sqlite:///{self.folder}/frontiers.sqlite3", **self.defaults, **settings}
         self.processes = {}
         self._opened = []
         self.commands = {
@@ -70,11 +77,17 @@ class Stack:
         return stores
 
     def spawn(self, name, command=None, **settings):
-        """`short-2` is a second short worker, and so on."""
-        with (self.folder / f"{name}.log").open("ab") as log:
+        """`short-2` is a second short worker, and so on. A `command` of its own always starts from nothing."""
+        log_file = self.folder / f"{name}.log"
+        env = environment(**{**self.settings, **settings})
+        usual = self.commands.get(name.partition("-")[0], [])
+        with log_file.open("ab") as log:
+            if self.launcher and not command and usual[: len(PARETOQ)] == PARETOQ:
+                self.processes[name] = self.launcher.start(usual[len(PARETOQ) :], env, log_file)
+                return
             self.processes[name] = subprocess.Popen(
-                command or self.commands[name.partition("-")[0]],
-                env=environment(**{**self.settings, **settings}),
+                command or usual,
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -130,8 +143,13 @@ class Stack:
     def log(self, name):
         return (self.folder / f"{name}.log").read_text()
 
-    def run(self, *arguments, input=None, cwd=ROOT, **settings):
-        """The `paretoq` command, against this service."""
+    def run(self, *arguments, input="", cwd=ROOT, **settings):
+        """The `paretoq` command against this service, in this process."""
+        with patch.dict(os.environ, environment(url=self.url, **settings), clear=True):
+            return command_line.run(*arguments, input=input, cwd=cwd)
+
+    def run_as_process(self, *arguments, input=None, cwd=ROOT, **settings):
+        """For a role, or where the process itself is the subject."""
         return subprocess.run(
             [*PARETOQ, *map(str, arguments)],
             env=environment(url=self.url, **settings),

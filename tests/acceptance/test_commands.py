@@ -61,7 +61,7 @@ def test_exit_codes(service, dead_port):
     ],
 )
 def test_odd_arguments_and_keys_are_bad_input(service, arguments, settings, says):
-    refusal = service.run(*arguments, **settings)
+    refusal = service.run_as_process(*arguments, **settings)
     assert (refusal.returncode, says in refusal.stderr, "hidden" in refusal.stderr) == (2, True, False), refusal.stderr
 
 

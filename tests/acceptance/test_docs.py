@@ -2,14 +2,17 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 
 from paretoq_runtime.settings import Settings
+from tests import command_line
 from tests.stack import ROOT, Stack, environment
 from tests.waiting import free_port
 
@@ -34,23 +37,47 @@ def service(tmp_path_factory):
 
 
 @pytest.fixture
-def run(service, tmp_path):
+def run(service, tmp_path, monkeypatch):
+    """Runs a program in a folder with the examples, and gives all that it printed."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copy(ROOT / "examples/prompts.csv", service.settings["source_dir"])
+    monkeypatch.setenv("PARETOQ_URL", service.url)
     env = environment(url=service.url) | {
         "PORT": str(free_port()),
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONUNBUFFERED": "1",
     }
-    return lambda *command: subprocess.run(
-        command, cwd=tmp_path, env=env | {"PYTHONUNBUFFERED": "1"}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT, text=True, timeout=300,
-    )  # fmt: skip
+
+    def run(*command):
+        if command[0] == "paretoq":
+            done = command_line.run(*command[1:], cwd=tmp_path, as_one_stream=True)
+        else:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            done = subprocess.run(command, cwd=tmp_path, env=env, text=True, timeout=300, **streams)
+        assert done.returncode == 0, done.stdout
+        return done.stdout
+
+    return run
 
 
 @pages_with("python")
 def test_a_pages_python_runs_in_order(run, page):
-    done = run(sys.executable, "-c", "\n".join(blocks(page, "python")))
-    assert done.returncode == 0, done.stdout
+    program = "\n".join([*blocks(page, "python"), "print('reached the end')"])
+    assert run(sys.executable, "-c", program).endswith("reached the end\n")
+
+
+def needs_no_shell(command):
+    unquoted = re.sub("'.*?'", "", command)
+    return command.startswith("paretoq ") and not re.search("[$|&<>*;]", unquoted)
+
+
+def outputs_of(commands, run):
+    """From the first command that needs a shell on, they share one. Those before it run in this process."""
+    plain = list(takewhile(needs_no_shell, commands))
+    outputs = [run(*shlex.split(command.replace("\\\n", ""))) for command in plain]
+    if rest := commands[len(plain) :]:
+        outputs += run("bash", "-euc", "\necho '\f'\n".join(rest)).split("\f")
+    return outputs
 
 
 def squeezed(text):
@@ -61,9 +88,8 @@ def squeezed(text):
 def test_a_pages_commands_print_what_it_shows(run, page):
     """`...` stands for any text. Commands that are not to be run here go in `sh` blocks."""
     steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE)
-    done = run("bash", "-euc", "\necho '\f'\n".join(command for command, _ in steps))
-    assert done.returncode == 0, done.stdout
-    for (command, shown), printed in zip(steps, done.stdout.split("\f"), strict=True):
+    outputs = outputs_of([command for command, _ in steps], run)
+    for (command, shown), printed in zip(steps, outputs, strict=True):
         pattern = ".*".join(map(re.escape, re.split(r"\s*\.\.\.\s*", squeezed(shown))))
         assert re.fullmatch(pattern, squeezed(printed), re.DOTALL), f"{command}\n{printed}"
 
@@ -79,6 +105,14 @@ def test_links_lead_somewhere(page):
                 path,
                 anchor,
             )
+
+
+def test_the_architecture_names_files_that_exist():
+    """It leaves out the package's name, which stands between a top folder and the rest of a path."""
+    text = (ROOT / "docs/architecture.md").read_text()
+    paths = re.findall(r"`([a-z]+)/(?!paretoq)([\w/.]+)`", text)
+    assert len(paths) > 40
+    assert [(folder, rest) for folder, rest in paths if not list(ROOT.glob(f"{folder}/paretoq*/{rest}"))] == []
 
 
 def test_every_setting_is_documented():

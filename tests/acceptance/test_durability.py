@@ -86,7 +86,7 @@ def test_a_store_of_a_newer_format_is_refused():
         stack.start("redis", "api")
         stack.redis.set("paretoq:format", 99)
         assert "format version 99" in stack.http.get("/readyz").json()["detail"]
-        refusal = stack.run("serve", "--port", 0, redis_url=stack.settings["redis_url"])
+        refusal = stack.run_as_process("serve", "--port", 0, redis_url=stack.settings["redis_url"])
         assert (refusal.returncode, "upgrade paretoq" in refusal.stderr) == (2, True)
 
 

@@ -13,6 +13,7 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(tmp_path)
         command += ["--checks", "not_a_server_error,status_code_conformance,response_schema_conformance"]
         command += ["--max-examples", "15", "--phases", "examples,coverage,fuzzing"]
         command += ["--suppress-health-check", "all"]
-        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        # With an empty environment, since it searches that for proxies at each request.
+        run = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True, timeout=300)
         assert run.returncode == 0, run.stdout[-5000:] + run.stderr[-2000:]
         assert "Traceback" not in stack.log("api")

@@ -2,8 +2,6 @@
 
 import csv
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import openpyxl
@@ -13,7 +11,6 @@ import pytest
 from tests import command_line
 
 ROOT = Path(__file__).parents[2]
-PARETOQ = Path(sys.executable).with_name("paretoq")
 SMALL = "name,kind,accuracy,cost\ngap,x,0.99,\nweak,x,0.7,3\nbest,x,0.9,2\ncheap,y,0.6,1\nworse,y,0.5,4\n"
 CRITERIA = ("--max", "accuracy", "--min", "cost")
 AIDER = ("--max", "pass_rate_2", "--min", "total_cost")
@@ -21,15 +18,11 @@ AIDER = ("--max", "pass_rate_2", "--min", "total_cost")
 
 @pytest.fixture
 def paretoq(service, monkeypatch):
-    """It starts a process only for standard input, since starting one takes longer than most commands."""
     monkeypatch.setenv("COLUMNS", "200")
 
     def run(*arguments, stdin="", status=0):
         words = [*map(str, arguments), "--url", service.url]
-        if stdin:
-            done = subprocess.run([PARETOQ, *words], input=stdin, capture_output=True, text=True, cwd=ROOT, timeout=180)
-        else:
-            done = command_line.run(*words, cwd=ROOT)
+        done = command_line.run(*words, input=stdin, cwd=ROOT)
         assert done.returncode == status, done.stderr
         return done
 
@@ -70,11 +63,12 @@ def test_the_printed_winners_are_the_tools_witnesses(paretoq, answer):
     assert [[entry["id"], "abcdef"[entry["dominated_by"]]] for entry in excluded] == pairs
 
 
-def test_names_survive_a_terminal_that_knows_only_ascii(paretoq, answer, monkeypatch):
+def test_names_survive_a_terminal_that_knows_only_ascii(service, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     table = SMALL.replace("best", "Zoë😀")
-    assert answer("front", "-", *CRITERIA, stdin=table)["front"][0]["id"] == "Zoë😀"
-    assert "Zo\\xeb\\U0001f600" in paretoq("front", "-", *CRITERIA, stdin=table).stdout
+    as_json = service.run_as_process("front", "-", *CRITERIA, "--json", input=table)
+    assert json.loads(as_json.stdout)["front"][0]["id"] == "Zoë😀"
+    assert "Zo\\xeb\\U0001f600" in service.run_as_process("front", "-", *CRITERIA, input=table).stdout
 
 
 def test_where_applies_before_dominance_and_groups_have_their_own_fronts(answer):

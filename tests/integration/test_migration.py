@@ -76,6 +76,27 @@ def test_a_migration_killed_at_any_step_is_finished_by_the_next_role(new_stores,
     assert steps > 20
 
 
+def test_a_job_that_was_queued_again_keeps_its_running_time(stores, fixture):
+    store = loaded(stores, fixture).ledger.store
+    jobs = [key for key in keys(stores.ledger) if key.startswith("job:")]
+    job = next(key for key in jobs if store.call("HGET", key, "status") == b"queued")
+    # As format 2 wrote it: it started at 1,000, had been idle for 200 before, and was queued again at 4,000.
+    store.call("HSET", job, "started", 1000, "idle", 200 - 4000)
+    start(stores)
+    assert stores.ledger.jobs.get("local", job.removeprefix("job:")).ran_s == 2.8
+
+
+def test_a_half_written_data_set_is_deleted_and_a_whole_one_stays(stores, fixture):
+    store = loaded(stores, fixture).ledger.store
+    whole = store.call("ZRANGE", "datasets", 0, -1)
+    store.call("HSET", "dataset:local:half", "0", "1,2")
+    store.call("ZADD", "datasets", 1, "local:half")
+    start(stores)
+    assert whole
+    assert store.call("ZRANGE", "datasets", 0, -1) == whole
+    assert not store.call("EXISTS", "dataset:local:half")
+
+
 def test_roles_that_start_together_move_each_frontier_once(stores, fixture):
     loaded(stores, fixture)
     with ThreadPoolExecutor(4) as threads:
