@@ -3,11 +3,17 @@
 import io
 import sys
 from contextlib import chdir
+from functools import cache
 from subprocess import CompletedProcess
 from unittest.mock import patch
 
+import typer.main
+
 import paretoq_cli
 from paretoq_runtime.settings import process_settings
+
+# Typer builds the parser of every command at each call, which takes longer than most commands do.
+typer.main.get_command = cache(typer.main.get_command)
 
 
 def run(*arguments, input="", cwd=".", as_one_stream=False):

@@ -12,6 +12,11 @@ def _brief_answer(seed):
     return solve(**workloads.brief(seed))
 
 
+@cache
+def _best_value(seed):
+    return workloads.best_value(workloads.knapsack(seed)["input"])
+
+
 def mixed(short, long):
     return [workloads.knapsack(seed) for seed in range(short)] + [
         workloads.brief(seed % 3, custom_id=f"long {seed % 3}") for seed in range(long)
@@ -30,6 +35,6 @@ def audit(client, batch, jobs, timeout_s=120):
     for job, line in zip(jobs, lines, strict=True):
         assert line.custom_id == job["custom_id"]
         if job["tool"] == "knapsack-01-solve":
-            assert line.result["optimum_value"] == workloads.best_value(job["input"])
+            assert line.result["optimum_value"] == _best_value(int(job["custom_id"]))
         else:
             assert line.result == _brief_answer(int(job["custom_id"].split()[1]))
