@@ -112,6 +112,12 @@ def test_missing_the_hard_cases_gains_nothing():
     assert '"easy" lacks 200 of 500 results' in paretoq.front(frame, **BY).warnings[0]
 
 
+def test_missing_the_dear_cases_gains_nothing():
+    costs = np.repeat([1, 9], 250)
+    frame = results(all=([0] * 500, costs), cheap=([0] * 300, costs[:300]))
+    assert verdicts(judged(frame, [COST])) == ["undecided", "undecided"]
+
+
 def test_percentiles_are_bounded_by_order_statistics_and_extremes_are_not():
     for count, share in ((20, 0.5), (100, 0.95), (59, 0.95), (58, 0.95)):
         tails = [

@@ -188,6 +188,20 @@ def test_a_summary_with_a_spread_is_not_exact(write, text):
     assert paretoq.check(write(text), **ask, assume="exact").verdict == "no_worse"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,time (ms)\nold,20 ± 3\nnew,19 ± 4\n",
+        "name,time (ms),time_std (ms)\nold,20,3\nnew,19,4\n",
+        "name,time (ms),time_std (s)\nold,20,0.003\nnew,19,0.004\n",
+    ],
+)
+def test_two_spreads_combine_as_independent_errors_in_the_criterions_unit(write, text):
+    [entry] = paretoq.check(write(text), minimize="time (ms)", baseline="old", challenger="new").criteria
+    margin = 1.96 * 5
+    assert entry["interval"] == pytest.approx([-1 - margin, -1 + margin], abs=0.001)
+
+
 def test_a_confidence_that_the_data_cannot_bear_is_refused():
     rows = {"name": ["old", "new"], "score": [0.5, 0.6]}
     ask = {"maximize": "score", "baseline": "old", "challenger": "new"}

@@ -152,6 +152,12 @@ def test_a_join_keeps_its_own_files_numbers_and_reports_its_keys(file):
         paretoq.front(file(RUNS), minimize="price", join=file("model,price\na,1\na,2\n", "p.csv"), on="model")
 
 
+def test_a_doubled_key_is_refused_if_just_one_of_its_values_differs(file):
+    prices = file("model,maker,price\na,acme,1\na,acme,2\n", "prices.csv")
+    with pytest.raises(paretoq.InvalidInput, match="already on line 2, with other values"):
+        paretoq.front(file(RUNS), minimize="price", join=prices, on="model", **BY)
+
+
 def test_a_key_of_two_columns_is_matched_column_by_column():
     runs = {"a": ["gpt 4", "k"], "b": ["mini high", "k"], "s": [1, 1]}
     prices = {"a": ["gpt 4 mini", "k"], "b": ["high", "k"], "price": [1, 2]}

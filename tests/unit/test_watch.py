@@ -5,8 +5,9 @@ from itertools import product
 
 import pytest
 
-from paretoq_engine.frontiers.watch.state import Streak
+from paretoq_engine.frontiers.watch.state import Measurement, Streak
 from paretoq_engine.frontiers.watch.streaks import chance_of
+from paretoq_engine.frontiers.watch.thresholds import NoiseThresholds
 from tests.nights import Suite, Watch, has_false_alarm, nights_to_find
 
 CLOSE = {"shipped": (0.8, 2), "rival": (0.795, 1)}
@@ -114,6 +115,15 @@ def test_the_tolerance_without_cases_is_as_stated(name, direction, settings, shi
     watch = Watch(criteria=[{"name": name, "direction": direction}], **settings)
     told = [watch.night([{"id": "shipped", "values": {name: value}}]) for value in (shipped, within, beyond)]
     assert told == [["changed"], [], ["shipped_regressed"]]
+
+
+@pytest.mark.parametrize(("cost", "is_beyond"), [(14.9, False), (15.1, True)])
+def test_the_facing_margins_of_two_nights_combine_as_independent_errors(cost, is_beyond):
+    thresholds = NoiseThresholds(Watch(criteria=[{"name": "cost", "direction": "minimize"}]).settings)
+    low = Measurement(values={"cost": 10}, intervals={"cost": [9, 10 + 3]})
+    high = Measurement(values={"cost": cost}, intervals={"cost": [cost - 4, cost + 1]})
+    assert thresholds.has_moved(low, high) == is_beyond
+    assert thresholds.has_moved(high, low) == is_beyond
 
 
 def test_a_night_on_which_every_case_is_a_little_slower_is_no_regression():
