@@ -4,7 +4,7 @@ import pytest
 
 from paretoq_api.frontier_views import frontier_json
 from paretoq_frontiers import backup, identity
-from paretoq_specs.errors import Conflict, InvalidInput
+from paretoq_specs.errors import Conflict, InvalidInput, WrongDatabase
 from paretoq_stores.starting import start
 from tests.integration.frontiers_by_hand import add, put, recompute, record_of, viewed
 from tests.receiver import SECRET
@@ -50,6 +50,16 @@ def test_a_restored_database_takes_the_place_of_one_that_was_lost(stores, file, 
     backup.restore(successor.database, file)
     start(successor)
     assert recompute(successor, "f")["generation"] == 3
+
+
+def test_a_restored_database_takes_anothers_place_only_once(stores, file, new_stores):
+    prefix = stores.ledger.store.prefix.removesuffix(":")
+    first, second = (new_stores(key_prefix=prefix) for _ in range(2))
+    for successor in (first, second):
+        backup.restore(successor.database, file)
+        start(successor)
+    with pytest.raises(WrongDatabase, match="has another identity"):
+        start(first)
 
 
 def test_a_restore_over_frontiers_changes_nothing(stores, file):

@@ -164,3 +164,10 @@ def test_a_solution_may_go_if_another_ties_its_best(stores):
     put(stores, "f", criteria=CRITERIA, max_size=2)
     add(stores, "f", [candidate("p", (5, 0, 0)), candidate("q", (4, 5, 1)), candidate("r", (0, 5, 5))])
     assert recompute(stores, "f")["trimmed"] == ["q"]
+
+
+def test_the_last_copy_of_a_point_is_trimmed_first(stores):
+    put(stores, "f", criteria=CRITERIA, max_size=3)
+    copies = [candidate(id, (5, 0, 0)) for id in "pqr"]
+    add(stores, "f", [*copies, candidate("s", (0, 5, 5))])
+    assert recompute(stores, "f")["trimmed"] == ["r"]

@@ -4,7 +4,7 @@ import pytest
 from paretoq_engine.exact.columns import Column
 from paretoq_ledger.admission import Idempotency
 from paretoq_ledger.retention import Retention
-from paretoq_specs.errors import NotFound, QueueFull
+from paretoq_specs.errors import NotFound, QueueFull, StoreUnavailable
 from paretoq_specs.models import STATUSES
 from tests.integration.by_hand import OWNER, claim, fields, keys, new_job, stored_bytes, work
 
@@ -67,6 +67,35 @@ def test_a_data_set_is_kept_while_a_job_needs_it(ledger):
     assert clear(ledger) == set()
     with pytest.raises(NotFound):
         ledger.datasets.columns(OWNER, id)
+
+
+def test_a_data_set_that_is_cleared_midway_is_refused_and_may_be_sent_again(ledger, monkeypatch):
+    columns = [Column(np.arange(3.0))]
+    run = ledger.store.run
+
+    def cleared_before_the_outline(script, **arguments):
+        if arguments.get("field") == "outline":
+            clear(ledger)
+        return run(script, **arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ledger.store, "run", cleared_before_the_outline)
+        with pytest.raises(StoreUnavailable, match="send it again"):
+            ledger.datasets.put(OWNER, columns)
+    id = ledger.datasets.put(OWNER, columns)
+    assert ledger.datasets.columns(OWNER, id)[0].doubles.tolist() == [0, 1, 2]
+
+
+def test_only_its_owner_deletes_a_job_or_a_batch(ledger):
+    job = ledger.jobs.submit(OWNER, new_job()).id
+    batch = ledger.batches.submit(OWNER, [new_job()]).id
+    work(ledger, "short")
+    work(ledger, "batch")
+    before = keys(ledger)
+    for kind, id in (("job", job), ("batch", batch)):
+        with pytest.raises(NotFound):
+            ledger.retention.delete(kind, "another", id)
+    assert keys(ledger) == before
 
 
 def test_a_full_queue_refuses_new_work_but_not_a_replay(new_ledger):

@@ -83,6 +83,19 @@ def test_a_job_for_a_deleted_frontier_leaves_its_namesake_alone(stores, monkeypa
     assert (fields(stores.ledger, job.id)["status"], shown["latest"], shown["last_run"]) == ("failed", None, None)
 
 
+def test_a_run_is_not_recorded_for_a_namesake_made_while_it_was_submitted(stores, monkeypatch):
+    submit = stores.ledger.recomputations.submit
+
+    def replace_and_submit(*arguments, **options):
+        frontiers.delete(stores, OWNER, "f")
+        put(stores, "f", criteria=CRITERIA)
+        return submit(*arguments, **options)
+
+    monkeypatch.setattr(stores.ledger.recomputations, "submit", replace_and_submit)
+    runs.start_now(stores, OWNER, "f")
+    assert viewed(stores, frontier_json.shown, "f")["last_run"] is None
+
+
 def test_a_run_whose_job_was_lost_with_redis_gets_it_again(stores):
     now_ms = stores.ledger.store.now_ms()
     set_due(stores, "f", now_ms)

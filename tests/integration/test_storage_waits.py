@@ -11,6 +11,7 @@ from paretoq_ledger.footprint import JOB_BYTES
 from paretoq_ledger.leases import Outcome
 from paretoq_specs.errors import QueueFull
 from paretoq_stores import runs
+from paretoq_stores.relay import relay_usage
 from tests.integration.by_hand import OWNER, claim, expire, fields, keys, new_job, stored_bytes
 from tests.integration.frontiers_by_hand import add, put, record_of, work
 from tests.integration.test_retention import clear
@@ -76,6 +77,39 @@ def test_half_a_result_is_never_seen_and_is_freed(ledger, monkeypatch, end):
     assert (stored_bytes(ledger) > MB, ledger.jobs.get(OWNER, id).chunks) == (True, 0)
     ledger.jobs.cancel(OWNER, [id]) if end == "cancelled" else expire(ledger, token)
     assert (stored_bytes(ledger) <= before, ledger.store.call("HEXISTS", f"job:{id}", "out:0")) == (True, 0)
+
+
+def test_a_chunk_that_is_sent_twice_is_charged_once(ledger, monkeypatch):
+    id = ledger.jobs.submit(OWNER, new_job()).id
+    token, _ = claim(ledger)
+    run = ledger.store.run
+    charges = []
+
+    def twice(script, **arguments):
+        if script == "result_stage":
+            run(script, **arguments)
+            before = stored_bytes(ledger)
+            reply = run(script, **arguments)
+            charges.append(stored_bytes(ledger) - before)
+            return reply
+        return run(script, **arguments)
+
+    monkeypatch.setattr(ledger.store, "run", twice)
+    ledger.leases.finish(token, [(id, result(MB))])
+    assert fields(ledger, id)["status"] == "succeeded"
+    assert len(charges) > 2
+    assert set(charges) == {0}
+
+
+def test_the_relay_makes_up_for_changes_that_redis_never_heard_of(stores):
+    record = stores.ledger.database_record
+    put(stores, "f", criteria=ONE)
+    actual = stored_bytes(stores.ledger)
+    assert actual > 0
+    record.set_frontier_bytes({OWNER: 1, "has-no-frontier": MB})
+    relay_usage(stores)
+    assert stored_bytes(stores.ledger) == actual
+    assert stored_bytes(stores.ledger, "has-no-frontier") == 0
 
 
 def test_a_quota_stops_one_owner_and_a_refusal_keeps_nothing(new_stores):
