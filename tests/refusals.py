@@ -210,4 +210,18 @@ REFUSALS = [
             ({"tie_break": "first"}, INVALID, "/tie_break"),
         ],
     ),
+    *_cases(
+        "evaluations-plan",
+        "1.0.0",
+        TABLE | {"pool": {"candidates": ["a", "b"], "cases": [1, 2]}, "candidates": ["a", "b"], "cases": [1, "1"]},
+        [
+            ({"pool": {"candidates": ["a", "b"], "cases": [1, "1"]}}, INVALID, "/pool/cases/1"),
+            ({"pool": {"candidates": ["a", "b", *range(500)], "cases": [1]}}, LIMIT, "/pool/candidates"),
+            ({"candidates": ["a", "c"]}, INVALID, "/candidates/1"),
+            ({"cases": [1]}, INVALID, "/cases"),
+            ({"rows": [[1, 2], [3, 1e100]]}, LIMIT, "/criteria/1"),
+            ({"criteria": [MIN, MIN | {"missing": [2]}]}, INVALID, "/criteria/1/missing"),
+            ({"criteria": [MIN, MIN | {"scale": [1, 0]}]}, INVALID, "/criteria/1/scale"),
+        ],
+    ),
 ]

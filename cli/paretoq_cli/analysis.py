@@ -37,7 +37,7 @@ class Method(StrEnum):
 
 
 def register(app: typer.Typer) -> None:
-    for command in (front, choose, check, sort, hypervolume, compare, knapsack, evaluate, report):
+    for command in (front, choose, check, plan, sort, hypervolume, compare, knapsack, evaluate, report):
         app.command(cls=Command, rich_help_panel="From a file to an answer")(with_groups(command))
 
 
@@ -162,6 +162,51 @@ def check(
         group_by=group_by,
         epsilon=epsilon,
         confidence=confidence,
+    )
+
+
+def plan(
+    results: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[RESULTS]...", help="The results so far, with a row for each candidate and case."),
+    ] = None,
+    *,
+    directions: Directions,
+    reading: ReadingFlags,
+    cases: Annotated[
+        str | None, typer.Option(metavar="FILE", help="All the cases: one a line in a .txt file, or a table.")
+    ] = None,
+    candidates: Annotated[
+        str | None, typer.Option(metavar="FILE", help="All the candidates, likewise. By default, those with results.")
+    ] = None,
+    epsilon: Annotated[
+        str | None,
+        typer.Option(metavar="VALUES", help="Differences this small do not matter: score=0.02,cost=10%."),
+    ] = None,
+    confidence: Annotated[str, typer.Option(metavar="LEVEL", help="The least chance of a right answer.")] = "0.95",
+    budget: Annotated[int | None, typer.Option(metavar="N", help="The most evaluations, in all rounds.")] = None,
+    seed: Annotated[int, typer.Option(help="Sets the order of the cases. Keep it the same from round to round.")] = 0,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="From a finished table, say what a race would have saved.")
+    ] = False,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Say which candidates to evaluate on which cases next, or that their front is known."""
+    answer(
+        paretoq.plan,
+        results or [],
+        showing,
+        solving,
+        criteria=directions.criteria,
+        **reading.arguments,
+        cases=cases,
+        candidates=candidates,
+        epsilon=epsilon,
+        confidence=confidence,
+        budget=budget,
+        seed=seed,
+        replay=replay,
     )
 
 

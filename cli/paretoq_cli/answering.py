@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer", bound="Result")
 
+_OTHER_FILES = ("join", "reference_set", "cases", "candidates")
+
 
 def answer(
     function: Callable[..., Answer],
@@ -33,7 +35,7 @@ def answer(
     if showing.output:
         from paretoq_tables.formats.writing import check_destination
 
-        check_destination(showing.output, [data, arguments.get("join"), arguments.get("reference_set")])
+        check_destination(showing.output, [data, *map(arguments.get, _OTHER_FILES)])
     result = ask(function, data, solving, **arguments)
     if text:
         sys.stdout.write(text(result))

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from paretoq._analysis.front import FrontResult, front
     from paretoq._analysis.hypervolume import HypervolumeResult, hypervolume
     from paretoq._analysis.knapsack import KnapsackResult, knapsack
+    from paretoq._analysis.plan import PlanResult, plan
+    from paretoq._analysis.race import RaceResult, race
     from paretoq._analysis.report import ReportResult, report
     from paretoq._analysis.results import Result
     from paretoq._analysis.sort import SortResult, sort
@@ -65,7 +67,9 @@ __all__ = [
     "NoService",
     "NotFound",
     "ParetoqError",
+    "PlanResult",
     "QueueFull",
+    "RaceResult",
     "ReportResult",
     "Result",
     "ResultNotReady",
@@ -81,6 +85,8 @@ __all__ = [
     "front",
     "hypervolume",
     "knapsack",
+    "plan",
+    "race",
     "report",
     "solve",
     "sort",

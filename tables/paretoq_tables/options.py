@@ -28,6 +28,9 @@ class ReadOptions(ReadingOptions):
     needs_cases: bool = False
     # Results by case are wanted if the data has them.
     keeps_cases: bool = False
+    # Whether the caller knows all the names, so that two that look alike are not for the reader to merge.
+    has_listed_candidates: bool = False
+    has_listed_cases: bool = False
     # As `unit`, for those columns that the data has and gives no unit.
     usual_units: Mapping[str, str] = field(default_factory=dict)
     # As `id`, if the data has that column and neither `id` nor `candidate` is given.

@@ -43,6 +43,12 @@ CASES = {
     f"check {LONG} --baseline large --challenger small --epsilon 1% --json --output a.csv": '"verdict":"worse"',
     f"check {LONG} --baseline small-tuned --challenger small --via-queue --url URL": "Undecided",
     f"check {LONG} --baseline large --challenger small --group-by topic --cap cost_cents=100": "Undecided",
+    f"plan {LONG} --replay --epsilon solved=0.2,cost_cents=50% --confidence 0.9 --via-queue": "At 90% confidence: ",
+    "plan --cases names.txt --candidates names.txt --max x --seed 4 --budget 1 --json --url URL": (
+        '"next":[{"candidate":"a","case":"b"}]'
+    ),
+    "plan --cases names.txt --candidates names.txt --max x -o next.csv": "Next: 4 evaluations",
+    f"plan {LONG} --replay --output verdicts.csv": "A race would have saved",
     "frontier create rough --min x --estimate --relative-error 0.1 --json": '"method":"estimate","relative_error":0.1',
     "submit knapsack-01-solve knapsack.json --priority 4 --json": '"priority":4',
     "tools --json": '{"tools":[{"id":"candidates-choose"',
@@ -112,6 +118,7 @@ def paretoq(service, tmp_path, monkeypatch):
     runs = pd.DataFrame([["a", True, 100, 1, 1, 1], ["a", True, 300, 1, 1, 1]], columns=FIELDS)
     runs.to_excel(tmp_path / "runs.xlsx", sheet_name="runs", index=False)
     (tmp_path / "notes.md").write_text("|a|b|\n|-|-|\n|1|2|\n\n|name|time|\n|-|-|\n|a|900|\n|b|1100|\n")
+    (tmp_path / "names.txt").write_text("a\nb\n")
     (tmp_path / "prices.csv").write_text("model,price\nsmall,2\n")
     shutil.copy(ROOT / "tests/real_tools/promptfoo/cached.json", tmp_path)
     shutil.copy(ROOT / "tests/stored_formats/format-3.backup", tmp_path / "stored.backup")

@@ -100,6 +100,7 @@ def test_sort_crowding_and_select(each_algorithm):
         points, output = points_of(document), solved("front-sort", "1.0.0", document)
         fronts = oracles.fronts(points)
         assert output["fronts"] == fronts, document
+        assert len(output["ranks"]) == len(points)
         assert all(row in fronts[rank - 1] for row, rank in enumerate(output["ranks"]))
         assert output["selected_indices"] == oracles.survivors(points, document["select"]), document
         assert_crowding(output.pop("crowding"), oracles.crowding(points))

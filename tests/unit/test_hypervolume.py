@@ -92,7 +92,7 @@ def test_boxes_too_thin_for_doubles_beside_their_envelope(algorithm):
     document = {"criteria": minimised(3), "rows": rows, "reference": [0, 0, 0]}
     output = solved(*TOOL, document | {"contributions": True})
     assert close(output["hypervolume"], Fraction(3, 10**250))
-    assert all(close(share, Fraction(1, 10**250)) for share in output["contributions"])
+    assert [close(share, Fraction(1, 10**250)) for share in output["contributions"]] == [True] * len(rows)
     low, high = solved(*TOOL, document | {"method": "estimate"})["interval"]
     assert 2.9e-250 < low <= 3e-250 <= high < 3.1e-250
 

@@ -29,7 +29,7 @@ _asked = count()
 
 # The fields of a tool's input that are not named as the arguments which fill them.
 _ARGUMENTS = {"criteria": ("maximize", "minimize"), "constraints": ("at_least", "at_most")}
-_DATA = ("rows", "dataset", "sets", "items", "candidates", "custom")
+_DATA = ("rows", "dataset", "sets", "items", "candidates", "custom", "pool")
 
 
 def context_here(threads: int | None = None, report: Callable[[float], None] = lambda _: None) -> SolverContext:

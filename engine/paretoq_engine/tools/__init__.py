@@ -8,6 +8,7 @@ from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools import (
     candidates_choose_v1,
     dominance_compare_v1,
+    evaluations_plan_v1,
     front_confidence_v1,
     front_sort_v1,
     fronts_compare_v1,
@@ -29,6 +30,7 @@ from paretoq_specs.schemas import Schema
 _LISTED: list[Tool[Any]] = [
     candidates_choose_v1.TOOL,
     dominance_compare_v1.TOOL,
+    evaluations_plan_v1.TOOL,
     front_confidence_v1.TOOL,
     front_sort_v1.TOOL,
     fronts_compare_v1.TOOL,

@@ -124,8 +124,12 @@ def _split(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
         start += len(rows)
 
 
-def _parsed(label: str, lines: Iterator[str], total: int, delimiter: str) -> Iterator[Block]:
+def allow_long_cells() -> None:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+def _parsed(label: str, lines: Iterator[str], total: int, delimiter: str) -> Iterator[Block]:
+    allow_long_cells()
     done = 0
     # A line after the last one ends up inside a cell exactly when a quote was left open.
     ended = (line + "\n" for line in chain(lines, [""]))
@@ -143,14 +147,29 @@ def _parsed(label: str, lines: Iterator[str], total: int, delimiter: str) -> Ite
         raise InvalidInput(f"{label}, line {reader.line_num}: {error}; look for a quote left open") from None
 
 
-def write_delimited(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> None:
-    def inert(cell: Any) -> Any:
-        if isinstance(cell, bool):
-            return "true" if cell else "false"
-        # CSV has no types, so a leading apostrophe is the only way to tell a spreadsheet that this is text.
-        if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) and not PLAIN.fullmatch(cell.strip()):
-            return "'" + cell
-        return cell
+def inert(cell: Any) -> Any:
+    """A cell as it is written, so that no spreadsheet takes it for a formula."""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    # CSV has no types, so a leading apostrophe is the only way to tell a spreadsheet that this is text.
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) and not PLAIN.fullmatch(cell.strip()):
+        return "'" + cell
+    return cell
 
+
+class _Lines:
+    """A file for `csv.writer`, which hands each line back."""
+
+    def write(self, line: str) -> str:
+        return line.removesuffix("\r\n") + "\n"
+
+
+def lines_of(rows: Iterable[Sequence[Any]], delimiter: str = ",") -> Iterator[str]:
+    """Each ends in a line feed, as a shell's `read` needs. Asked for that, `csv` would not quote a carriage return."""
+    writer = csv.writer(_Lines(), delimiter=delimiter)
+    return (writer.writerow(map(inert, row)) for row in rows)
+
+
+def write_delimited(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(map(inert, row) for row in chain([headers], rows))
+        file.writelines(lines_of(chain([headers], rows), delimiter))

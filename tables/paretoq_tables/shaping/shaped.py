@@ -128,8 +128,9 @@ def _by_case(sheet: Sheet, question: _Question, options: ReadOptions) -> Selecti
         options = replace(options, case=case_column(sheet, candidate, options))
         if options.case is not None:
             sheet.notes.append(f"the cases are those of the column {quote(options.case)}")
-    unify_names(sheet, candidate, options, options.case)
-    if options.case is not None:
+    if not options.has_listed_candidates:
+        unify_names(sheet, candidate, options, options.case)
+    if options.case is not None and not options.has_listed_cases:
         unify_cases(sheet, options.case, candidate)
     late = question.tests_of_candidates(sheet)
     late += [

@@ -33,6 +33,7 @@ def test_every_tool_has_a_view_of_its_result(page, site):
         "candidates-choose": re.compile("chosen row.*it gains.*cost by 7"),
         "dominance-compare": "incomparable",
         "front-confidence": "too few cases (5)",
+        "evaluations-plan": "Evaluate next",
         "front-sort": "0, 1, 2",
         "fronts-compare": "66.7%",
         "hypervolume-compute": "up to -1, 11",

@@ -158,6 +158,25 @@ const verdicts = ({ candidates, confidence, paired, warnings }) => [
   ]),
 ];
 
+const plan = ({ done, next, front: members, evaluations, pool_size, candidates, confidence }) => [
+  tiles(
+    tile("Race", done ? "Done" : "Not done", `at a confidence of ${percent(confidence)}`),
+    tile("Evaluations", whole(evaluations), `of ${whole(pool_size)}`),
+    tile(done ? "On the front" : "Likely on the front", whole(members.length)),
+  ),
+  listing("Evaluate next", ["candidate", "case"], next, (pair) => [pair.candidate, pair.case]),
+  listing("Verdicts", ["candidate", "verdict", "estimates, by criterion", numeric("cases")], candidates, (each) => [
+    each.id,
+    each.verdict === "beaten" ? `beaten by ${each.beaten_by}` : each.verdict.replace("_", " the "),
+    each.estimates.map((value, at) =>
+      value === null
+        ? el("div", {}, "no result")
+        : el("div", {}, `${rounded(value)} `, el("small", {}, `(${span(each.intervals[at])})`)),
+    ),
+    whole(each.count),
+  ]),
+];
+
 function objectives({ candidates }) {
   const names = [...new Set(candidates.flatMap((each) => Object.keys(each.objectives)))];
   return listing("Objectives", ["candidate", ...numbers(...names, "fitness", "total cost")], candidates, (each) => [
@@ -198,6 +217,7 @@ const BY_TOOL = {
       at,
       each?.replace("_", " ") ?? "skipped",
     ]),
+  "evaluations-plan": plan,
   "front-confidence": verdicts,
   "front-sort": sorting,
   "frontier-recompute": generation,
