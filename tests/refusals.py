@@ -4,6 +4,7 @@ INVALID, LIMIT = "invalid_input", "limit_exceeded"
 
 MIN = {"direction": "minimize"}
 NAMED = [{"name": "accuracy", "direction": "maximize"}, {"name": "cost", "direction": "minimize"}]
+SCORE = {"name": "score", "direction": "maximize"}
 TABLE = {"criteria": NAMED, "rows": [[1, 2], [3, 4]]}
 RUN = {"success": True, "duration_ms": 10, "prompt_tokens": 1, "completion_tokens": 1, "quality_score": 0.5}
 CANDIDATE = {"id": "terse", "runs": [RUN]}
@@ -222,6 +223,34 @@ REFUSALS = [
             ({"rows": [[1, 2], [3, 1e100]]}, LIMIT, "/criteria/1"),
             ({"criteria": [MIN, MIN | {"missing": [2]}]}, INVALID, "/criteria/1/missing"),
             ({"criteria": [MIN, MIN | {"scale": [1, 0]}]}, INVALID, "/criteria/1/scale"),
+        ],
+    ),
+    *_cases(
+        "policies-combine",
+        "1.0.0",
+        {"criteria": [SCORE], "rows": [[1]] * 4, "candidates": list("aabb"), "cases": [1, 2, 1, 2]},
+        [
+            ({"cases": [1]}, INVALID, "/cases"),
+            ({"cases": [1, 2, 1, 3]}, INVALID, "/missing"),
+            ({"cases": [1, 2, 3, 4], "missing": "shared"}, INVALID, "/missing"),
+            ({"clusters": [1, 2, 2, 1]}, INVALID, "/clusters/2"),
+            ({"route_by": {"name": "topic", "values": list("xyxx")}}, INVALID, "/route_by/values/3"),
+            ({"escalate_if": {"test": "failed", "rows": [4]}}, INVALID, "/escalate_if/rows"),
+            (
+                {"criteria": [MIN | {"name": "x"}], "escalate_if": {"test": "?", "rows": []}},
+                INVALID,
+                "/criteria/0/adds_up",
+            ),
+            ({"criteria": [SCORE | {"missing": [0, 1, 2, 3]}]}, INVALID, "/criteria/0/missing"),
+            ({"rows": [[1], [1], [1], [1e100]]}, LIMIT, "/criteria/0"),
+            ({"policy": {"version": 1, "kind": "single"}}, INVALID, "/policy/candidate"),
+            ({"policy": {"version": 1, "kind": "single", "candidate": "c"}}, INVALID, "/policy"),
+            ({"policy": {"version": 1, "kind": "mixture", "shares": {"a": 0.5}}}, INVALID, "/policy/shares"),
+            (
+                {"policy": {"version": 1, "kind": "cascade", "steps": ["a"], "escalate_if": "?"}},
+                INVALID,
+                "/escalate_if",
+            ),
         ],
     ),
 ]

@@ -33,7 +33,7 @@ for _commands in (analysis, jobs, batches, frontiers, webhooks, roles, backups):
 
 def main() -> None:
     """Exit 0 on success, 1 for a failed job or no service, and 2 for bad input or a set-up that cannot work."""
-    # Nothing here calls BLAS, and its idle threads would cost every process of the service time and cores.
+    # Only the search for cascades calls BLAS, whose idle threads would cost every process time and cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")

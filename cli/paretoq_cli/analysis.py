@@ -37,7 +37,7 @@ class Method(StrEnum):
 
 
 def register(app: typer.Typer) -> None:
-    for command in (front, choose, check, plan, sort, hypervolume, compare, knapsack, evaluate, report):
+    for command in (front, choose, check, plan, combine, sort, hypervolume, compare, knapsack, evaluate, report):
         app.command(cls=Command, rich_help_panel="From a file to an answer")(with_groups(command))
 
 
@@ -207,6 +207,53 @@ def plan(
         budget=budget,
         seed=seed,
         replay=replay,
+    )
+
+
+def combine(
+    files: Files,
+    directions: Directions,
+    reading: ReadingFlags,
+    *,
+    at_most: Bound = None,
+    at_least: Bound = None,
+    route_by: Annotated[
+        str | None, typer.Option(metavar="COL", help="Also try a route by this column, which is known before the call.")
+    ] = None,
+    escalate_if: Annotated[
+        str | None, typer.Option(metavar="TEST", help="Also try cascades, which go on when this holds: 'passed = 0'.")
+    ] = None,
+    adds_up: Annotated[
+        str | None, typer.Option(metavar="COLS", help="The criteria that add up over a cascade's steps, as costs do.")
+    ] = None,
+    confidence: Annotated[str, typer.Option(metavar="LEVEL", help="That of the intervals, and of a gain.")] = "0.95",
+    seed: Annotated[int, typer.Option(help="Sets how the cases are split into folds.")] = 0,
+    apply: Annotated[
+        str | None, typer.Option(metavar="POLICY", help="Score the policy in this file, in place of a search.")
+    ] = None,
+    showing: Showing,
+    solving: Solving,
+) -> None:
+    """Find the best mixture, route or cascade of candidates. --output takes policy.json or report.html too."""
+    from paretoq._analysis.combine import SUFFIXES
+
+    answer(
+        paretoq.combine,
+        files,
+        showing,
+        solving,
+        None,
+        SUFFIXES,
+        criteria=directions.criteria,
+        **reading.arguments,
+        at_most=at_most,
+        at_least=at_least,
+        route_by=route_by,
+        escalate_if=escalate_if,
+        adds_up=adds_up,
+        confidence=confidence,
+        seed=seed,
+        apply=apply,
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer", bound="Result")
 
-_OTHER_FILES = ("join", "reference_set", "cases", "candidates")
+_OTHER_FILES = ("join", "reference_set", "cases", "candidates", "apply")
 
 
 def answer(
@@ -28,14 +28,18 @@ def answer(
     showing: Showing,
     solving: Solving,
     text: Callable[[Answer], str] | None = None,
+    suffixes: Sequence[str] | None = None,
     /,
     **arguments: Any,
 ) -> None:
-    """It ends with the result's exit status. `text` gives what to print in place of the result's tables."""
-    if showing.output:
-        from paretoq_tables.formats.writing import check_destination
+    """It ends with the result's exit status. `text` gives what to print in place of the result's tables.
 
-        check_destination(showing.output, [data, *map(arguments.get, _OTHER_FILES)])
+    `suffixes` are those of the files that it can write, if they are not those of a table.
+    """
+    if showing.output:
+        from paretoq_tables.formats.writing import TABLE_SUFFIXES, check_destination
+
+        check_destination(showing.output, [data, *map(arguments.get, _OTHER_FILES)], suffixes or TABLE_SUFFIXES)
     result = ask(function, data, solving, **arguments)
     if text:
         sys.stdout.write(text(result))
@@ -43,7 +47,7 @@ def answer(
         print_json(result.to_dict())
     else:
         print_blocks(result._blocks())
-    if showing.output:
+    if showing.output and result._can_save(showing.output):
         result.save(showing.output)
         note(f"Wrote {showing.output}")
     raise typer.Exit(result.exit_code)

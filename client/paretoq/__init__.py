@@ -30,6 +30,7 @@ from paretoq_specs.errors import (
 if TYPE_CHECKING:
     from paretoq._analysis.check import CheckResult, check
     from paretoq._analysis.choose import ChooseResult, choose
+    from paretoq._analysis.combine import CombineResult, combine
     from paretoq._analysis.compare import CompareResult, compare
     from paretoq._analysis.evaluate import EvaluateResult, evaluate
     from paretoq._analysis.front import FrontResult, front
@@ -51,6 +52,7 @@ __all__ = [
     "CheckResult",
     "ChooseResult",
     "Client",
+    "CombineResult",
     "CompareResult",
     "Conflict",
     "EvaluateResult",
@@ -80,6 +82,7 @@ __all__ = [
     "Unauthorized",
     "check",
     "choose",
+    "combine",
     "compare",
     "evaluate",
     "front",

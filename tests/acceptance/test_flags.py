@@ -49,6 +49,10 @@ CASES = {
     ),
     "plan --cases names.txt --candidates names.txt --max x -o next.csv": "Next: 4 evaluations",
     f"plan {LONG} --replay --output verdicts.csv": "A race would have saved",
+    f"combine {LONG} --at-most cost_cents=3 --route-by topic --confidence 0.9 --via-queue": "(90% intervals)",
+    f"combine {LONG} --at-least solved=0.7 --seed 3 --json --url URL -o kinds.csv": '"objective":"cost_cents"',
+    f"combine {LONG} --escalate-if solved=0 --adds-up cost_cents --output page.html": 'add up in "cost_cents"',
+    f"combine {LONG} --apply policy.json": "Applied a single candidate: small",
     "frontier create rough --min x --estimate --relative-error 0.1 --json": '"method":"estimate","relative_error":0.1',
     "submit knapsack-01-solve knapsack.json --priority 4 --json": '"priority":4',
     "tools --json": '{"tools":[{"id":"candidates-choose"',
@@ -119,6 +123,7 @@ def paretoq(service, tmp_path, monkeypatch):
     runs.to_excel(tmp_path / "runs.xlsx", sheet_name="runs", index=False)
     (tmp_path / "notes.md").write_text("|a|b|\n|-|-|\n|1|2|\n\n|name|time|\n|-|-|\n|a|900|\n|b|1100|\n")
     (tmp_path / "names.txt").write_text("a\nb\n")
+    (tmp_path / "policy.json").write_text('{"version": 1, "kind": "single", "candidate": "small"}')
     (tmp_path / "prices.csv").write_text("model,price\nsmall,2\n")
     shutil.copy(ROOT / "tests/real_tools/promptfoo/cached.json", tmp_path)
     shutil.copy(ROOT / "tests/stored_formats/format-3.backup", tmp_path / "stored.backup")

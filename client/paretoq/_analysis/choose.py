@@ -83,13 +83,9 @@ def choose(
         raise InvalidInput(f"{option('safe_bounds', True)} holds intervals to bounds, so it needs {needs}")
     problem = load(data, maximize, minimize, id, where, options, group_by=group_by, needs_cases=confidence is not None)
     runner = Runner(client, options.get("on_progress"))
-    constraints = [
-        *_constraints(problem, at_least, "at_least", "min"),
-        *_constraints(problem, at_most, "at_most", "max"),
-    ]
     by_importance = order.split(",") if isinstance(order, str) else names_of(order)
     asked = given(
-        constraints=constraints or None,
+        constraints=constraints_of(problem, at_least, at_most) or None,
         method=method,
         weights=problem.per_criterion(weights, "weights"),
         order=[problem.criterion(name, "order") for name in by_importance] or None,
@@ -104,6 +100,10 @@ def choose(
     judged = judge_all(runner, parts, confidence)
     picks = [pick_under_noise(runner, each, len(parts), asked, safe_bounds) for each in judged]
     return ChooseResult(Solved(problem, [each.answer for each in picks], column, judged), count, picks)
+
+
+def constraints_of(problem: Problem, at_least: Limit, at_most: Limit) -> list[dict[str, Any]]:
+    return [*_constraints(problem, at_least, "at_least", "min"), *_constraints(problem, at_most, "at_most", "max")]
 
 
 def _constraints(problem: Problem, bounds: Limit, argument: str, end: str) -> Iterator[dict[str, Any]]:

@@ -55,6 +55,7 @@ def knapsack(
     """Take the rows whose `value` adds up to most while their `weight` fits `capacity`. The optimum is proven.
 
     With `one_per`, exactly one row is taken for each value of that column. `curve` adds what every budget buys.
+    On results by case, that is only the best of this sample; `combine` gives figures from held-out cases.
 
     >>> projects = {"name": ["a", "b", "c"], "weeks": [1.5, 2, 3], "gain": [3, 4, 6]}
     >>> knapsack(projects, weight="weeks", value="gain", capacity=3.5).ids
@@ -135,6 +136,13 @@ def _spelled(sheet: Sheet, name: str) -> str:
         return name
 
 
+def _on_sampled_totals(one_per: str | None) -> str:
+    flatters = "the rows were chosen and totalled on the same cases, so expect less on new ones"
+    if one_per is None:
+        return flatters
+    return f"{flatters}. `combine` with {option('route_by', one_per)} gives figures from held-out cases"
+
+
 class KnapsackResult(RowsResult):
     """`indices` are the rows taken, ascending. The totals are exact: a string where no float would be."""
 
@@ -142,7 +150,7 @@ class KnapsackResult(RowsResult):
     _ANSWER = "it takes"
 
     def __init__(self, solved: Solved, capacity: Fraction, one_per: str | None) -> None:
-        super().__init__(solved)
+        super().__init__(solved, [_on_sampled_totals(one_per)] if solved.problem.rows.cases else [])
         self._capacity = capacity
         self._one_per = one_per
 
@@ -231,13 +239,14 @@ class KnapsackResult(RowsResult):
             return
         worth = f"{self._digits(self.optimum_value)} {self.units.get(rows.names[-1], '')}".rstrip()
         used = measured(rows, rows.names[0], f"{self._digits(self.total_weight)} of {capacity}")
-        yield f"Total {rows.names[-1]}: {worth}, using {used}"
+        yield f"Total {rows.names[-1]}{' on these cases' if rows.cases else ''}: {worth}, using {used}"
         grid = self._only("grid")
         if grid:
             steps = " and ".join(
                 f"{rows.names[0 if name == 'weight' else -1]} in steps of {amount(unit)}" for name, unit in grid.items()
             )
-            proof = f"none is worth over {amount(self.gap, 3)} more" if self.gap else "is a proven optimum"
+            best = "the best on these cases" if rows.cases else "a proven optimum"
+            proof = f"none is worth over {amount(self.gap, 3)} more" if self.gap else f"is {best}"
             yield f"Solved with {steps}, for the many digits. The set truly fits, and {proof}"
 
     def _outlook(self) -> Iterator[str]:

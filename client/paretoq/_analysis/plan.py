@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, values_of
-from paretoq._analysis.loading import problem_of
+from paretoq._analysis.by_case import problem_by_case, require_plain_mean, results_as_run
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
 from paretoq._analysis.racing.listed_names import listed_names, names_in_pool
@@ -30,7 +30,7 @@ from paretoq_specs.options import option
 from paretoq_tables.files import is_file
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.reading import read_sheet
-from paretoq_tables.shaping.cases import CaseResults, Measure, needs_cases
+from paretoq_tables.shaping.cases import CaseResults, Measure
 from paretoq_tables.shaping.shaped import LEFT_OUT, asking_for
 
 if TYPE_CHECKING:
@@ -111,14 +111,7 @@ def _problem_of(results: Any, criteria: Sequence[Mapping[str, str]], how: ReadOp
     sheet = read_sheet(results, how)
     if not len(sheet) and not sheet.hint:
         return None
-    if sheet.case_table is None and sheet.having("candidate") is not None:
-        how = replace(how, candidate=how.candidate or "candidate")
-    if sheet.case_table is None and sheet.having("case") is not None:
-        how = replace(how, case=how.case or "case")
-    if how.candidate is None and sheet.case_table is None and not sheet.roles:
-        raise needs_cases("a plan")
-    signed = [(each["name"], 1 if each["direction"] == "minimize" else -1) for each in criteria]
-    return _with_every_candidate(problem_of(results, sheet, signed, how))
+    return _with_every_candidate(problem_by_case(results, sheet, criteria, how, "a plan"))
 
 
 def _with_every_candidate(problem: Problem) -> Problem:
@@ -130,13 +123,10 @@ def _with_every_candidate(problem: Problem) -> Problem:
 
 
 def _as_run(problem: Problem) -> CaseResults:
-    cases = problem.rows.cases
-    if cases is None or cases.cases is None:
-        raise InvalidInput(f"a plan needs to know each result's case; name that column with {option('case')}")
+    cases = results_as_run(problem, "a plan")
     if problem.rows.filtered:
         raise InvalidInput(f"in a plan, {option('where')} can test rows only, and not a candidate's figures so far")
-    problem.rows.measures()  # which refuses a criterion that has no results by case
-    return cases.as_run or cases
+    return cases
 
 
 def _input_of(problem: Problem, epsilon: PerCriterion) -> dict[str, Any]:
@@ -149,10 +139,7 @@ def _input_of(problem: Problem, epsilon: PerCriterion) -> dict[str, Any]:
 
 
 def _criterion(problem: Problem, at: int, measure: Measure) -> dict[str, Any]:
-    has_weights = measure.weights is not None and len(np.unique(measure.weights[measure.present])) > 1
-    if measure.how != "mean" or has_weights:
-        name = quote(problem.rows.names[at])
-        raise InvalidInput(f"a race compares plain means over the cases, and {name} is not one; name its column")
+    require_plain_mean(problem.rows.names[at], measure, "a race")
     criterion: dict[str, Any] = {**problem.criteria[at], "missing": np.flatnonzero(~measure.present).tolist()}
     if at in problem.caps or problem.rows.units[at] is not None:  # otherwise the tool tells it, as it does for `race`
         scale = problem.scale(at)

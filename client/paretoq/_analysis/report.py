@@ -69,9 +69,7 @@ def report(
     """
     if output is not None:
         check_destination(Path(output), [data], _SUFFIXES)
-    # Only the file's name: the folders above it are nobody else's business.
-    name = Path(data).name if is_file(data) and data != "-" else "Report"
-    heading = {"title": title or name, "where": names_of(where)}
+    heading = heading_of(data, title, where)
 
     if weight is not None and value is not None and capacity is not None:
         if names_of(maximize) or names_of(minimize) or options.get("criteria") or confidence is not None:
@@ -88,6 +86,12 @@ def report(
     if output is not None:
         result.save(output)
     return result
+
+
+def heading_of(data: Any, title: str | None, where: Tests) -> dict[str, Any]:
+    # Only the file's name: the folders above it are nobody else's business.
+    name = Path(data).name if is_file(data) and data != "-" else "Report"
+    return {"title": title or name, "where": names_of(where)}
 
 
 @question
@@ -109,7 +113,7 @@ def _of_front(
     solved = solve_groups(runner, ReportResult._TOOL, problem, None)
     ranking = plain(solved.answers[0].output)
     shown, thinning_notes = _thinned(problem, ranking["ranks"])
-    contents = heading | _about(problem, thinning_notes) | _plotted(problem, ranking, shown)
+    contents = heading | about_table(problem, thinning_notes) | _plotted(problem, ranking, shown)
     if confidence is not None:
         solved = replace(solved, judged=judge_all(runner, [problem], confidence))
         _add_verdicts(contents, solved.judged[0])
@@ -159,7 +163,7 @@ class _BudgetReport(ReportResult):
         lines, _ = listing.shown(len(rows))
         contents = {
             **heading,
-            **_about(taken._problem, []),
+            **about_table(taken._problem, []),
             "findings": [*taken._findings(), *taken._outlook()],
             "axes": [_named(rows)[at] for at in (0, -1)],
             "capacity": as_cell(taken._capacity),
@@ -214,7 +218,7 @@ def _plotted(problem: Problem, ranking: dict[str, Any], shown: list[int]) -> dic
     }
 
 
-def _about(problem: Problem, notes: list[str]) -> dict[str, Any]:
+def about_table(problem: Problem, notes: list[str]) -> dict[str, Any]:
     """What every report says of its table."""
     from importlib.metadata import version
 

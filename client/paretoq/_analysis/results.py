@@ -90,6 +90,10 @@ class Result(ABC):
         check_destination(path, (problem.data for problem in self._problems))
         write_table(path, *self._export(typed=path.suffix.lower() not in (".csv", ".tsv")))
 
+    def _can_save(self, path: Path) -> bool:
+        """False where the answer is that there is nothing to write."""
+        return True
+
     @abstractmethod
     def _export(self, typed: bool) -> ExportedTable:
         """Headers and rows. Unless `typed`, the data's other columns stay as they were written."""

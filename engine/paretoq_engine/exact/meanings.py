@@ -15,6 +15,9 @@ _SCORE = re.compile(
 )
 _FAILURE_RATE = re.compile(r"rate|fail|toxic|halluc|(?<![a-z])(?:error|wer|cer)(?![a-z])", re.IGNORECASE)
 _TIME = re.compile(r"time|duration|latency|elapsed|minutes|seconds|wall|(?<![a-z])eta\b", re.IGNORECASE)
+_EFFORT = re.compile(r"token|energy|joule|flops?|(?<![a-z])(?:calls|requests|steps|turns)(?![a-z])", re.IGNORECASE)
+# A time-out is a failure, and an amount for each unit of something is not paid again at each step.
+_NOT_AN_AMOUNT = re.compile(r"timed?[ _-]?out|(?<![a-z])(?:per[ _-]?(?:tok|sec)|ratio(?![a-z]))", re.IGNORECASE)
 _FULL_MARKS = (1, 5, 10, 100)
 
 
@@ -24,6 +27,15 @@ def is_money(name: str) -> bool:
 
 def is_time(name: str) -> bool:
     return bool(_TIME.search(name))
+
+
+def adds_up_by_name(name: str, sign: int) -> bool | None:
+    """Whether a request's calls add up in it, as in a cost and not in a score. None if the name does not say."""
+    if sign < 0:
+        return False
+    is_amount = is_money(name) or is_time(name) or bool(_EFFORT.search(name))
+    is_score = bool(_FAILURE_RATE.search(name) or _SCORE.search(name))
+    return None if is_amount == is_score or _NOT_AN_AMOUNT.search(name) else is_amount
 
 
 def scale_of(name: str, sign: int, values: Doubles) -> Range | None:

@@ -2,19 +2,42 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.measures.best_few import best_first
+from paretoq_engine.measures.criteria import Criteria, number
 from paretoq_engine.solvers.context import Ints
+from paretoq_specs.errors import InvalidInput
+from paretoq_specs.limits import Limits
 
 
 class Bound(NamedTuple):
     criterion: int
     value: Fraction
     side: int  # 1 for an upper bound, -1 for a lower one
+
+
+def bounds_of(constraints: Sequence[dict[str, Any]], criteria: Criteria, limits: Limits) -> list[Bound]:
+    """From the field `constraints` of a tool's input."""
+    by_constraint = [_bounds(given, criteria, limits, f"/constraints/{at}") for at, given in enumerate(constraints)]
+    return [bound for bounds in by_constraint for bound in bounds]
+
+
+def _bounds(given: dict[str, Any], criteria: Criteria, limits: Limits, pointer: str) -> list[Bound]:
+    criterion = criteria.position(given["criterion"], f"{pointer}/criterion")
+    bounds = [
+        Bound(criterion, number(given[end], limits, f"{pointer}/{end}"), side)
+        for end, side in (("min", -1), ("max", 1))
+        if end in given
+    ]
+    if not bounds:
+        raise InvalidInput.at(pointer, 'the constraint has no bound; give "min", "max" or both')
+    if bounds[0].value > bounds[-1].value:
+        raise InvalidInput.at(pointer, '"min" is above "max", so nothing could meet it')
+    return bounds
 
 
 def feasible(table: Table, bounds: Sequence[Bound]) -> Ints:

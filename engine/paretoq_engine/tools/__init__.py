@@ -19,6 +19,7 @@ from paretoq_engine.tools import (
     objectives_evaluate_v1,
     pareto_front_find_v1,
     pareto_front_find_v2,
+    policies_combine_v1,
 )
 from paretoq_engine.tools.submission import Datasets, Submission
 from paretoq_engine.tools.tool import Output, Tool
@@ -41,6 +42,7 @@ _LISTED: list[Tool[Any]] = [
     objectives_evaluate_v1.TOOL,
     pareto_front_find_v1.TOOL,
     pareto_front_find_v2.TOOL,
+    policies_combine_v1.TOOL,
 ]
 TOOLS = {(tool.id, tool.version): tool for tool in _LISTED}
 

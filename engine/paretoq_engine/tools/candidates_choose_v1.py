@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from paretoq_engine.exact.tables import Bounds, Table
 from paretoq_engine.measures import constraints, sizes
 from paretoq_engine.measures.best_few import best_first
 from paretoq_engine.measures.boxes import Boxes
-from paretoq_engine.measures.criteria import Criteria, number
+from paretoq_engine.measures.criteria import Criteria
 from paretoq_engine.measures.fitness import FitnessScale
 from paretoq_engine.measures.reference import Reference
 from paretoq_engine.solvers.context import SolverContext
@@ -28,7 +27,6 @@ from paretoq_engine.tools.numbering import Numbering
 from paretoq_engine.tools.submission import Rows, Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs.errors import InvalidInput
-from paretoq_specs.limits import Limits
 
 _MISSES_SHOWN = 3
 _TIES_SHOWN = 10
@@ -65,28 +63,10 @@ def parse(submission: Submission) -> Request:
     for name, owner in _METHOD_OF_OPTION.items():
         if name in document and method != owner:
             raise InvalidInput.at(f"/{name}", f'"{name}" belongs to the method "{owner}", not to "{method}"')
-    bounds = [
-        bound
-        for at, given in enumerate(document.get("constraints", []))
-        for bound in _bounds(given, criteria, limits, f"/constraints/{at}")
-    ]
+    bounds = constraints.bounds_of(document.get("constraints", []), criteria, limits)
     order = [criteria.position(which, f"/order/{at}") for at, which in enumerate(document.get("order", []))]
     weights = criteria.weights(1 if method == "knee" else document.get("weights"), limits)
     return Request(rows, bounds, method, int(document.get("count", 1)), weights, order, submission.reference(criteria))
-
-
-def _bounds(given: dict[str, Any], criteria: Criteria, limits: Limits, pointer: str) -> list[constraints.Bound]:
-    criterion = criteria.position(given["criterion"], f"{pointer}/criterion")
-    bounds = [
-        constraints.Bound(criterion, number(given[end], limits, f"{pointer}/{end}"), side)
-        for end, side in (("min", -1), ("max", 1))
-        if end in given
-    ]
-    if not bounds:
-        raise InvalidInput.at(pointer, 'the constraint has no bound; give "min", "max" or both')
-    if bounds[0].value > bounds[-1].value:
-        raise InvalidInput.at(pointer, '"min" is above "max", so nothing could meet it')
-    return bounds
 
 
 def _check(request: Request) -> None:

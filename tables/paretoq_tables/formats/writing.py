@@ -9,10 +9,10 @@ from paretoq_specs.errors import InvalidInput, printable
 from paretoq_tables.files import are_files, files_of
 from paretoq_tables.formats.registry import BY_SUFFIX
 
-_SUFFIXES = [f".{suffix}" for suffix, format in BY_SUFFIX.items() if format.write]
+TABLE_SUFFIXES = [f".{suffix}" for suffix, format in BY_SUFFIX.items() if format.write]
 
 
-def check_destination(path: Path, inputs: Iterable[object], suffixes: Sequence[str] = _SUFFIXES) -> None:
+def check_destination(path: Path, inputs: Iterable[object], suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
     """Refuse before the work is done, not after."""
     name = printable(str(path))
     if path.suffix.lower() not in suffixes:

@@ -8,6 +8,7 @@ import numpy as np
 from paretoq_engine.exact.columns import Column, Doubles, Flags, Ints
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
+from paretoq_tables.sheet import Sheet
 
 
 def needs_cases(what: str) -> InvalidInput:
@@ -64,6 +65,9 @@ class CaseResults:
     groupings: dict[str, Labels] = field(default_factory=dict)
     # The results before missing ones were settled and weights applied.
     as_run: "CaseResults | None" = None
+    # The table that held the results, and each one's row there.
+    sheet: Sheet | None = None
+    sheet_rows: Ints | None = None
 
     def take(self, rows: Ints) -> "CaseResults":
         return replace(
@@ -71,6 +75,7 @@ class CaseResults:
             owners=self.owners[rows],
             cases=None if self.cases is None else self.cases[rows],
             clusters=None if self.clusters is None else self.clusters[rows],
+            sheet_rows=None if self.sheet_rows is None else self.sheet_rows[rows],
             labels={role: Labels(codes[rows], texts) for role, (codes, texts) in self.labels.items()},
             groupings={name: Labels(codes[rows], texts) for name, (codes, texts) in self.groupings.items()},
             measures={title: measure.take(rows) for title, measure in self.measures.items()},

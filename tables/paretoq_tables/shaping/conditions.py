@@ -1,4 +1,4 @@
-"""`where`: comparisons of a column with a value. They are parsed, never evaluated as code."""
+"""`where` and `escalate_if`: comparisons of a column with a value. They are parsed, never evaluated as code."""
 
 import operator
 import re
@@ -73,6 +73,8 @@ class Condition:
     sheet: Sheet
     column: int
     asked: RowTest
+    # The option that messages name.
+    argument: str = "where"
 
     def test(self, wanted: Flags, options: ReadOptions) -> Tested:
         if self.asked.kind != "text" and not self._is_about_a_name(options):
@@ -99,11 +101,11 @@ class Condition:
         try:
             bound = in_unit(text, numbers.unit, name, sheet.limits, options.decimal) or Fraction(0)
         except InvalidInput as error:
-            raise InvalidInput(f"{option('where')}: {error.detail}") from None
+            raise InvalidInput(f"{option(self.argument)}: {error.detail}") from None
         counting = wanted.copy()
         counting[list(numbers.absent)] = False
         scale = ColumnScale(name, numbers.unit, numbers.column.doubles[counting])
-        bound = on_scale(bound, text, scale, option("where"), options, is_bound=True)
+        bound = on_scale(bound, text, scale, option(self.argument), options, is_bound=True)
         return Tested(_TESTS[sign](numbers.column.compare(bound), 0), numbers.absent, numbers.notes)
 
     def _times(self, wanted: Flags) -> Tested:
@@ -138,11 +140,11 @@ def tests_of(options: ReadOptions) -> list[RowTest]:
     return [each for text in options.where for each in comparisons(text, options.limits, options.decimal)]
 
 
-def comparisons(text: str, limits: Limits, decimal: DecimalMark | None) -> list[RowTest]:
+def comparisons(text: str, limits: Limits, decimal: DecimalMark | None, argument: str = "where") -> list[RowTest]:
     """This much can be checked without the file."""
     found: list[RowTest] = []
     at = 0
-    shown = option("where", text[:200])
+    shown = option(argument, text[:200])
     while at < len(text) or not found:
         match = _COMPARISON.match(text, at) if len(text) <= 2000 else None
         if not match or (match["value"] == _unquoted(match["value"]) and _OR.search(match["value"])):

@@ -127,7 +127,7 @@ class Reduction:
             cases = np.unique(paired_codes(clusters, cases), return_inverse=True)[1]
         if self._data.case_titles is not None and self._options.is_gate:
             labels["title"] = Labels(*self._data.labels(self._data.case_titles, self._rows.indices))
-        layout = CaseResults(self._owners, cases, clusters, labels)
+        layout = CaseResults(self._owners, cases, clusters, labels, sheet=self._data, sheet_rows=self._rows.indices)
         if (self._options.needs_cases or self._options.keeps_cases) and clusters is None and len(self._rows):
             return replace(layout, groupings=groupings_of(self._rows, layout, self._options))
         return layout

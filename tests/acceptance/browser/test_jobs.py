@@ -41,6 +41,7 @@ def test_every_tool_has_a_view_of_its_result(page, site):
         "knapsack-choice-solve": "What each budget buys",
         "objectives-evaluate": "thorough",
         "pareto-front-find": "beaten by row",
+        "policies-combine": "The best of each kind",
     }
     for (tool, version), manifest in catalog.manifests().items():
         for example in manifest["examples"]:

@@ -125,3 +125,20 @@ def test_a_knapsacks_report_plots_its_curve(page, tmp_path):
     expect(page.get_by_text("The next step: <b>cost 4 (+1) buys gain 11 (+4)")).to_be_visible()
     assert points(page, "What each budget buys") == [[[2, 7], [4, 11]], [[2, 7]], [[4, 11]]]
     expect(region(page, "Rows to take")).to_contain_text(MARKUP)
+
+
+def test_a_report_of_policies_plots_each_kind_and_shows_names_as_text(page, tmp_path):
+    with (ROOT / "examples/cases.csv").open() as file:
+        rows = [row | {"model": MARKUP + row["model"]} for row in csv.DictReader(file)]
+    by = {"maximize": "solved", "minimize": "cost_cents", "candidate": "model", "case": "case"}
+    result = paretoq.combine(rows, **by, route_by="topic", escalate_if="solved = 0")
+    result.save(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(region(page, "The answer")).to_contain_text(f"use a cascade: {result.policy['steps'][0]}, then")
+    expect(region(page, "The answer")).to_contain_text("you can tell, at no cost, when solved = 0")
+    plot = region(page, "What each kind of policy buys").locator("[_echarts_instance_]")
+    series = plot.evaluate("(node) => echarts.getInstanceByDom(node).getOption().series")
+    drawn = {each["name"]: [point["value"] for point in each["data"]] for each in series}
+    assert len(drawn["candidates"]) == 5
+    for kind, curve in result.curves.items():
+        assert drawn[kind] == [[point["estimate"]["cost_cents"], point["estimate"]["solved"]] for point in curve]

@@ -3,6 +3,7 @@ import { budgetCards } from "./budget.js";
 import { card, el, hint, notice, render, simpleGrid, stack, tile, tiles } from "./dom.js";
 import { criteriaLine, Explorer } from "./explorer.js";
 import { whole } from "./numbers.js";
+import { policyCards } from "./policies.js";
 
 const report = JSON.parse(document.getElementById("data").textContent);
 const { criteria, candidates, confidence, skipped, skipped_count } = report;
@@ -42,7 +43,7 @@ render(
           idLabel: report.id_column ?? "index",
           thinned: candidates.length < report.total,
         })
-      : budgetCards(report),
+      : (report.combined ? policyCards : budgetCards)(report),
     skipped_count > 0 && skippedRows,
     hint(`Made by paretoq ${report.version}. Plots by Apache ECharts.`),
   ),

@@ -2,6 +2,7 @@
 import { addressOf } from "../shared/address.js";
 import { card, el, hint, link, notice, numeric, simpleGrid, stack, tile, tiles } from "../shared/dom.js";
 import { brief, distance, percent, rounded, span, whole } from "../shared/numbers.js";
+import { policiesPlot } from "../shared/policies.js";
 import { gain } from "../words.js";
 
 const MOST_LINES = 50;
@@ -158,6 +159,31 @@ const verdicts = ({ candidates, confidence, paired, warnings }) => [
   ]),
 ];
 
+const policies = (combined) => [
+  tiles(
+    tile("Policy", combined.policy?.kind ?? "None", !combined.policy && "none meets the bounds"),
+    tile("Cases", whole(combined.cases), `the intervals are at ${percent(combined.confidence)}`),
+  ),
+  combined.alternatives.cascade &&
+    notice(
+      `The cascade assumes that you can tell, at no cost, when ${combined.alternatives.cascade.policy.escalate_if}.`,
+    ),
+  combined.objective && policiesPlot({ combined }),
+  listing(
+    "The best of each kind",
+    ["kind", "estimates", "share of cases that call", "misses a bound on"],
+    Object.entries(combined.alternatives),
+    ([kind, { estimate, intervals, calls, misses }]) => [
+      kind,
+      Object.entries(estimate).map(([name, value]) =>
+        el("div", {}, `${name} ${rounded(value)} `, el("small", {}, `(${span(intervals[name])})`)),
+      ),
+      Object.entries(calls).map(([name, share]) => el("div", {}, `${name}: ${percent(share)}`)),
+      amounts(misses),
+    ],
+  ),
+];
+
 const plan = ({ done, next, front: members, evaluations, pool_size, candidates, confidence }) => [
   tiles(
     tile("Race", done ? "Done" : "Not done", `at a confidence of ${percent(confidence)}`),
@@ -218,6 +244,7 @@ const BY_TOOL = {
       each?.replace("_", " ") ?? "skipped",
     ]),
   "evaluations-plan": plan,
+  "policies-combine": policies,
   "front-confidence": verdicts,
   "front-sort": sorting,
   "frontier-recompute": generation,
