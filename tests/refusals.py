@@ -253,4 +253,17 @@ REFUSALS = [
             ),
         ],
     ),
+    *_cases(
+        "candidates-check",
+        "1.0.0",
+        {"criteria": [SCORE], "rows": [[1], [0]], "candidates": ["a", "b"], "baseline": "a", "challenger": "b"},
+        [
+            ({"baseline": "c"}, INVALID, "/baseline"),
+            ({"challenger": "c"}, INVALID, "/challenger"),
+            ({"challenger": "a"}, INVALID, "/challenger"),
+            ({"rows": [[1]] * 3, "candidates": ["a", "b", "c"]}, INVALID, "/candidates/2"),
+            ({"epsilon": 1}, INVALID, "/epsilon"),
+            ({"epsilon": "100%"}, INVALID, "/epsilon"),
+        ],
+    ),
 ]

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from paretoq_cli import analysis, backups, batches, frontiers, jobs, roles, webhooks
+from paretoq_cli import agents, analysis, backups, batches, frontiers, jobs, roles, webhooks
 from paretoq_cli.limits import is_abandoned
 from paretoq_cli.terminal import note, say
 from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError, WrongDatabase
 from paretoq_specs.options import spelled_as_flags
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)
@@ -27,7 +27,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
         raise typer.Exit
 
 
-for _commands in (analysis, jobs, batches, frontiers, webhooks, roles, backups):
+for _commands in (analysis, jobs, batches, frontiers, webhooks, roles, backups, agents):
     _commands.register(app)
 
 

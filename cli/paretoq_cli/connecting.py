@@ -13,7 +13,7 @@ from paretoq_specs.errors import NoService, ParetoqError
 from paretoq_supervisor import require_posix
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
     from paretoq_runtime.settings import Settings
     from paretoq_specs.models import Job
 
@@ -39,7 +39,7 @@ class Service:
 @contextmanager
 def connect(url: str | None, *, stored: bool = False) -> Iterator[Service]:
     """With `stored`, the command is about what a service has kept, so a throw-away one would be of no use."""
-    from paretoq._client import Client
+    from paretoq._service.client import Client
     from paretoq_runtime.settings import load_settings
 
     settings = load_settings(url=url)
@@ -68,15 +68,16 @@ def service_for_files(url: str | None, via_queue: bool) -> Iterator[Service | No
 
 
 def _absence(url: str) -> str | None:
-    from paretoq._transport import Transport
+    from paretoq._service.blocking import completed
+    from paretoq._service.connections import BlockingTransport
 
-    probe = Transport(url, None, timeout_s=10, retry_s=0)
+    probe = BlockingTransport(url, None, timeout_s=10, retry_s=0)
     try:
-        answer = probe.json("GET", "/healthz")
+        answer = completed(probe.json("GET", "/healthz"))
     except ParetoqError as error:
         return error.detail
     finally:
-        probe.close()
+        completed(probe.close())
     return None if isinstance(answer, dict) and answer.get("service") == "paretoq" else f"{probe.url} is not paretoq"
 
 
@@ -86,7 +87,7 @@ def _throw_away(settings: Settings, cleanup: ExitStack) -> Service:
 
     from pydantic import SecretStr
 
-    from paretoq._client import Client
+    from paretoq._service.client import Client
     from paretoq_supervisor.service import running_service
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))

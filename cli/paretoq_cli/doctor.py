@@ -6,7 +6,7 @@ import socket
 from collections.abc import Generator, Iterator
 from typing import Any, Literal
 
-from paretoq._client import Client
+from paretoq._service.client import Client
 from paretoq_ledger import Ledger
 from paretoq_runtime.settings import Settings, load_settings
 from paretoq_specs.errors import NoService, ParetoqError, suggestion

@@ -23,6 +23,7 @@ from paretoq_cli.terminal import (
     waiting_phrase,
 )
 from paretoq_cli.webhooks import Webhook, hook_of
+from paretoq_specs.digits import percentage
 from paretoq_specs.errors import NotFound, quote
 
 if TYPE_CHECKING:
@@ -185,4 +186,4 @@ def _print_jobs(found: list[Job]) -> None:
 def _state(job: Job) -> str:
     if job.error:
         return f"{job.status} ({job.error.code})"
-    return f"running {job.progress:.0%}" if job.status == "running" and job.progress is not None else job.status
+    return f"running {percentage(job.progress)}" if job.status == "running" and job.progress is not None else job.status

@@ -56,18 +56,19 @@ def serve(
 ) -> None:
     """Run Redis, the API, workers and the scheduler together, until Ctrl-C."""
     settings = _begin("serve", host=host, port=port, data_dir=data_dir, redis_url=redis_url, no_auth=no_auth or None)
-    from paretoq._transport import Transport
+    from paretoq._service.blocking import completed
+    from paretoq._service.connections import BlockingTransport
     from paretoq_supervisor.service import running_service
 
     patience_s = settings.drain_s + _STOPPING_S
     with running_service(settings, durable=not ephemeral, patience_s=patience_s) as (supervisor, running):
-        probe = Transport(running.local_url, None, timeout_s=0.5, retry_s=0)
+        probe = BlockingTransport(running.local_url, None, timeout_s=0.5, retry_s=0)
         announced = False
 
         def announce() -> None:
             nonlocal announced
             with suppress(ParetoqError):
-                if not announced and probe.json("GET", "/readyz")["workers"]:
+                if not announced and completed(probe.json("GET", "/readyz"))["workers"]:
                     announced = True
                     note(f"paretoq is ready at {running.local_url}")
 

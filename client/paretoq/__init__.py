@@ -1,7 +1,7 @@
 """Exact trade-off decisions.
 
-`front`, `choose` and the others answer a question about a file, a frame, a list or an array. `Client` talks to a
-service, and `solve` runs one of its tools in this process.
+`front`, `choose` and the others answer a question about a file, a frame, a list or an array. `Client` and
+`AsyncClient` talk to a service, and `solve` runs one of its tools in this process.
 """
 
 from importlib import import_module
@@ -41,11 +41,13 @@ if TYPE_CHECKING:
     from paretoq._analysis.report import ReportResult, report
     from paretoq._analysis.results import Result
     from paretoq._analysis.sort import SortResult, sort
-    from paretoq._client import Client
+    from paretoq._service.async_client import AsyncClient
+    from paretoq._service.client import Client
     from paretoq._solve import solve
     from paretoq_specs.models import Batch, BatchResult, Job
 
 __all__ = [
+    "AsyncClient",
     "BadInput",
     "Batch",
     "BatchResult",
@@ -97,7 +99,8 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(("Batch", "BatchResult", "Job"), "paretoq_specs.models"),
-    "Client": "paretoq._client",
+    "AsyncClient": "paretoq._service.async_client",
+    "Client": "paretoq._service.client",
     "Result": "paretoq._analysis.results",
     "solve": "paretoq._solve",
 }

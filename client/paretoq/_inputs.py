@@ -1,8 +1,8 @@
 """A tool's input as a Python program gives it, made ready for this process or for a service. Both go the same way."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,24 +74,31 @@ def with_plain_values(input: Any) -> Any:
     return converted
 
 
-def for_the_wire(input: Mapping[str, Any], upload: Callable[[Sequence[Column]], str] | None) -> dict[str, Any]:
-    """Given `upload`, a large table is replaced by its data set's id."""
+class Outgoing(NamedTuple):
+    """An input as it is sent. With `columns`, those go up first, and the input names their data set."""
+
+    document: dict[str, Any]
+    columns: Sequence[Column] | None = None
+
+
+def for_the_wire(input: Mapping[str, Any], may_upload: bool) -> Outgoing:
     document = dict(with_tables(input))
     criteria = input.get("criteria")
     if not isinstance(criteria, list | tuple) or not criteria:
-        return document
+        return Outgoing(document)
     if isinstance(document.get("sets"), list):
         document["sets"] = [
             _inline(each, len(criteria)) if isinstance(each, Mapping) else each for each in document["sets"]
         ]
     rows = document.get("rows")
     if (
-        upload
+        may_upload
         and (isinstance(rows, list | tuple) or _is_table(rows))
         and len(document["rows"]) * len(criteria) > _INLINE_CELLS
     ):
-        document["dataset"] = upload(columns_of(document.pop("rows"), len(criteria), ACCEPTED))
-    return _inline(document, len(criteria))
+        columns = columns_of(document.pop("rows"), len(criteria), ACCEPTED)
+        return Outgoing(document, columns)
+    return Outgoing(_inline(document, len(criteria)))
 
 
 def _inline(holder: Mapping[str, Any], width: int) -> dict[str, Any]:

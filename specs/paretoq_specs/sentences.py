@@ -1,10 +1,10 @@
 """What a generation says, in words. The commands and the webhooks' texts share them; `name` sets off a user's text."""
 
 from collections.abc import Callable
-from decimal import Context
 from fractions import Fraction
 
 from paretoq_specs.cells import Cell
+from paretoq_specs.digits import amounts, signed
 from paretoq_specs.errors import printable
 from paretoq_specs.frontier_models import Change, Rival, Shipped
 
@@ -56,9 +56,7 @@ def moves(old: dict[str, Cell], new: dict[str, Cell], name: Name) -> str:
 
 
 def _move(old: Cell, new: Cell) -> str:
-    """With enough digits to show it."""
-    digits = next((digits for digits in range(6, 40) if short(old, digits=digits) != short(new, digits=digits)), 40)
-    return f"{short(old, digits=digits)} to {short(new, digits=digits)}"
+    return " to ".join(amounts([old, new]))
 
 
 def shipped_sentence(shipped: Shipped, name: Name) -> str:
@@ -71,11 +69,7 @@ def shipped_sentence(shipped: Shipped, name: Name) -> str:
 
 
 def _rival_phrase(rival: Rival, name: Name) -> str:
-    gaps = [
-        f"{name(criterion)} {short(gap, signed=True)}"
-        for criterion, gap in rival.differences.items()
-        if Fraction(str(gap))
-    ]
+    gaps = [f"{name(criterion)} {signed(gap)}" for criterion, gap in rival.differences.items() if Fraction(str(gap))]
     return f"{name(rival.id)} ({', '.join(gaps)})"
 
 
@@ -110,11 +104,3 @@ def staleness(stale_count: int, candidate_count: int) -> str:
     if stale_count == candidate_count:
         return "all values are stale"
     return f"the values of {stale_count:,} of {candidate_count:,} candidates are stale"
-
-
-def short(cell: Cell, signed: bool = False, digits: int = 6) -> str:
-    value = Fraction(str(cell))
-    context = Context(prec=digits)
-    rounded = context.divide(value.numerator, value.denominator).normalize(context)
-    notation = "f" if -7 < rounded.adjusted() < 15 else "e"
-    return format(rounded, f"+{notation}" if signed else notation)

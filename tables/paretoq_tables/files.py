@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
+from paretoq_tables.confinement import check_allowed
 from paretoq_tables.formats.registry import BY_SUFFIX
 from paretoq_tables.sheet import label_of
 from paretoq_tables.sources import HeldFile
@@ -34,6 +35,7 @@ def files_of(data: Any, notes: list[str]) -> list[str | Path]:
 
 def _expanded(given: Any, notes: list[str]) -> list[str | Path]:
     name = os.fspath(given)
+    check_allowed(name)
     if name != "-" and os.path.isdir(name):  # noqa: PTH112  it does not raise for an impossible name
         inside = sorted(
             path for path in Path(name).rglob("*") if path.is_file() and not _is_hidden(path.relative_to(name))
@@ -48,6 +50,8 @@ def _expanded(given: Any, notes: list[str]) -> list[str | Path]:
     if os.path.lexists(name) or not re.search(r"[*?[]", name):
         return [given if isinstance(given, str) else Path(name)]
     matches = sorted(glob.glob(name, recursive=True))  # noqa: PTH207  it takes absolute patterns too
+    for match in matches:
+        check_allowed(match, given_as=name)
     if not matches:
         raise InvalidInput(f"no file matches {label_of(name)}")
     return [file for match in matches for file in _expanded(Path(match), notes)]

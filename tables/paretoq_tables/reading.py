@@ -11,6 +11,8 @@ from paretoq_tables.cells.column_units import stated_unit_name
 from paretoq_tables.exports import evaluator_of
 from paretoq_tables.exports.case_table import sheet_of_evaluation
 from paretoq_tables.exports.evaluations import Evaluator, ParsedFile
+from paretoq_tables.exports.gepa import is_gepa_result, with_gepas_goals
+from paretoq_tables.exports.optuna import is_study, sheet_of_study
 from paretoq_tables.exports.promptfoo import is_promptfoo_table
 from paretoq_tables.exports.runs import name_unnamed_runs
 from paretoq_tables.exports.wandb import unfold_wandb
@@ -27,7 +29,7 @@ from paretoq_tables.sources import HeldFile, Source, open_source
 
 
 def read_sheet(data: Any, options: ReadOptions) -> Sheet:
-    """Read files, standard input ("-"), a frame, an array or a list of rows."""
+    """Read files, standard input ("-"), a frame, an array, a list of rows or an optimiser's result."""
     if are_files(data):
         key = repr(data if not isinstance(data, HeldFile) else data.name), repr(replace(options, join=None))
         return _finished(options.doubts.once(key, lambda: _of_files(data, options)).copy(), options)
@@ -36,6 +38,10 @@ def read_sheet(data: Any, options: ReadOptions) -> Sheet:
             raise InvalidInput(
                 f"{option(name)} says how to read a file, and this is a {type(data).__name__}; leave it out"
             )
+    if is_study(data):
+        return _finished(sheet_of_study(data, options.limits), options)
+    if is_gepa_result(data):
+        return with_gepas_goals(read_sheet(data.to_dict(), options))
     if evaluator_of(data) or _is_keyed_by_name(data):
         return sheet_of_runs([ParsedFile(Source("the data", "", b"", options), data)])
     sheet = sheet_of_object(data, options.limits)

@@ -173,6 +173,8 @@ class Sheet:
     # By column: the way that its format says is better, 1 for less and -1 for more; and why it cannot be used.
     directions: dict[str, int] = field(default_factory=dict)
     unusable: dict[str, str] = field(default_factory=dict)
+    # The columns that an optimiser in memory aimed at, with their signs: the criteria, unless others are named.
+    goals: dict[str, int] = field(default_factory=dict)
     # What to say in place of a list of its columns, when one is not found.
     hint: str | None = None
     # Each row's file, if it joins several.

@@ -11,6 +11,7 @@ import chardet
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote
 from paretoq_specs.limits import Limits
 from paretoq_specs.options import option
+from paretoq_tables.confinement import check_allowed
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import label_of
 
@@ -78,6 +79,8 @@ def open_source(source: str | Path | HeldFile, options: ReadOptions) -> Source:
     name = source.name if isinstance(source, HeldFile) else source
     label = label_of(name)
     suffix = Path(name).suffix.lower().lstrip(".")
+    if not isinstance(source, HeldFile):
+        check_allowed(source)
     if isinstance(source, HeldFile):
         data = source.data
     elif source == "-":

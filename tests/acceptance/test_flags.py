@@ -55,13 +55,14 @@ CASES = {
     f"combine {LONG} --apply policy.json": "Applied a single candidate: small",
     "frontier create rough --min x --estimate --relative-error 0.1 --json": '"method":"estimate","relative_error":0.1',
     "submit knapsack-01-solve knapsack.json --priority 4 --json": '"priority":4',
-    "tools --json": '{"tools":[{"id":"candidates-choose"',
+    "tools --json": '{"tools":[{"id":"candidates-check"',
     f"evaluate runs.txt {RUNS} --format csv --encoding cp1251 --decimal comma --strict --via-queue": ":0.00125,",
     f"evaluate runs.xlsx {RUNS} --sheet runs --id id --where 'duration_ms > 100'": '"latency":0.3',
 }
 
 # A command line that is refused, and what its message must hold.
 REFUSALS = {
+    "mcp --root nowhere --url URL": "is not a folder",
     "batch batch.jsonl --priority 1001": "priority",
     "batch batch.jsonl --webhook http://unlisted.invalid": "PARETOQ_WEBHOOK_HOSTS",
     "submit knapsack-01-solve knapsack.json --webhook http://unlisted.invalid": "PARETOQ_WEBHOOK_HOSTS",
@@ -204,7 +205,7 @@ def flags_of(command, path=()):
     for name, inner in getattr(command, "commands", {}).items():
         yield from flags_of(inner, (*path, name))
     for flag in command.params:
-        if flag.param_type_name == "option" and not flag.hidden:
+        if flag.param_type_name == "option" and not flag.hidden and not flag.name.endswith("_completion"):
             yield from ((path, spelling) for spelling in (*flag.opts, *flag.secondary_opts))
 
 

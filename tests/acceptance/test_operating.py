@@ -68,7 +68,7 @@ def test_http_conventions(idle):
 
 
 def test_a_retry_after_a_lost_reply_gets_the_first_answer(idle, monkeypatch):
-    frontiers, send, lost = idle.client.frontiers, idle.client._http._http.send, set()
+    frontiers, send, lost = idle.client.frontiers, idle.client._coroutines._http._client.send, set()
     frontiers.put("first", ONE)
 
     def lose_the_first_reply(request, **options):
@@ -78,7 +78,7 @@ def test_a_retry_after_a_lost_reply_gets_the_first_answer(idle, monkeypatch):
             raise httpx.ReadError("lost")
         return response
 
-    monkeypatch.setattr(idle.client._http._http, "send", lose_the_first_reply)
+    monkeypatch.setattr(idle.client._coroutines._http._client, "send", lose_the_first_reply)
     added = frontiers.add("first", [A, B])
     assert (added.added, added.replaced) == (2, 0)
     frontiers.remove("first", "a")

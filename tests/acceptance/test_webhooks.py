@@ -3,6 +3,7 @@ import json
 import pytest
 
 from paretoq import InvalidInput, NotFound
+from paretoq._service.blocking import iterated
 from paretoq_specs.webhooks import checked_hook
 from tests import workloads
 from tests.announcing import CRITERIA, Announcing
@@ -78,7 +79,9 @@ def test_a_delivery_shows_its_error_and_can_be_sent_again(stack, receiver, dead_
             step("another", gone.id)
     failing = stack.run("webhook", "test", f"{receiver.url}/302", webhook_secret=SECRET)
     assert (failing.returncode, "no redirect is followed" in failing.stdout) == (1, True)
-    pages = stack.client._http.pages("/v1/deliveries", "deliveries", {"limit": 2, "status": "delivered"})
+    pages = iterated(
+        stack.client._coroutines._http.pages("/v1/deliveries", "deliveries", {"limit": 2, "status": "delivered"})
+    )
     assert [each["id"] for each in pages] == [each.id for each in deliveries.all() if each.status == "delivered"]
 
 

@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from paretoq import Client, InvalidInput, ParetoqError, _transport
+from paretoq import Client, InvalidInput, ParetoqError
+from paretoq._service import connections
 from tests.workloads import TINY_ANSWER, tiny
 
 DROP = None
@@ -36,7 +37,7 @@ def scripted(monkeypatch):
         answers.extend(script)
         return client, keys, pauses
 
-    monkeypatch.setattr(_transport.time, "sleep", pauses.append)
+    monkeypatch.setattr(connections.time, "sleep", pauses.append)
     with HTTPServer(("127.0.0.1", 0), Handler) as server, Client(f"127.0.0.1:{server.server_port}") as client:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield start

@@ -23,7 +23,7 @@ def frame():
 
 def test_a_series_is_read_by_its_labels(frame):
     input = {"criteria": CRITERIA, "rows": frame, "reference": pd.Series({"cost": 10, "acc": 0})}
-    assert for_the_wire(input, None)["reference"] == {"cost": 10, "acc": 0}
+    assert for_the_wire(input, may_upload=False).document["reference"] == {"cost": 10, "acc": 0}
     assert paretoq.solve("hypervolume-compute", "1.0.0", input)["hypervolume"] == pytest.approx(8.1)
     assert paretoq.choose(frame, **BY, at_least=pd.Series({"acc": 0.8})).ids == ["c"]
     assert paretoq.hypervolume([[1, 1]], reference=np.array(3.0)).to_dict()["hypervolume"] == 4

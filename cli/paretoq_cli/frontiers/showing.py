@@ -13,15 +13,14 @@ import typer
 from paretoq_cli.connecting import connect
 from paretoq_cli.frontiers.options import Name
 from paretoq_cli.terminal import Json, Url, print_json, print_listing, print_table, say
+from paretoq_specs.digits import Figure, amount, amounts, in_full_if_short
 from paretoq_specs.errors import quote
 
 if TYPE_CHECKING:
-    from paretoq_specs.cells import Cell
     from paretoq_specs.frontier_models import Change, Generation, GenerationSummary, HistoryEntry
 
 _IDS_SHOWN = 10
 _GENERATIONS_SHOWN = 30
-_LONGEST_VALUE = 22
 _LONGEST_BAR = 24
 _BESIDE_BAR = 72
 
@@ -81,19 +80,19 @@ def _print_solutions(generation: Generation) -> None:
     names = list(generation.reference or ())
     rows = []
     for each in generation.solutions:
-        values = [_shown(each.values[name]) for name in names]
+        values = [in_full_if_short(each.values[name]) for name in names]
         verdict = [verdicts.get(each.id, "")] if verdicts else []
-        rows.append([each.id, *values, f"{each.fitness:.4f}", *verdict, "new" if each.id in entered else ""])
+        rows.append([each.id, *values, Figure(each.fitness, 4), *verdict, "new" if each.id in entered else ""])
     print_table(["id", *names, "fitness", *(["verdict"] if verdicts else []), ""], rows)
 
 
 def _hypervolume_sentence(generation: Generation) -> str:
-    text = f"Hypervolume {generation.hypervolume:.6g}"
+    text = f"Hypervolume {amount(generation.hypervolume)}"
     if generation.improvement is not None:
         text += f" ({_gain(generation.improvement)})"
     if generation.interval:
-        low, high = generation.interval
-        text += f"; an estimate, with a 95% interval from {low:.6g} to {high:.6g}"
+        low, high = amounts(generation.interval)
+        text += f"; an estimate, with a 95% interval from {low} to {high}"
     if generation.gain_outside_reference:
         text += "; the front gained outside the reference, which it does not measure"
     elif generation.stalled_for:
@@ -144,9 +143,9 @@ def diff(
         found = service.client.frontiers.diff(name, first, second)
     if json:
         return print_json(found)
-    old, new = found.hypervolumes
+    old, new = amounts(found.hypervolumes)
     change = "which cannot be compared" if found.improvement is None else _gain(found.improvement)
-    say(f"Generation {found.old} to {found.new}: hypervolume {old:.6g} to {new:.6g}, {change}")
+    say(f"Generation {found.old} to {found.new}: hypervolume {old} to {new}, {change}")
     _print_changes(found.changes, dated=found.new > found.old + 1)
     entered = {each.id for each in found.changes}
     for each in found.moved[:_IDS_SHOWN]:
@@ -186,7 +185,7 @@ def _print_candidate_history(entries: list[HistoryEntry], json: bool) -> None:
     criteria = list(dict.fromkeys(name for each in entries for name in each.values))
     rows = []
     for each in entries:
-        values = [_shown(each.values.get(name, "")) for name in criteria]
+        values = [in_full_if_short(each.values[name]) if name in each.values else "" for name in criteria]
         rows.append([str(each.generation), local_time(each.created_at), *values, str(each.rank)])
     headers = ["no.", "time", *criteria, "rank"]
     print_listing(json, "history", entries, headers, rows, if_none="No generation has ranked it yet.")
@@ -202,7 +201,7 @@ def _print_hypervolumes(found: list[GenerationSummary], json: bool) -> None:
             local_time(each.created_at),
             str(each.front_size),
             f"+{each.entered_count} -{each.left_count}",
-            f"{each.hypervolume:.6g}",
+            Figure(each.hypervolume),
             _change(each),
             "#" * round(bar * each.hypervolume / largest),
         ]
@@ -221,7 +220,7 @@ def list_frontiers(url: Url = None, json: Json = False) -> None:
         [
             each.name,
             str(each.latest.generation if each.latest else 0),
-            f"{each.latest.hypervolume:.6g}" if each.latest else "",
+            amount(each.latest.hypervolume) if each.latest else "",
             each.last_run.status if each.last_run else "",
             local_time(each.next_run_at),
             ", ".join(each.latest.shipped.troubles) if each.latest and each.latest.shipped else "",
@@ -235,13 +234,6 @@ def list_frontiers(url: Url = None, json: Json = False) -> None:
 
 def local_time(when: datetime | None) -> str:
     return f"{when.astimezone():%Y-%m-%d %H:%M %Z}" if when else ""
-
-
-def _shown(cell: Cell) -> str:
-    """A mean over cases can have dozens of digits, which --json keeps."""
-    from paretoq_specs.sentences import short
-
-    return short(cell, digits=15) if isinstance(cell, str) and len(cell) > _LONGEST_VALUE else str(cell)
 
 
 def _change(generation: GenerationSummary) -> str:

@@ -10,10 +10,10 @@ import numpy as np
 
 from paretoq._analysis.running import Runner, ToolVersion
 from paretoq._analysis.whole_numbers import Grid, grid_of
-from paretoq._display.phrases import amount
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.unfinished import best_in
 from paretoq_specs.catalog import manifest
+from paretoq_specs.digits import amount
 from paretoq_specs.errors import JobFailed, quote
 from paretoq_tables.shaping.selection import Selection
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests
-from paretoq._analysis.gate.comparing import Allowance, Gate
+from paretoq._analysis.gate.comparing import Gate
 from paretoq._analysis.gate.matching import matched_pairs, named_pairs
 from paretoq._analysis.gate.result import CheckResult
 from paretoq._analysis.judging import confidence_of
@@ -15,13 +15,14 @@ from paretoq._analysis.problems import Problem
 from paretoq._analysis.questions import question
 from paretoq._analysis.running import Runner
 from paretoq_engine.exact.numbers import exact
+from paretoq_engine.measures.gate import Allowance
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.files import are_files, is_file
 from paretoq_tables.shaping.cases import needs_cases
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 __all__ = ["CheckResult", "check"]
 

@@ -25,7 +25,6 @@ from paretoq._analysis.running import Runner
 from paretoq._analysis.solving import Answer, Solved, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import (
-    amount,
     as_json_by,
     counted,
     headers_of,
@@ -35,12 +34,13 @@ from paretoq._display.phrases import (
     name_of,
 )
 from paretoq_engine.exact.numbers import plain_number
+from paretoq_specs.digits import amount
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
 from paretoq_tables.shaping.selection import Selection
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 Limit = Mapping[Any, Number] | str | Sequence[str] | None
 

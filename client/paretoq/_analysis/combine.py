@@ -35,7 +35,7 @@ from paretoq_tables.shaping.shaped import asking_for
 from paretoq_web.report import page_of
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 SUFFIXES = (".json", ".html", ".htm", ".csv", ".tsv", ".xlsx")
 _ROLES = ("candidate", "case", "cluster")

@@ -25,9 +25,10 @@ from paretoq._analysis.reading_arguments import DOUBTS
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, as_json_by, counted, listed_briefly, point_of
+from paretoq._display.phrases import as_json_by, counted, listed_briefly, point_of
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.digits import Figure, amount, percentage
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
@@ -36,7 +37,7 @@ from paretoq_tables.shaping.agreement import Scales
 from paretoq_tables.shaping.selection import MissingValue
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 _INDICATORS = {
     "hypervolume": "hypervolume",
@@ -209,7 +210,7 @@ class CompareResult(Result):
     def _blocks(self) -> Iterator[Block]:
         def line(each: dict[str, Any]) -> list[str]:
             rows = len(self._sets[each["name"]].rows)
-            return [str(each["rank"]), each["name"], f"{rows:,}", *(amount(each[name]) for name in _INDICATORS)]
+            return [str(each["rank"]), each["name"], f"{rows:,}", *(Figure(each[name]) for name in _INDICATORS)]
 
         names = list(self._sets)
         output = self._output
@@ -222,7 +223,7 @@ class CompareResult(Result):
             yield f"{as_json_by()} gives the coverage of each set by each other"
             return
         lines = [
-            [name, *(f"{share:.1%}" for share in shares)]
+            [name, *(percentage(share, 1) for share in shares)]
             for name, shares in zip(names, output["coverage"], strict=True)
         ]
         yield Listing(["equals or beats", *names], lines, title="Coverage")

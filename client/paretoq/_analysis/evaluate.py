@@ -19,11 +19,12 @@ from paretoq._analysis.reading_arguments import read_options
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted, listed_briefly
+from paretoq._display.phrases import counted, listed_briefly
 from paretoq._inputs import plain_input
 from paretoq_engine.exact.numbers import exact
 from paretoq_engine.tools.numbering import plain
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.digits import Figure, amount
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
@@ -31,7 +32,7 @@ from paretoq_tables.exports.evaluations import figure
 from paretoq_tables.runs import read_evaluation
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 
 @question
@@ -123,4 +124,4 @@ class EvaluateResult(Result):
     def _blocks(self) -> Iterator[Block]:
         headers, lines = self._export(typed=True)
         title = f"{counted(len(self._order), 'candidate')}, fittest first"
-        yield Listing(headers, list(lines), lambda line: [line[0], *(amount(value, 4) for value in line[1:])], title)
+        yield Listing(headers, list(lines), lambda line: [line[0], *(Figure(value, 4) for value in line[1:])], title)

@@ -29,7 +29,7 @@ from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.options import option
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 _EXCLUDED_SHOWN = 10
 _TOOL = "pareto-front-find", "2.0.0"

@@ -7,8 +7,14 @@ from paretoq_specs.cells import Cell
 from paretoq_specs.frontier_models import Change, Generation, GenerationDiff, volumes_overlap
 
 
-def diff_of(old: Generation, new: Generation, between: Iterable[Generation]) -> GenerationDiff:
-    """`between` goes from `new` back to just after `old`. Each change is that of the latest generation to have it."""
+def changes_to(ids: set[str], generation: Generation) -> list[Change]:
+    """Each with the generation's number."""
+    own = (change for change in generation.changes if change.id in ids)
+    return [change.model_copy(update={"generation": generation.generation}) for change in own]
+
+
+def diff_of(old: Generation, new: Generation, explained: Iterable[Change]) -> GenerationDiff:
+    """`explained` has the latest change of each candidate that entered or left, where one is known."""
     before, after = ({each.id: each.values for each in generation.solutions} for generation in (old, new))
     changes = {
         id: Change(
@@ -16,13 +22,7 @@ def diff_of(old: Generation, new: Generation, between: Iterable[Generation]) -> 
         )
         for id in [*sorted(after.keys() - before.keys()), *sorted(before.keys() - after.keys())]
     }
-    unexplained = set(changes)
-    remaining = iter(between)  # each is fetched as it is taken
-    while unexplained and (generation := next(remaining, None)):
-        for change in generation.changes:
-            if change.id in unexplained:
-                changes[change.id] = change.model_copy(update={"generation": generation.generation})
-        unexplained -= {*generation.entered, *generation.left}
+    changes |= {change.id: change for change in explained}
     starts = {id: each.new for id, each in changes.items() if each.new} | before
     comparable = (
         old.reference == new.reference and old.hypervolume and not volumes_overlap(new.hypervolume, new.interval, old)

@@ -16,11 +16,12 @@ from paretoq._analysis.row_results import RowsResult
 from paretoq._analysis.running import Runner, in_terms_of_arguments
 from paretoq._analysis.solving import Answer, solve_groups
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted, headers_of, line_of, listed_briefly, point_of
+from paretoq._display.phrases import counted, headers_of, line_of, listed_briefly, point_of
 from paretoq_engine.exact.numbers import as_cell, plain_number
 from paretoq_engine.measures.criteria import Criteria
 from paretoq_engine.tools.numbering import plain
 from paretoq_specs.cells import Cell
+from paretoq_specs.digits import Figure, amount, amounts
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.limits import ACCEPTED
 from paretoq_specs.options import option
@@ -28,7 +29,7 @@ from paretoq_tables.doubts import Decision
 from paretoq_tables.shaping.selection import Selection
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 
 @question
@@ -168,7 +169,7 @@ class HypervolumeResult(RowsResult):
             if "hypervolume_exact" in output:
                 text += f" (exactly {output['hypervolume_exact']})"
             if "interval" in output:
-                low, high = map(amount, output["interval"])
+                low, high = amounts(output["interval"])
                 text += f" (an estimate; 95% interval {low} to {high})"
             outside = len(output["outside_reference"])
             if outside:
@@ -180,4 +181,4 @@ class HypervolumeResult(RowsResult):
 
 def _largest_first(rows: Selection, shares: list[float]) -> Listing:
     order = sorted(range(len(shares)), key=shares.__getitem__, reverse=True)
-    return Listing([*headers_of(rows), "contribution"], order, lambda at: [*line_of(rows, at), amount(shares[at])])
+    return Listing([*headers_of(rows), "contribution"], order, lambda at: [*line_of(rows, at), Figure(shares[at])])

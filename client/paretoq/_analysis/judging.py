@@ -56,24 +56,19 @@ def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **
     cases = replace(rows.cases, measures=dict(zip(rows.names, rows.measures(), strict=True)))
     cases = cases.take(np.flatnonzero(np.isin(cases.owners, rows.indices)))
     cases = replace(cases, owners=rows.indices.searchsorted(cases.owners))
-    return Judged(part, judge_cases(runner, part, cases, ids, confidence, share, **options), confidence)
+    document = input_by_case(part, cases, ids, confidence, share) | given(**options)
+    return Judged(part, runner.run(("front-confidence", "1.0.0"), document), confidence)
 
 
-def judge_cases(
-    runner: Runner,
-    problem: Problem,
-    cases: CaseResults,
-    ids: Sequence[str],
-    confidence: float,
-    share: float,
-    **options: Any,
-) -> Output:
+def input_by_case(
+    problem: Problem, cases: CaseResults, ids: Sequence[str], confidence: float, share: float
+) -> dict[str, Any]:
     """`cases` has a measure for each of the problem's criteria in turn, and its candidates are numbered as `ids`."""
     cases = with_clusters_settled(cases, problem.rows.sheet.label, problem.how)
     # The tool lists the candidates as they first appear.
     cases = cases.take(np.argsort(cases.owners, kind="stable"))
     measures = list(cases.measures.values())
-    document = given(
+    return given(
         criteria=[_criterion(problem, at, measure) for at, measure in enumerate(measures)],
         rows=Table([each.column for each in measures], problem.signs),
         candidates=[ids[owner] for owner in cases.owners.tolist()],
@@ -81,9 +76,7 @@ def judge_cases(
         clusters=None if cases.clusters is None else cases.clusters.tolist(),
         confidence=confidence if share == 1 else float(np.clip(1 - (1 - confidence) * share, 0.5, 0.999999)),
         missing="ignore" if problem.how.missing else None,
-        **options,
     )
-    return runner.run(("front-confidence", "1.0.0"), document)
 
 
 def _criterion(problem: Problem, at: int, measure: Measure) -> dict[str, Any]:

@@ -20,9 +20,10 @@ from paretoq._analysis.row_results import RowsResult
 from paretoq._analysis.running import Runner
 from paretoq._analysis.solving import Answer, Solved
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted, headers_of, line_of, listed, measured
+from paretoq._display.phrases import counted, headers_of, in_unit, line_of, listed, measured
 from paretoq_engine.exact.numbers import as_cell, exact
 from paretoq_specs.cells import Cell
+from paretoq_specs.digits import amount, in_full_if_short, told_apart
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.reading import read_sheet
@@ -31,7 +32,7 @@ from paretoq_tables.shaping.shaped import asking_for
 from paretoq_tables.sheet import Sheet
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 _STEPS_SHOWN = 20
 _NO_SET: dict[str, Any] = {"optimum_value": None, "total_weight": None, "selected_indices": [], "feasible": False}
@@ -203,10 +204,7 @@ class KnapsackResult(RowsResult):
             title = f"What each budget buys: {counted(len(points), 'step')}"
             shown = [points[at] for at in np.unique(np.linspace(0, len(points) - 1, _STEPS_SHOWN).round().astype(int))]
             headers = [self._problem.rows.names[at] for at in (0, -1)]
-            for digits in (10, 15):
-                lines = [[amount(cell, digits) for cell in point.values()] for point in shown]
-                if all(len(set(column)) == len(lines) for column in zip(*lines, strict=True)):
-                    break
+            lines = [list(map(in_full_if_short, point.values())) for point in shown]
             yield Listing(headers, lines, title=title + (f", {len(shown)} of them shown" if shown != points else ""))
         yield from self._outlook()
 
@@ -221,24 +219,25 @@ class KnapsackResult(RowsResult):
             [self._one_per, *headers_of(rows)], taken, lambda at: [names[codes[at]], *line_of(rows, at)], title
         )
 
-    def _amount(self, at: int, number: Fraction | Cell) -> str:
-        return measured(self._problem.rows, self._problem.rows.names[at], self._digits(number))
+    def _measured(self, at: int, number: str) -> str:
+        return measured(self._problem.rows, self._problem.rows.names[at], number)
 
-    def _digits(self, number: Fraction | Cell) -> str:
-        return amount(number, 14 if self._only("grid") else 40)
+    def _beside_capacity(self, weight: Cell) -> list[str]:
+        return told_apart([in_full_if_short(weight), in_full_if_short(self._capacity)])
 
     def _findings(self) -> Iterator[str]:
         rows = self._problem.rows
-        capacity = amount(self._capacity, 40)
         if self.empty_groups:
             yield f"Nothing is taken: no row counts for {self._one_per} {listed(self.empty_groups)}"
             return
         least = self.least_capacity
         if least is not None:
-            yield f"Nothing fits {capacity}: one row for each {self._one_per} takes at least {self._amount(0, least)}"
+            needed, capacity = self._beside_capacity(least)
+            takes = f"takes at least {self._measured(0, needed)}"
+            yield f"Nothing fits {capacity}: one row for each {self._one_per} {takes}"
             return
-        worth = f"{self._digits(self.optimum_value)} {self.units.get(rows.names[-1], '')}".rstrip()
-        used = measured(rows, rows.names[0], f"{self._digits(self.total_weight)} of {capacity}")
+        worth = in_unit(in_full_if_short(self.optimum_value), self.units.get(rows.names[-1]))
+        used = self._measured(0, " of ".join(self._beside_capacity(self.total_weight)))
         yield f"Total {rows.names[-1]}{' on these cases' if rows.cases else ''}: {worth}, using {used}"
         grid = self._only("grid")
         if grid:
@@ -258,6 +257,6 @@ class KnapsackResult(RowsResult):
             return
         more = exact(step["weight"]) - self._capacity
         gain = f" (+{amount(exact(step['value']) - exact(self.optimum_value))})" if self.feasible else ""
-        weight = self._amount(0, step["weight"])
-        value = self._amount(-1, step["value"])
+        weight = self._measured(0, self._beside_capacity(step["weight"])[0])
+        value = self._measured(-1, in_full_if_short(step["value"]))
         yield f"The next step: {weight} (+{amount(more)}) buys {value}{gain}"

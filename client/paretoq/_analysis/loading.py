@@ -42,7 +42,7 @@ def load(
     is_gate: bool = False,
     compared: Sequence[str] = (),
 ) -> Problem:
-    """With no criteria named, all columns of a table without a header are minimised."""
+    """With no criteria named, an optimiser's own are taken, and all columns of a table without a header minimised."""
     more = names_of(maximize)
     less = names_of(minimize)
     needs = {
@@ -69,6 +69,7 @@ def _problem(
 def _read(data: Any, criteria: Sequence[Criterion], how: ReadOptions) -> Problem:
     how = asking_for([name for name, _ in criteria], how)
     sheet = read_sheet(data, how)
+    criteria = criteria or list(sheet.goals.items())
     if not criteria:
         if sheet.has_header:
             flags = f"{option('maximize', 'COL')} and {option('minimize', 'COL')}"
@@ -90,7 +91,8 @@ def problem_of(data: Any, sheet: Sheet, criteria: Sequence[Criterion], how: Read
     problem = Problem(
         data, rows, [sign for _, sign in criteria], replace(how, progress=no_progress), warnings_on(rows, how)
     )
-    if rows.are_all_skipped:
+    # An optimiser whose trials are all unfinished or infeasible has no best yet, which is no fault of the data.
+    if rows.are_all_skipped and not sheet.goals:
         raise problem.refusal(rows.why_none_counts())
     return problem
 

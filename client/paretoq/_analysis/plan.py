@@ -21,10 +21,11 @@ from paretoq._analysis.reading_arguments import read_options
 from paretoq._analysis.results import ExportedTable
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted
+from paretoq._display.phrases import counted
 from paretoq_engine.exact.meanings import is_money
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.digits import amount, percentage
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.files import is_file
@@ -34,7 +35,7 @@ from paretoq_tables.shaping.cases import CaseResults, Measure
 from paretoq_tables.shaping.shaped import LEFT_OUT, asking_for
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 _PAIRS_SHOWN = 10
 
@@ -222,7 +223,7 @@ class PlanResult(Standings):
             for name, whole in self._whole_totals.items()
             if is_money(name)
         ]
-        return f"A race would have saved {self.saving:.0%}: it needs {used}{''.join(money)}"
+        return f"A race would have saved {percentage(self.saving)}: it needs {used}{''.join(money)}"
 
     def _blocks(self) -> Iterator[Block]:
         yield from super()._blocks()

@@ -14,12 +14,13 @@ from paretoq._analysis.arguments import (
     number_of,
     values_of,
 )
-from paretoq._display.phrases import amount, left_out
+from paretoq._display.phrases import left_out
 from paretoq_engine.exact.columns import Doubles, Ints
 from paretoq_engine.exact.meanings import Range, scale_of
 from paretoq_engine.exact.numbers import as_cell, exact, nearest_double, plain_number
 from paretoq_engine.exact.tables import Table
 from paretoq_specs.cells import Cell
+from paretoq_specs.digits import amount
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_tables.cells.percentages import ColumnScale, on_scale

@@ -17,12 +17,13 @@ from paretoq._analysis.racing.progress import Show, progress_bar, still_in
 from paretoq._analysis.racing.result import Standings
 from paretoq._analysis.racing.settings import TOOL, directed, plain_epsilon, require_criteria, settings_of, whole_number
 from paretoq._analysis.running import in_terms_of_arguments
-from paretoq._display.phrases import amount, counted
+from paretoq._display.phrases import counted
 from paretoq_engine import tools
 from paretoq_engine.exact.numbers import exact, nearest_double
 from paretoq_engine.measures.racing.race import Race
 from paretoq_engine.tools.evaluations_plan_v1 import Request, next_within_budget, output_of
 from paretoq_runtime.settings import process_settings
+from paretoq_specs.digits import amount
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.options import option
 

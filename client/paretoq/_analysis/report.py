@@ -33,7 +33,7 @@ from paretoq_tables.shaping.selection import Selection
 from paretoq_web.report import page_of
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 _MOST_FRONT = 10_000
 _MOST_DOMINATED = 3000
@@ -189,7 +189,7 @@ def _add_verdicts(contents: dict[str, Any], judged: Judged) -> None:
                 "undecided": f"{entry['reason']}. {outlook(entry['open']['more_cases'], judged.output['clustered'])}"
             }
     contents["confidence"] = percent(judged.confidence)
-    contents["notes"] += assumptions(judged.output)
+    contents["notes"] += assumptions(judged.output, len(judged.candidates))
 
 
 def _named(rows: Selection) -> list[str]:

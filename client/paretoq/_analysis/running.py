@@ -18,7 +18,7 @@ from paretoq_specs.errors import InvalidInput, JobFailed, ParetoqError
 from paretoq_specs.options import option
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 SOLVING = "Solving"
 # A tool's id and version.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,10 +17,11 @@ from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, line_of, listed_briefly, row_keys
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_engine.tools.numbering import plain
+from paretoq_specs.digits import Figure
 from paretoq_tables.doubts import Decision
 
 if TYPE_CHECKING:
-    from paretoq._client import Client
+    from paretoq._service.client import Client
 
 
 @question
@@ -103,7 +105,7 @@ class SortResult(RowsResult):
         crowding = answer.output.get("crowding")
 
         def line(at: int) -> list[str]:
-            distance = [] if crowding is None else [f"{float(crowding[at]):.4g}"]
+            distance = [] if crowding is None else [_distance(float(crowding[at]))]
             return [str(output["ranks"][at]), *line_of(rows, at), *distance]
 
         title = f"{counted(len(rows), 'row')} in {counted(len(output['fronts']), 'front')}"
@@ -111,3 +113,7 @@ class SortResult(RowsResult):
             title = f"The best {len(output['selected_indices']):,} of {title}"
         headers = ["front", *headers_of(rows), *([] if crowding is None else ["crowding"])]
         return Listing(headers, self._positions(answer), line, self._titled(title, answer.part))
+
+
+def _distance(crowding: float) -> str:
+    return Figure(crowding, 4) if math.isfinite(crowding) else "inf"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from paretoq_specs.digits import told_apart
 from paretoq_specs.errors import printable
 
 
@@ -17,7 +18,8 @@ class Listing:
 
     def shown(self, most: int) -> tuple[list[list[str]], int]:
         """The lines to show, and how many more there are."""
-        lines = [list(map(printable, self.line(item))) for item in self.items[: self.most or most]]
+        columns = zip(*map(self.line, self.items[: self.most or most]), strict=True)
+        lines = [list(map(printable, line)) for line in zip(*map(told_apart, columns), strict=True)]
         return lines, len(self.items) - len(lines)
 
 

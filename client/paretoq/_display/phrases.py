@@ -1,23 +1,25 @@
 """Rows and numbers in words: names for indices, and the file's own digits."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from decimal import Context
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.exact.numbers import exact
 from paretoq_specs.cells import Cell
+from paretoq_specs.digits import Figure, amount, in_full_if_short, signed
 from paretoq_specs.errors import printable, quote
 from paretoq_specs.options import naming_flags, option
 from paretoq_tables.shaping.selection import Selection
 from paretoq_tables.sheet import Sheet
 
+_DECIMAL = re.compile(r"-?[0-9]*\.[0-9]+(?:e-[0-9]{1,3})?")
+# A longer one was worked out by a program, and not written for people.
+_LONGEST_DECIMAL = 14
 _LONGEST_NAME = 100
 _SKIPS_SHOWN = 10
 _NAMES_SHOWN = 12
@@ -31,7 +33,9 @@ def line_of(rows: Selection, position: int) -> list[str]:
     cells = list(rows.written(position))
     for at, name in enumerate(rows.names):
         if rows.is_computed(at):
-            cells[at] = f"{amount(rows.columns[at].exact(position))} {rows.unit_names.get(name, '')}".rstrip()
+            cells[at] = in_unit(Figure(rows.columns[at].exact(position)), rows.unit_names.get(name))
+        elif len(cells[at]) > _LONGEST_DECIMAL and _DECIMAL.fullmatch(cells[at]):
+            cells[at] = in_full_if_short(cells[at])
     return [name_of(rows, position), *with_gaps_noted(cells, rows, position)]
 
 
@@ -70,12 +74,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def amount(value: Fraction | Cell, digits: int = 6) -> str:
-    """A number to so many significant digits, with an exponent only where it is very large or small."""
-    fraction = value if isinstance(value, Fraction) else exact(value)
-    context = Context(prec=max(digits, len(str(int(fraction))) if abs(fraction) < 10**15 else 0))
-    rounded = context.divide(fraction.numerator, fraction.denominator).normalize(context)
-    return format(rounded, "f" if -7 < rounded.adjusted() < 15 else "e")
+def in_unit(figure: Figure, unit: str | None) -> Figure:
+    return figure + f" {unit}" if unit else figure
 
 
 def point_of(rows: Selection, values: Iterable[Cell]) -> str:
@@ -94,9 +94,7 @@ def beside_a_number(name: str) -> str:
 def lead(rows: Selection, winner: int, loser: int) -> str:
     """How one row differs from another, such as `accuracy +0.02, cost -0.5`."""
     gaps = [column.exact(winner) - column.exact(loser) for column in rows.columns]
-    return ", ".join(
-        measured(rows, name, "+" * (gap > 0) + amount(gap)) for name, gap in zip(rows.names, gaps, strict=True) if gap
-    )
+    return ", ".join(measured(rows, name, signed(gap)) for name, gap in zip(rows.names, gaps, strict=True) if gap)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, headers_of, name_of, with_gaps_noted
+from paretoq._display.phrases import headers_of, in_unit, name_of, with_gaps_noted
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.digits import Figure, amount, told_apart
 from paretoq_specs.options import option
 from paretoq_tables.shaping.selection import Selection
 
@@ -19,7 +20,7 @@ def percent(confidence: float) -> str:
 
 
 def span(interval: Sequence[float | None]) -> str:
-    low, high = (None if end is None else amount(end, 3) for end in interval)
+    low, high = told_apart(["" if end is None else Figure(end, 3) for end in interval])
     if low and high:
         return f"{low} to {high}"
     if low:
@@ -49,7 +50,7 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
     def line(at: int) -> list[str]:
         entry = entries[at]
         cells = [
-            f"{amount(value, 4)} {rows.unit_names.get(name, '')}".rstrip()
+            in_unit(Figure(value, 4), rows.unit_names.get(name))
             + ("" if name in output["constant"] else f" ({span(interval)})")
             for name, value, interval in zip(rows.names, entry["estimates"], entry["intervals"], strict=True)
         ]
@@ -67,7 +68,7 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
         if unseen:
             sizes = " to ".join(dict.fromkeys([amount(unseen[0], 3), amount(unseen[-1], 3)]))
             yield unseen_note(name, f"{sizes}, by candidate", output["clustered"])
-    yield from assumptions(output)
+    yield from assumptions(output, len(entries))
 
 
 def unseen_note(name: str, largest: str, is_clustered: bool) -> str:
@@ -75,8 +76,8 @@ def unseen_note(name: str, largest: str, is_clustered: bool) -> str:
     return f"{name} allows for unseen {unseen} of up to {largest}. If one could be larger, give {option('cap')}"
 
 
-def assumptions(output: Output) -> Iterator[str]:
+def assumptions(output: Output, candidate_count: int) -> Iterator[str]:
     for name in output["constant"]:
         yield f"{name} never varies within a candidate, so it was taken to have no noise"
-    if not output["paired"] and len(output["candidates"]) > 1:
+    if not output["paired"] and candidate_count > 1:
         yield f"The results were taken as independent. If a column names each one's test, give it as {option('case')}"

@@ -97,14 +97,14 @@ class Criteria:
             cells = [("", given)] * len(self)
         return [(pointer + step, cell) for step, cell in cells]
 
-    def epsilon(self, given: Any, limits: Limits) -> list[Epsilon] | None:
+    def epsilon(self, given: Any, limits: Limits, allows_any_share: bool = False) -> list[Epsilon] | None:
         if given is None:
             return None
         found = []
         for pointer, cell in self._placed(given, "/epsilon", default=0):
             if isinstance(cell, str) and cell.endswith("%"):
                 share = number(cell[:-1], limits, pointer, signed=False) / 100
-                if share >= 1:  # a worse value would then be harder to beat than a better one
+                if share >= 1 and not allows_any_share:  # a worse value would be harder to beat than a better one
                     raise InvalidInput.at(pointer, f"{quote(cell)} leaves nothing of a value; give less than 100%")
                 found.append(Epsilon(share=share))
             else:

@@ -6,6 +6,7 @@ from typing import Any
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools import (
+    candidates_check_v1,
     candidates_choose_v1,
     dominance_compare_v1,
     evaluations_plan_v1,
@@ -29,6 +30,7 @@ from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema
 
 _LISTED: list[Tool[Any]] = [
+    candidates_check_v1.TOOL,
     candidates_choose_v1.TOOL,
     dominance_compare_v1.TOOL,
     evaluations_plan_v1.TOOL,

@@ -1,7 +1,7 @@
 """front-confidence 1.x."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,13 @@ class Request:
 
 
 def parse(submission: Submission) -> Request:
+    request = results_of(submission)
+    epsilon = request.rows.criteria.epsilon(submission.document.get("epsilon", 0), submission.limits)
+    return replace(request, epsilon=epsilon or [])
+
+
+def results_of(submission: Submission) -> Request:
+    """All but the epsilon."""
     rows = submission.rows()
     document = submission.document
     count = rows.summary.rows
@@ -78,14 +85,14 @@ def parse(submission: Submission) -> Request:
         design=Design(owners, cases, units),
         clustered=clusters is not None,
         confidence=document.get("confidence", 0.95),
-        epsilon=rows.criteria.epsilon(document.get("epsilon", 0), submission.limits) or [],
+        epsilon=[Epsilon()] * len(rows.criteria),
         seed=integer(document.get("seed", 0)),
         baseline=None if baseline is None else ids.index(baseline),
         ignores_missing=document.get("missing") == "ignore",
     )
 
 
-def _check(request: Request) -> None:
+def check(request: Request) -> None:
     size = len(request.ids)
     design = request.design
     if size > MOST_CANDIDATES:
@@ -163,13 +170,18 @@ def run(request: Request, context: SolverContext) -> Output:
         if differences and at != request.baseline:
             entry["differences"] = differences[at]
         candidates.append(entry)
+    warnings = uneven_cases_warnings(design, request.ids)
+    return {"candidates": candidates, **about(request, criteria), "warnings": warnings}
+
+
+def about(request: Request, criteria: list[Measured]) -> Output:
+    """What the answer took the results to be."""
+    design = request.design
     return {
-        "candidates": candidates,
         "confidence": request.confidence,
         "paired": len(np.unique(paired_codes(design.owners, design.units))) > design.units.max() + 1,
         "clustered": request.clustered,
-        "constant": [labels(at) for at, each in enumerate(criteria) if each.constant],
-        "warnings": uneven_cases_warnings(design, request.ids),
+        "constant": [request.rows.criteria.label(at) for at, each in enumerate(criteria) if each.constant],
     }
 
 
@@ -197,4 +209,4 @@ def _word_for(verdict: Verdict) -> str:
     return "beaten" if verdict.beaten else "on_front"
 
 
-TOOL = Tool("front-confidence", "1.0.0", parse, run, _check)
+TOOL = Tool("front-confidence", "1.0.0", parse, run, check)

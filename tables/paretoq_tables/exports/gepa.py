@@ -14,9 +14,21 @@ from paretoq_tables.exports.evaluations import (
     value_of,
 )
 from paretoq_tables.options import ReadOptions
+from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import Source
 
 _DETAILS = {"parents": "parents", "metric_calls": "discovery_eval_counts"}
+
+
+def is_gepa_result(data: Any) -> bool:
+    return hasattr(data, "val_aggregate_scores") and hasattr(data, "to_dict") and not hasattr(data, "columns")
+
+
+def with_gepas_goals(sheet: Sheet) -> Sheet:
+    """GEPA makes its score and each objective as high as it can."""
+    goals = [name for name in sheet.names if name == "score" or name.startswith("objectives.")]
+    sheet.goals = dict.fromkeys(goals, -1)
+    return sheet
 
 
 def _recognises(tree: Any) -> bool:

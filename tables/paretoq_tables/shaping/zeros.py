@@ -13,7 +13,8 @@ def with_zeros_settled(rows: Selection, signs: Sequence[int], options: ReadOptio
     reasons: dict[int, str] = {}
     for name, column, sign in zip(rows.names, rows.columns, signs, strict=True):
         is_told = "zero-is-unknown" in options.assume and is_measured_use(name, sign)
-        if "zero-is-real" in options.assume or not (is_told or outlying_zeros(name, column, sign) is not None):
+        is_real = "zero-is-real" in options.assume or (name in rows.sheet.goals and not is_told)
+        if is_real or not (is_told or outlying_zeros(name, column, sign) is not None):
             continue
         cells = rows.sheet.columns[rows.sheet.names.index(name)]
         zeros = [index for index in rows.indices[column.doubles == 0].tolist() if cells[index].lower() != "free"]

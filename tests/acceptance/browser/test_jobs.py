@@ -30,6 +30,7 @@ def answer(page, label):
 
 def test_every_tool_has_a_view_of_its_result(page, site):
     expected = {
+        "candidates-check": "compared exactly",
         "candidates-choose": re.compile("chosen row.*it gains.*cost by 7"),
         "dominance-compare": "incomparable",
         "front-confidence": "too few cases (5)",

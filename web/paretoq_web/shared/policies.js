@@ -12,7 +12,7 @@ const KIND_LOOKS = {
   cascade: { colour: "shipped", symbol: "diamond" },
 };
 // Costs that span this factor are drawn on a log scale.
-const WIDE_SPREAD = 20;
+const LOG_SPREAD = 20;
 
 function policyAxes({ objective, against, alternatives }) {
   const names = Object.keys(Object.values(alternatives)[0].estimate);
@@ -45,7 +45,7 @@ function policiesOption({ combined, units = {} }, colours) {
   }
   const across = series.flatMap(({ data }) => data.map(({ value }) => value[0]));
   const spread = Math.max(...across) / Math.min(...across);
-  const isLog = Math.min(...across) > 0 && spread > WIDE_SPREAD;
+  const isLog = Math.min(...across) > 0 && spread > LOG_SPREAD;
   const axis = (name, nameGap, log) => ({
     ...axisStyle(colours),
     ...scaleOf({ log, spread }),

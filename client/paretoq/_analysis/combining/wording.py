@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, as_json_by, counted, listed, listed_briefly
+from paretoq._display.phrases import as_json_by, counted, in_unit, listed, listed_briefly
 from paretoq._display.verdicts import percent, span
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.digits import Figure, amount
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
 
@@ -36,7 +37,7 @@ def _shares(shares: Mapping[str, float]) -> str:
 
 
 def _share(share: float) -> str:
-    return "over 99.9%" if 0.9995 <= share < 1 else f"{amount(share * 100, 3)}%"
+    return f"{amount(share * 100, 3)}%"
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class Wording:
         )
 
     def _amount(self, name: str, value: float, digits: int = 4) -> str:
-        return f"{amount(value, digits)} {self.units.get(name, '')}".rstrip()
+        return in_unit(Figure(value, digits), self.units.get(name))
 
     def _figure(self, entry: Entry, name: str) -> str:
         value = entry["estimate"][name]

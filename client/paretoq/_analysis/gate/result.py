@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from paretoq._analysis.arguments import given
-from paretoq._analysis.gate.comparing import Allowance, Comparison, Verdict, overall
+from paretoq._analysis.gate.comparing import Comparison
 from paretoq._analysis.gate.matching import names_of_sides
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.markdown import code, table
-from paretoq._display.phrases import amount, counted, without_folders
+from paretoq._display.phrases import counted, without_folders
 from paretoq._display.verdicts import outlook, percent, span, unseen_note
+from paretoq_engine.measures.gate import Allowance, Verdict, overall
+from paretoq_specs.digits import Figure, amount, amounts, in_full_if_short, told_apart
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
 
@@ -149,14 +151,17 @@ class CheckResult(Result):
     def _line(self, each: dict[str, Any]) -> list[str]:
         allowance = self._allowances[self._problems[0].rows.names.index(each["name"])]
         unit = self.units.get(each["name"])
-        change = "+" * (each["change"] > 0) + amount(each["change"], 3)
+        sides = each["baseline"], each["challenger"]
+        values = told_apart([Figure(value, 4) if self._confidence else in_full_if_short(value) for value in sides])
+        size, allowed = amounts([abs(each["change"]), each["allowed"]], 3)
+        change = "+" * (each["change"] > 0) + "-" * (each["change"] < 0) + str(size)
         share = f" ({amount(allowance.size * 100)}% of the baseline)" if allowance.is_share else ""
         return [
             *([each["group"]] if self._is_several else []),
             each["name"] + (f" ({unit})" if unit else ""),
-            *(amount(each[name], 15 if self._confidence is None else 4) for name in ("baseline", "challenger")),
+            *map(str, values),
             change + (f" ({span(each['interval'])})" if each["interval"] else ""),
-            amount(each["allowed"], 3) + share,
+            str(allowed) + share,
             each["verdict"].replace("_", " "),
         ]
 

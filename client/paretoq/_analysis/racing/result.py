@@ -8,9 +8,10 @@ from typing import Any
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import amount, counted, listed_briefly
+from paretoq._display.phrases import counted, in_unit, listed_briefly
 from paretoq._display.verdicts import percent, span, unseen_note
 from paretoq_engine.tools.tool import Output
+from paretoq_specs.digits import Figure, amount, percentage
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
@@ -123,7 +124,7 @@ class Standings(Result):
     def _headline(self) -> str:
         used = f"{self.evaluations:,} of {self._output['pool_size']:,} evaluations"
         if self.done:
-            return f"Done after {used}, which saves {self.saving:.0%}"
+            return f"Done after {used}, which saves {percentage(self.saving)}"
         if self._output["is_held_up_by_missing"]:
             return f"Not done after {used}: the front depends on results that are missing. {self._advice_on_missing()}"
         return f"Not done after {used}" if self._output["next"] else f"Not done: the budget ran out after {used}"
@@ -157,7 +158,7 @@ class Standings(Result):
         if estimate is None:
             return "no result"
         is_known = interval[0] == interval[1] == estimate
-        value = f"{amount(estimate, 4)} {self.units.get(name, '')}".rstrip()
+        value = in_unit(Figure(estimate, 4), self.units.get(name))
         return value + ("" if is_known else f" ({span(interval)})") + (f" ({missing:,} missing)" if missing else "")
 
     def _open_questions(self) -> Iterator[str]:

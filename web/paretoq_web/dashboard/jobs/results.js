@@ -159,6 +159,30 @@ const verdicts = ({ candidates, confidence, paired, warnings }) => [
   ]),
 ];
 
+const gate = ({ verdict, criteria, confidence, warnings }) => [
+  tiles(
+    tile(
+      "The challenger is",
+      verdict.replace("_", " "),
+      criteria.some((each) => each.interval) ? `at a confidence of ${percent(confidence)}` : "compared exactly",
+    ),
+  ),
+  warnings.map((text) => notice(text)),
+  listing(
+    "Criteria",
+    ["criterion", "baseline", "challenger", "change", "loss allowed", "verdict"],
+    criteria,
+    (each) => [
+      each.name,
+      numeric(rounded(each.baseline)),
+      numeric(rounded(each.challenger)),
+      rounded(each.change) + (each.interval ? ` (${span(each.interval)})` : ""),
+      numeric(rounded(each.allowed)),
+      each.verdict.replace("_", " "),
+    ],
+  ),
+];
+
 const policies = (combined) => [
   tiles(
     tile("Policy", combined.policy?.kind ?? "None", !combined.policy && "none meets the bounds"),
@@ -243,6 +267,7 @@ const BY_TOOL = {
       at,
       each?.replace("_", " ") ?? "skipped",
     ]),
+  "candidates-check": gate,
   "evaluations-plan": plan,
   "policies-combine": policies,
   "front-confidence": verdicts,

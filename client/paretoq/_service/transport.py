@@ -2,9 +2,10 @@
 
 import random
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -13,6 +14,8 @@ from paretoq._inputs import plain_input
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, NoDatabase, NoService, ParetoqError, SetupError, from_problem
 from paretoq_specs.limits import MIB
+
+Value = TypeVar("Value")
 
 _TRY_AGAIN = (429, 502, 503, 504)
 
@@ -32,7 +35,7 @@ def as_json(value: object) -> bytes:
         raise InvalidInput.at("", f"the input is not JSON data: {error}") from None
 
 
-class Transport:
+class Transport(ABC):
     """Every request that the client makes is safe to repeat: by its nature, or through its idempotency key."""
 
     def __init__(self, url: str, api_key: str | None, timeout_s: float, retry_s: float) -> None:
@@ -45,30 +48,64 @@ class Transport:
         self.retry_s = retry_s
         self._timeout_s = timeout_s
         local = address.host in ("localhost", "127.0.0.1", "::1")
-        self._http = httpx.Client(
+        self._open(
             base_url=address, headers=headers, trust_env=not local,
             verify=not local or address.scheme == "https",  # loading certificates takes longer than a local job
         )  # fmt: skip
 
-    def close(self) -> None:
-        self._http.close()
+    @abstractmethod
+    def _open(self, **settings: Any) -> None:
+        """`settings` are those of an httpx client."""
 
-    def json(self, method: str, path: str, **options: Any) -> Any:
-        response = self.request(method, path, **options)
+    @abstractmethod
+    def _build(self, method: str, path: str, **parts: Any) -> httpx.Request: ...
+
+    @abstractmethod
+    async def _send(self, request: httpx.Request, is_stream: bool, is_long_poll: bool) -> httpx.Response: ...
+
+    @abstractmethod
+    async def _pause(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    def pieces(self, response: httpx.Response) -> AsyncIterator[bytes]:
+        """The body of a response, as it comes."""
+
+    @abstractmethod
+    async def release(self, response: httpx.Response) -> None: ...
+
+    @abstractmethod
+    async def compute(self, work: Callable[[], Value]) -> Value:
+        """For work that could hold up an event loop, such as reading a table."""
+
+    @abstractmethod
+    def room_for_long_poll(self, patience_s: float) -> AbstractAsyncContextManager[bool]:
+        """Whether a request may now wait at the service. If so, it is sent with `is_long_poll`."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    async def json(self, method: str, path: str, **options: Any) -> Any:
+        response = await self.request(method, path, **options)
         try:
             return jsontext.loads(response.content)
         except ValueError:
             raise NoService(f"{self.url} does not answer like a paretoq service") from None
 
-    def pages(self, path: str, field: str, params: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    async def pages(
+        self, path: str, field: str, params: Mapping[str, Any], limit: int | None = None
+    ) -> AsyncGenerator[dict[str, Any], None]:
         """The items of a listing, fetched as they are needed."""
         cursor = ""
-        while cursor is not None:
-            page = self.json("GET", path, params={**params, "cursor": cursor})
-            yield from page[field]
+        left = limit
+        while cursor is not None and left != 0:
+            page = await self.json("GET", path, params={**params, "cursor": cursor})
+            items = page[field][:left]
+            for item in items:
+                yield item
+            left = None if left is None else left - len(items)
             cursor = page["next_cursor"]
 
-    def request(
+    async def request(
         self,
         method: str,
         path: str,
@@ -77,7 +114,8 @@ class Transport:
         media_type: str = "application/json",
         params: Mapping[str, Any] | None = None,
         key: str | None = None,
-        stream: bool = False,
+        is_stream: bool = False,
+        is_long_poll: bool = False,
     ) -> httpx.Response:
         content = body if body is None or isinstance(body, bytes) else as_json(body)
         headers = ({"Content-Type": media_type} if body is not None else {}) | ({"Idempotency-Key": key} if key else {})
@@ -85,9 +123,7 @@ class Transport:
         # The service may take a second a MiB to check a body, and drops the work if its caller leaves.
         timeout = httpx.Timeout(self._timeout_s + len(content or b"") / MIB, connect=5)
         try:
-            request = self._http.build_request(
-                method, path, content=content, headers=headers, params=query, timeout=timeout
-            )
+            request = self._build(method, path, content=content, headers=headers, params=query, timeout=timeout)
         except UnicodeError as failure:
             raise InvalidInput(f"a parameter or an idempotency key cannot be sent: {failure}") from None
         deadline = None
@@ -95,10 +131,10 @@ class Transport:
         while True:
             asked_s = 0.0
             try:
-                response = self._http.send(request, stream=stream)
+                response = await self._send(request, is_stream, is_long_poll)
                 if response.is_success:
                     return response
-                error = self._error_of(response)
+                error = await self._error_of(response)
                 if response.status_code not in _TRY_AGAIN or isinstance(error, NoDatabase):
                     raise error
                 with suppress(ValueError):
@@ -110,10 +146,12 @@ class Transport:
             pause_s = min(2 * pause_s, 2)
             if time.monotonic() + wait_s > deadline:
                 raise error
-            time.sleep(wait_s)
+            await self._pause(wait_s)
 
-    def _error_of(self, response: httpx.Response) -> ParetoqError:
-        if response.headers.get("content-type") == "application/problem+json":
-            return from_problem(jsontext.loads(response.read()))
-        response.close()
-        return NoService(f"{self.url} answered {response.status_code}, and not like a paretoq service")
+    async def _error_of(self, response: httpx.Response) -> ParetoqError:
+        try:
+            if response.headers.get("content-type") == "application/problem+json":
+                return from_problem(jsontext.loads(b"".join([piece async for piece in self.pieces(response)])))
+            return NoService(f"{self.url} answered {response.status_code}, and not like a paretoq service")
+        finally:
+            await self.release(response)

@@ -1,17 +1,19 @@
 """The client's methods for stored frontiers."""
 
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any, overload
 
 from pydantic import Field
 
 from paretoq._analysis.arguments import Columns, Tests, given
-from paretoq._analysis.generations import diff_of
+from paretoq._analysis.generations import changes_to, diff_of
 from paretoq._analysis.questions import rereadable
 from paretoq._analysis.reading_arguments import read_options
 from paretoq._display.phrases import left_out
-from paretoq._transport import Transport, segment
+from paretoq._service.transport import Transport, segment
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_specs import frontier_models
 from paretoq_specs.errors import InvalidInput, quote
@@ -48,31 +50,33 @@ class CandidatesAdded(frontier_models.CandidatesAdded):
     )
 
 
-class Frontiers:
+class AsyncFrontiers:
     """Reached as `client.frontiers`."""
 
     def __init__(self, http: Transport) -> None:
         self._http = http
 
-    def put(self, name: str, criteria: Sequence[Mapping[str, str]], **settings: Any) -> Frontier:
+    async def put(self, /, name: str, criteria: Sequence[Mapping[str, str]], **settings: Any) -> Frontier:
         """Create a frontier, or replace all of its settings."""
-        return Frontier(**self._http.json("PUT", _path(name), body={"criteria": criteria, **settings}))
+        return Frontier(**await self._http.json("PUT", _path(name), body={"criteria": criteria, **settings}))
 
-    def update(self, name: str, /, **settings: Any) -> Frontier:
+    async def update(self, name: str, /, **settings: Any) -> Frontier:
         """Change only these settings. A dict is merged by name, and None takes a setting away."""
-        return Frontier(**self._http.json("PATCH", _path(name), body=settings))
+        return Frontier(**await self._http.json("PATCH", _path(name), body=settings))
 
-    def get(self, name: str) -> Frontier:
-        return Frontier(**self._http.json("GET", _path(name)))
+    async def get(self, name: str) -> Frontier:
+        return Frontier(**await self._http.json("GET", _path(name)))
 
-    def all(self) -> list[FrontierSummary]:
-        return [FrontierSummary(**each) for each in self._http.json("GET", "/v1/frontiers")["frontiers"]]
+    async def all(self) -> list[FrontierSummary]:
+        listing = await self._http.json("GET", "/v1/frontiers")
+        return [FrontierSummary(**each) for each in listing["frontiers"]]
 
-    def delete(self, name: str) -> None:
-        self._http.request("DELETE", _path(name), key=uuid.uuid4().hex)
+    async def delete(self, name: str) -> None:
+        await self._http.request("DELETE", _path(name), key=uuid.uuid4().hex)
 
-    def add(
+    async def add(
         self,
+        /,
         name: str,
         candidates: Any,
         *,
@@ -96,7 +100,8 @@ class Frontiers:
             raise InvalidInput(f"a frontier keeps no {option('cap')}; it is for check and {option('confidence')}")
         sent = _in_wire_form(data)
         if sent is None:
-            read, body = _read_for(self.get(name), data, how, columns or {}, measured_at)
+            frontier = await self.get(name)
+            read, body = await self._http.compute(partial(_read_for, frontier, data, how, columns or {}, measured_at))
         elif how.id or how.where or how.candidate or how.derive or how.on or columns or measured_at:
             raise InvalidInput(
                 "id=, where=, columns= and measured_at= say how to read a table, and these are candidates"
@@ -108,7 +113,7 @@ class Frontiers:
         if options.get("on_progress"):
             options["on_progress"]("Sending", None)
         body |= given(cost_per_1k_tokens=cost_per_1k_tokens)
-        counts = self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
+        counts = await self._http.json("POST", _path(name, "candidates"), body=body, key=uuid.uuid4().hex)
 
         # These are refused only now, so that the frontier hears of the failures and marks its values as stale.
         if rows is None and read.failures:
@@ -124,69 +129,83 @@ class Frontiers:
             **counts, skipped=skipped, warnings=read.warnings, remarks=list(_remarks(read, rows, how))
         )
 
-    def candidate(self, name: str, id: str, *, limit: int | None = None, offset: int | None = None) -> CandidateDetail:
+    async def candidate(
+        self, name: str, id: str, *, limit: int | None = None, offset: int | None = None
+    ) -> CandidateDetail:
         """`limit` and `offset` page `dominated_by` and `dominates`, which are whole by default."""
         window = {"limit": limit, "offset": offset}
-        return CandidateDetail(**self._http.json("GET", _path(name, "candidates", id), params=window))
+        return CandidateDetail(**await self._http.json("GET", _path(name, "candidates", id), params=window))
 
-    def remove(self, name: str, id: str) -> None:
-        self._http.request("DELETE", _path(name, "candidates", id), key=uuid.uuid4().hex)
+    async def remove(self, name: str, id: str) -> None:
+        await self._http.request("DELETE", _path(name, "candidates", id), key=uuid.uuid4().hex)
 
-    def ship(self, name: str, id: str | None) -> Frontier:
+    async def ship(self, name: str, id: str | None) -> Frontier:
         """Say which candidate is in use, or with None that none is. No other setting changes."""
-        return Frontier(**self._http.json("PUT", _path(name, "shipped"), body={"id": id}))
+        return Frontier(**await self._http.json("PUT", _path(name, "shipped"), body={"id": id}))
 
-    def test_webhooks(self, name: str) -> list[Delivery]:
+    async def test_webhooks(self, name: str) -> list[Delivery]:
         """Queue a test event for each of the frontier's hooks."""
-        return [Delivery(**each) for each in self._http.json("POST", _path(name, "webhooks", "test"))["deliveries"]]
+        listing = await self._http.json("POST", _path(name, "webhooks", "test"))
+        return [Delivery(**each) for each in listing["deliveries"]]
 
-    def recompute(self, name: str) -> Job:
+    async def recompute(self, name: str) -> Job:
         """Queue a job whose result is the new generation."""
-        return Job(**self._http.json("POST", _path(name, "recompute"), key=uuid.uuid4().hex))
+        return Job(**await self._http.json("POST", _path(name, "recompute"), key=uuid.uuid4().hex))
 
-    def prune(self, name: str, before: int) -> Pruned:
+    async def prune(self, name: str, before: int) -> Pruned:
         """Delete the generations with a lower number. The latest always stays."""
         path = _path(name, "generations")
-        return Pruned(**self._http.json("DELETE", path, params={"before": before}, key=uuid.uuid4().hex))
+        return Pruned(**await self._http.json("DELETE", path, params={"before": before}, key=uuid.uuid4().hex))
 
     @overload
-    def history(self, name: str) -> Iterator[GenerationSummary]: ...
+    def history(self, name: str) -> AsyncGenerator[GenerationSummary, None]: ...
 
     @overload
-    def history(self, name: str, id: str) -> Iterator[HistoryEntry]: ...
+    def history(self, name: str, id: str) -> AsyncGenerator[HistoryEntry, None]: ...
 
-    def history(self, name: str, id: str | None = None) -> Iterator[GenerationSummary] | Iterator[HistoryEntry]:
+    async def history(self, name: str, id: str | None = None) -> AsyncGenerator[GenerationSummary | HistoryEntry, None]:
         """Each generation's figures, newest first. With an id, that candidate's values and rank, oldest first."""
-        if id is not None:
-            entries = self._http.pages(_path(name, "candidates", id, "history"), "history", {})
-            return (HistoryEntry(**each) for each in entries)
-        found = self._http.pages(_path(name, "generations"), "generations", {"summary": True, "limit": 200})
-        return (GenerationSummary(**each) for each in found)
+        if id is None:
+            query = {"summary": True, "limit": 200}
+            async for each in self._http.pages(_path(name, "generations"), "generations", query):
+                yield GenerationSummary(**each)
+        else:
+            async for each in self._http.pages(_path(name, "candidates", id, "history"), "history", {}):
+                yield HistoryEntry(**each)
 
-    def generation(self, name: str, number: int) -> Generation:
-        return Generation(**self._http.json("GET", _path(name, "generations", str(number))))
+    async def generation(self, name: str, number: int) -> Generation:
+        return Generation(**await self._http.json("GET", _path(name, "generations", str(number))))
 
-    def diff(self, name: str, first: int, second: int) -> GenerationDiff:
+    async def diff(self, name: str, first: int, second: int) -> GenerationDiff:
         """From the earlier of two generations to the later."""
-        old, new = sorted((first, second))
-        between = (self.generation(name, number) for number in range(new, old, -1))
-        return diff_of(self.generation(name, old), self.generation(name, new), between)
+        old = await self.generation(name, min(first, second))
+        new = await self.generation(name, max(first, second))
+        unexplained = {each.id for each in old.solutions} ^ {each.id for each in new.solutions}
+        between = []
+        for number in range(new.generation, old.generation, -1):
+            if not unexplained:
+                break
+            generation = new if number == new.generation else await self.generation(name, number)
+            between.append(changes_to(unexplained, generation))
+            unexplained -= {*generation.entered, *generation.left}
+        return diff_of(old, new, chain(*between))
 
-    def front(self, name: str, rank: int = 1) -> list[RankedCandidate]:
-        return [
-            RankedCandidate(**each) for each in self._http.json("GET", _path(name, "fronts", str(rank)))["candidates"]
-        ]
+    async def front(self, name: str, rank: int = 1) -> list[RankedCandidate]:
+        listing = await self._http.json("GET", _path(name, "fronts", str(rank)))
+        return [RankedCandidate(**each) for each in listing["candidates"]]
 
-    def archive(self, name: str) -> list[Candidate]:
-        return [Candidate(**each) for each in self._http.json("GET", _path(name, "archive"))["candidates"]]
+    async def archive(self, name: str) -> list[Candidate]:
+        listing = await self._http.json("GET", _path(name, "archive"))
+        return [Candidate(**each) for each in listing["candidates"]]
 
-    def export(self, name: str) -> bytes:
+    async def export(self, name: str) -> bytes:
         """The whole frontier as one versioned JSON file."""
-        return self._http.request("GET", _path(name, "export")).content
+        response = await self._http.request("GET", _path(name, "export"))
+        return response.content
 
-    def restore(self, name: str, export: bytes) -> Frontier:
+    async def restore(self, name: str, export: bytes) -> Frontier:
         """Make a new frontier from what `export` returned."""
-        return Frontier(**self._http.json("POST", _path(name, "import"), body=export, key=uuid.uuid4().hex))
+        return Frontier(**await self._http.json("POST", _path(name, "import"), body=export, key=uuid.uuid4().hex))
 
 
 def _remarks(read: ReadCandidates, rows: Selection, how: ReadOptions) -> Iterator[str]:
