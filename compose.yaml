@@ -58,6 +58,7 @@ services:
     environment:
       <<: *environment
       PARETOQ_API_KEYS: ${PARETOQ_API_KEYS:?give each owner a key, as in PARETOQ_API_KEYS=local:A-LONG-SECRET}
+      PARETOQ_STARTUP_S: 60
     ports:
       - 127.0.0.1:${PARETOQ_PORT:-8750}:8750
     healthcheck:

@@ -1,5 +1,6 @@
 """How Chromium is started, and how the tests read its pages. All data here is made up."""
 
+import re
 import shutil
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -31,6 +32,11 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 TEMPLATE = "{a|b} {a} {c}"
 ROWS = {MARKUP: (0.9, 8, 3), TEMPLATE: (0.7, 2, 1), "a/third": ("2/6", 0, 2), "beaten": (0.6, 10, 5)}
 CRITERIA = {"accuracy": "maximize", "cost": "minimize", "<b>{a|wait}": "minimize"}
+DROP = """([name, bytes]) => {
+    const dataTransfer = new DataTransfer()
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], name))
+    document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true}))
+}"""
 OPTION = "echarts.getInstanceByDom(node).getOption()"
 # The places of a scatter plot's series.
 DOMINATED, FRONT, CHOSEN, DOMINATED_BARS, FRONT_BARS, FORMER, SHIPPED = range(7)
@@ -64,11 +70,15 @@ class Site:
 
 
 @contextmanager
-def site_of(stack, keyed):
+def site_of(stack, keyed, **settings):
     """With an API of its own on the stack's Redis, so that both kinds of site can share the workers."""
     key, port = "right-key" if keyed else None, free_port()
     stack.spawn(
-        "api-site", port=port, precompile=False, **({"api_keys": f"team-a:{key}", "root_path": PREFIX} if keyed else {})
+        "api-site",
+        port=port,
+        precompile=False,
+        **settings,
+        **({"api_keys": f"team-a:{key}", "root_path": PREFIX} if keyed else {}),
     )
     try:
         with Client(url := f"http://127.0.0.1:{port}", key) as client, Proxy(port) if keyed else nullcontext() as proxy:
@@ -79,9 +89,9 @@ def site_of(stack, keyed):
 
 
 @contextmanager
-def idle_site(keyed):
+def idle_site(keyed, **settings):
     """With no worker and no scheduler, so that jobs stay as a test leaves them."""
-    with Stack() as stack, site_of(stack.start("redis"), keyed) as site:
+    with Stack() as stack, site_of(stack.start("redis"), keyed, **settings) as site:
         yield site
 
 
@@ -92,6 +102,23 @@ def poll_now(page):
 
 def region(page, name):
     return page.get_by_role("region", name=name, exact=True)
+
+
+def tile(page, label):
+    return page.locator(".tile").filter(has=page.get_by_text(label, exact=True)).locator("strong")
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return download.value.path().read_text()
+
+
+def drop(page, name, text, encoding="utf-8"):
+    """On the form, or on a page that has a link to one."""
+    is_ready = page.locator(".drop").or_(page.get_by_role("link", name=re.compile("New frontier|Add a file")))
+    expect(is_ready).to_be_visible()
+    page.evaluate(DROP, [name, list(text.encode(encoding))])
 
 
 def names(page):

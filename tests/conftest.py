@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from paretoq_specs.options import spelled_as_flags
+from paretoq_specs.options import spelled_as
 from tests.launcher import Launcher
 from tests.postgres import PROGRAMS, Postgres
 from tests.stack import REDIS, Stack
@@ -122,5 +122,5 @@ def dead_port():
 @pytest.fixture
 def as_flags():
     """Messages name options as the command line does."""
-    with spelled_as_flags():
+    with spelled_as("flags"):
         yield

@@ -12,7 +12,19 @@ from paretoq_api.access import Access
 from paretoq_api.backend import Backend
 from paretoq_api.bodies import JSON
 from paretoq_api.conventions import Conventions
-from paretoq_api.routes import batches, candidates, dashboard, datasets, files, frontiers, health, jobs, tools, webhooks
+from paretoq_api.routes import (
+    batches,
+    candidates,
+    dashboard,
+    datasets,
+    files,
+    frontiers,
+    health,
+    jobs,
+    questions,
+    tools,
+    webhooks,
+)
 from paretoq_specs import catalog
 from paretoq_specs.models import ProblemDocument
 
@@ -73,7 +85,19 @@ def create_app(backend: Backend) -> FastAPI:
         redirect_slashes=False, generate_unique_id_function=lambda route: route.name,
     )  # fmt: skip
     app.state.backend = backend
-    for routes in (tools, jobs, batches, datasets, files, frontiers, candidates, webhooks, health, dashboard):
+    for routes in (
+        tools,
+        jobs,
+        batches,
+        datasets,
+        files,
+        frontiers,
+        candidates,
+        questions,
+        webhooks,
+        health,
+        dashboard,
+    ):
         app.include_router(routes.router)
     problems.install(app)
     app.add_middleware(Access, settings=backend.settings)

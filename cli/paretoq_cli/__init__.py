@@ -12,7 +12,7 @@ from paretoq_cli import agents, analysis, backups, batches, frontiers, jobs, rol
 from paretoq_cli.limits import is_abandoned
 from paretoq_cli.terminal import note, say
 from paretoq_specs.errors import BadInput, NewerFormat, ParetoqError, WrongDatabase
-from paretoq_specs.options import spelled_as_flags
+from paretoq_specs.options import spelled_as
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -50,7 +50,7 @@ def main() -> None:
 
 def _run() -> None:
     try:
-        with spelled_as_flags():
+        with spelled_as("flags"):
             app(prog_name="paretoq")
     except ParetoqError as error:
         for remark in getattr(error, "__notes__", ()):

@@ -224,7 +224,8 @@ def combine(
         str | None, typer.Option(metavar="TEST", help="Also try cascades, which go on when this holds: 'passed = 0'.")
     ] = None,
     adds_up: Annotated[
-        str | None, typer.Option(metavar="COLS", help="The criteria that add up over a cascade's steps, as costs do.")
+        str | None,
+        typer.Option(metavar="COLS", help="Further criteria that add up over a cascade's steps, as costs do."),
     ] = None,
     confidence: Annotated[str, typer.Option(metavar="LEVEL", help="That of the intervals, and of a gain.")] = "0.95",
     seed: Annotated[int, typer.Option(help="Sets how the cases are split into folds.")] = 0,

@@ -40,7 +40,7 @@ def add(
 
 
 def _summary_of(generation: dict[str, Any]) -> dict[str, Any]:
-    figures = {name: value for name, value in generation.items() if name not in _LISTS}
+    figures = {name: value for name, value in generation.items() if name not in (*_LISTS, "other_changes")}
     return figures | {f"{name}_count": len(generation[name]) for name in _LISTS}
 
 
@@ -82,6 +82,18 @@ def each_of(
     )
     for (stored,) in read_rows(connection, query):
         yield unpack(stored)
+
+
+def intervals_of(connection: Connection, frontier: FrontierRecord, id: str, wanted: range) -> dict[int, Any]:
+    """By generation, for those that judged this candidate."""
+    found = {}
+    start_of_verdict = jsontext.dumps({"id": id, "verdict": ""}).removesuffix(b'""}')
+    for number, document in zip(wanted, each_of(connection, frontier, wanted), strict=True):
+        if start_of_verdict in document:  # most have none, and are not worth parsing
+            for verdict in jsontext.loads(document)["verdicts"]:
+                if verdict["id"] == id:
+                    found[number] = verdict["intervals"]
+    return found
 
 
 def prune(connection: Connection, frontier: FrontierRecord, before: int) -> int:

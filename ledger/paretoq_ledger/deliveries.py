@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from paretoq_ledger.admission import Admission
 from paretoq_ledger.events import event_of
@@ -132,6 +133,7 @@ def _own(delivery: Reply, owner: str, id: str) -> dict[str, Any]:
 
 
 def _shown(delivery: Reply) -> dict[str, Any]:
+    kind, _, name = delivery["subject"].partition(":")
     return {
         "id": delivery["id"],
         "type": delivery["type"],
@@ -143,4 +145,6 @@ def _shown(delivery: Reply) -> dict[str, Any]:
         "last_attempt_at": delivery.time("tried"),
         "next_attempt_at": delivery.time("due"),
         "error": delivery.text("failure"),
+        "was_resent": bool(delivery["earlier"]),
+        **{each: unquote(name) if each == kind else None for each in ("frontier", "job", "batch")},
     }

@@ -106,7 +106,9 @@ def diagnose(server: Server, status: ServiceStatus, settings: Settings) -> Itera
         )
     for queue in status.queues:
         slots = sum(worker.slots for worker in status.workers if queue.name in worker.queues)
-        if not slots:
+        if not slots and status.is_starting:
+            yield _ok(f"a worker for the {queue.name} queue is starting")
+        elif not slots:
             yield _problem(f"no worker serves the {queue.name} queue; run `paretoq worker --queues {queue.name}`")
         elif queue.oldest_age_s > _STALE_S:
             yield _warning(
@@ -122,6 +124,8 @@ def diagnose(server: Server, status: ServiceStatus, settings: Settings) -> Itera
         )
     if status.schedulers:
         yield _ok(f"schedulers running: {status.schedulers}")
+    elif status.is_starting:
+        yield _ok("the scheduler is starting")
     else:
         yield _problem("no scheduler runs, so lost jobs stay lost and no schedule fires; run `paretoq scheduler`")
 

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import socket
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -42,6 +43,7 @@ class Health:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
         self._settings = settings
+        self._starting_until = time.monotonic() + settings.startup_s
 
     def announce(self, role: Literal["workers", "schedulers"], description: dict[str, Any], for_s: float) -> None:
         self._store.run("presence_announce", role=role, description=json.dumps(description), for_ms=int(for_s * 1000))
@@ -87,7 +89,11 @@ class Health:
         overview = self.overview()
         server = self.server()
         used, most = self.memory()
+        served = {queue for worker in overview.workers for queue in worker.queues}
+        if overview.schedulers and served >= {queue.name for queue in overview.queues}:
+            self._starting_until = 0.0
         status = ServiceStatus(
+            is_starting=time.monotonic() < self._starting_until,
             queues=overview.queues,
             workers=overview.workers,
             schedulers=overview.schedulers,

@@ -18,7 +18,7 @@ from paretoq_specs.webhooks import Hook
 
 @dataclass(frozen=True, slots=True)
 class NewJob:
-    """A checked job. `input` is packed JSON."""
+    """A checked job. `input` is packed JSON, and `labels` is JSON in ASCII."""
 
     tool: str
     version: str
@@ -29,6 +29,7 @@ class NewJob:
     custom_id: str | None = None
     priority: int = 0
     webhook: Hook | None = None
+    labels: str = ""
 
     def fields(self, queue: str) -> dict[str, object]:
         """Those of its record that other jobs may share."""
@@ -40,6 +41,8 @@ class NewJob:
             "priority": self.priority,
             "datasets": self.dataset,
             "webhook": self.webhook and self.webhook.stored,
+            "labels": self.labels,
+            "labels_bytes": len(self.labels),
         }
         return {name: value for name, value in fields.items() if value}
 
@@ -51,6 +54,8 @@ class JobFilter:
     batch: str = ""
     single: bool = False
     find: str = ""
+    # Whether `find` must be all of a custom id.
+    is_exact: bool = False
 
 
 _ALL = JobFilter()
@@ -156,6 +161,10 @@ class Jobs:
             raise NotFound(f"there is no job {quote(id)}; finished jobs are kept for a limited time")
         return StoredJob.of(reply)
 
+    def labels(self, owner: str, id: str) -> bytes:
+        self.get(owner, id)  # which refuses another owner's
+        return bytes(self._store.call("HGET", f"job:{id}", "labels") or b"{}")
+
     def result_chunks(self, id: str, count: int) -> Generator[bytes, None, None]:
         for number in range(count):
             chunk = self._store.call("HGET", f"job:{id}", f"out:{number}")
@@ -182,6 +191,7 @@ class Jobs:
             cursor=cursor,
             batch=which.batch or None,
             single=which.single,
+            is_exact=which.is_exact,
             find=jsontext.dumps(which.find)[1:-1].decode() or None,  # escaped as a stored custom id is
         )
         return [StoredJob.of(Reply(each)) for each in reply.raw("jobs") or ()], reply.count("next") or None

@@ -54,6 +54,7 @@ workers, schedulers            zset    live processes by when they count as gone
 Those fields of a job whose names do not say what they hold:
 
 place               its sequence number
+labels              JSON for people to read its result by; `labels_bytes` is its length
 limit               its time limit, in seconds
 bytes               what it counts for against its owner's quota; a record with none counts for nothing
 token               that of the attempt that holds it

@@ -65,6 +65,7 @@ class Settings(BaseSettings, Limits):
     memory_limit_bytes: int = Field(default=4096 * MIB, gt=0)
     part_s: float = Field(default=2, gt=0)
     lease_s: float = Field(default=15, ge=1)
+    startup_s: float = Field(default=0, ge=0)
     drain_s: float = Field(default=5, ge=0)
     retention_s: float = Field(default=7 * 24 * 3600, ge=1)
     source_dir: Path | None = None

@@ -131,6 +131,8 @@ class _GenerationFigures(Wire):
     improvement: float | None
     stalled_for: int
     gain_outside_reference: bool = Field(False, description="The front advanced where the volume does not reach.")
+    others_entered: int = Field(0, description="How many entered the front, and are not solutions.")
+    others_left: int = Field(0, description="How many left the front, and were not solutions.")
     shipped: Shipped | None = None
     confidence: float | None = None
     risk: float | None = Field(None, description="The part of 1 - confidence that this generation's verdicts take.")
@@ -145,6 +147,7 @@ class Generation(_GenerationFigures):
     skipped: list[str]
     warnings: list[str]
     changes: list[Change]
+    other_changes: list[Change] = Field([], description="Of those that are no solutions: up to 200 each way.")
     verdicts: list[CandidateVerdict]
     stale: list[Stale]
 
@@ -186,6 +189,7 @@ class HistoryEntry(Wire):
     created_at: datetime
     values: dict[str, Cell]
     rank: int
+    intervals: dict[str, list[float | None]] | None = Field(None, description="If it was judged.")
 
 
 class HistoryPage(Wire):

@@ -11,6 +11,7 @@ WaitingFor = Literal["worker", "slot", "earlier_jobs", "storage"]
 MOST_PRIORITY = 1000
 RECOMPUTE_TOOL = "frontier-recompute"
 READ_TOOL = "file-read"
+QUESTION_TOOL = "frontier-question"
 
 
 class Wire(BaseModel):
@@ -99,6 +100,10 @@ class Delivery(Wire):
     last_attempt_at: datetime | None
     next_attempt_at: datetime | None
     error: str | None = Field(description="Of the last attempt.")
+    was_resent: bool = False
+    frontier: str | None = Field(default=None, description="This, `job` or `batch` says what it is about.")
+    job: str | None = None
+    batch: str | None = None
 
 
 class DeliveryPage(Wire):
@@ -182,6 +187,7 @@ class ServiceStatus(Wire):
     durability: Literal["yes", "no", "unknown"] = "unknown"
     findings: list[Finding] = []
     quota: Quota | None = None
+    is_starting: bool = Field(default=False, description="Its workers have been started, and are not all there yet.")
     owners_at_quota: int = 0
     waiting_for_storage: int = 0
     delivery_lag_s: float = 0

@@ -11,6 +11,8 @@ from paretoq_supervisor.listener import listen
 from paretoq_supervisor.private_redis import scratch, start_redis
 from paretoq_supervisor.processes import Supervisor, role, worker_roles
 
+_STARTUP_S = 60
+
 
 @contextmanager
 def running_service(
@@ -23,6 +25,7 @@ def running_service(
             "port": listener.getsockname()[1],
             "redis_url": settings.redis_url or SecretStr(start_redis(settings, durable, supervisor, cleanup)),
             "database_url": _database_url(settings, durable, cleanup) if with_frontiers else None,
+            "startup_s": settings.startup_s or _STARTUP_S,
             # One that is its own keeps nothing only if it was asked to.
             "allow_volatile_redis": settings.allow_volatile_redis or not (settings.redis_url or durable),
         }

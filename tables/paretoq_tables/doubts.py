@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from paretoq_specs.errors import InvalidInput
-from paretoq_specs.options import option
+from paretoq_specs.options import Setting, option
 from paretoq_specs.reading import Assumption
 
 Value = TypeVar("Value")
@@ -26,6 +26,8 @@ class Interpretation(NamedTuple):
     name: str
     meaning: str
     setting: str
+    # Another way to ask for it, in a bracket.
+    aside: str = ""
 
 
 def assuming(name: Assumption, meaning: str) -> Interpretation:
@@ -46,10 +48,25 @@ class Doubt:
         first, *others = (each.meaning for each in self.interpretations)
         return f"{self.fact}. It was read {first}; the answer is the same {' or '.join(others)}"
 
-    def refusal(self, outcomes: str = "") -> InvalidInput:
-        settings = [each.setting for each in self.interpretations]
+    def refusal(self, outcomes: str = "") -> "Unsettled":
+        settings = [each.setting + (f" ({each.aside})" if each.aside else "") for each in self.interpretations]
         outcomes = outcomes or f"It can be read {' or '.join(each.meaning for each in self.interpretations)}"
-        return InvalidInput(f"{self.fact}. {outcomes}. Say which with {', '.join(settings[:-1])} or {settings[-1]}")
+        error = Unsettled(f"{self.fact}. {outcomes}. Say which with {', '.join(settings[:-1])} or {settings[-1]}")
+        error.question = {"fact": self.fact, "outcomes": outcomes, "choices": list(map(_choice, self.interpretations))}
+        return error
+
+
+class Unsettled(InvalidInput):
+    """A doubt that matters. `question` is the same for a form to ask."""
+
+    question: dict[str, Any]
+
+
+def _choice(interpretation: Interpretation) -> dict[str, Any]:
+    """With no `option`, the user must do what `setting` says."""
+    setting = interpretation.setting
+    offer = {"option": setting.name, "value": setting.value} if isinstance(setting, Setting) else {}
+    return {"meaning": interpretation.meaning, "setting": str(setting), **offer}
 
 
 class Doubts:

@@ -78,7 +78,8 @@ async def test_the_tools_are_the_functions_with_their_own_arguments(agent):
     assert list(tools) == QUESTIONS
     knapsack = tools["knapsack"].input_schema
     assert knapsack["required"] == ["data", "weight", "value", "capacity"]
-    assert knapsack["properties"]["curve"] == {"type": "boolean", "default": False}
+    assert knapsack["properties"]["curve"].items() > {"type": "boolean", "default": False}.items()
+    assert "'passed = 0'" in tools["combine"].input_schema["properties"]["escalate_if"]["description"]
     assert "client" not in knapsack["properties"]
     assert tools["choose"].input_schema["properties"]["method"]["enum"][0] == "knee"
     assert tools["front"].description.startswith("Find the rows that no other row beats.")

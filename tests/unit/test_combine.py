@@ -131,7 +131,7 @@ def test_a_criterion_that_may_or_may_not_add_up_is_asked_about():
     rows = [row | {"memory": 2} for row in results()]
     asked = {"maximize": "score", "minimize": ["cost", "memory"], "escalate_if": "score = 0"}
     assert '"memory" may add up over the steps' in refusal(paretoq.combine, rows, **asked)
-    for adds_up, memory in ((["cost"], 2), (["cost", "memory"], 3)):
+    for adds_up, memory in ((["cost"], 2), (["memory"], 3)):
         cascade = paretoq.combine(rows, **asked, adds_up=adds_up).alternatives["cascade"]
         assert cascade["estimate"] == {"score": 1, "cost": 3, "memory": memory}
 
@@ -149,6 +149,7 @@ def test_missing_results_that_change_the_answer_are_asked_about():
     [
         ({"route_by": "cost"}, "known before the call"),
         ({"route_by": "topik"}, '"topic"'),
+        ({"route_by": "topic,case"}, "give one at a time"),
         ({"escalate_if": "score"}, "escalate_if"),
         ({"escalate_if": "scor = 0"}, '"score"'),
         ({"at_most": {"price": 1}}, '"price"'),
@@ -168,3 +169,34 @@ def test_a_knapsack_of_sampled_means_points_here():
     assert "Total score on these cases: 2" in str(result)
     assert "optimum" not in str(result)
     assert "`combine` with" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("learnt", "later", "keys"),
+    [
+        ((1, 2), (1.0, 2.0), ["1", "2"]),
+        (("True", "FALSE"), (True, False), ["false", "true"]),
+        (("", 7), (None, 7), ["", "7"]),
+    ],
+)
+def test_a_route_knows_a_value_however_it_is_spelled(learnt, later, keys):
+    first, second = (
+        [row | {"topic": values[row["topic"] == "hard"]} for row in results()] for values in (learnt, later)
+    )
+    result = paretoq.combine(first, **CRITERIA, at_most={"cost": 2.5}, route_by="topic")
+    assert list(result.policy["routes"]) == keys
+    applied = result.apply(pd.DataFrame(second))
+    assert (applied.estimate, applied.warnings) == ({"score": 1, "cost": 2.5}, [])
+
+
+def test_a_cascades_test_needs_the_unit_that_the_cells_have_and_takes_false_for_0():
+    rows = [row | {"wait": f"{200 - 150 * row['score']} ms"} for row in results()]
+    assert '"wait > 125 ms"' in refusal(paretoq.combine, rows, **CRITERIA, escalate_if="wait > 125")
+    for test in ("wait > 0.125 s", "score = false"):
+        assert paretoq.combine(rows, **CRITERIA, escalate_if=test).alternatives["cascade"]["estimate"]["cost"] == 3
+
+
+def test_a_list_price_has_no_noise_and_no_cost_can_be_negative():
+    assert paretoq.combine(results(), **CRITERIA, at_most={"cost": 2}).intervals["cost"] == [2, 2]
+    wild = [row | {"cost": 1000 * (row["case"] == 3)} for row in results(12)]
+    assert paretoq.combine(wild, **CRITERIA).intervals["cost"][0] >= 0

@@ -13,7 +13,7 @@ import pytest
 
 import paretoq
 from paretoq import InvalidInput
-from paretoq_specs.options import spelled_as_flags
+from paretoq_specs.options import spelled_as
 
 ROWS = [
     {"name": "gap", "kind": "x", "accuracy": 0.99, "cost": None},
@@ -122,7 +122,7 @@ def test_a_notebook_shows_names_as_text():
 def test_errors_name_arguments_or_flags(arguments, in_python, as_flag):
     with pytest.raises(InvalidInput, match=in_python):
         paretoq.choose(ROWS, **arguments)
-    with spelled_as_flags(), pytest.raises(InvalidInput, match=as_flag):
+    with spelled_as("flags"), pytest.raises(InvalidInput, match=as_flag):
         paretoq.choose(ROWS, **arguments)
 
 

@@ -184,3 +184,9 @@ def test_at_the_edge_of_a_bound_the_score_is_that_of_the_policy_that_is_given():
     single = paretoq.combine(results, **combining.CRITERIA, at_most={"cost": 1}).alternatives["single"]
     assert single["policy"]["candidate"] == "cheap"
     assert single["estimate"]["score"] == pytest.approx(0.5, abs=0.02)
+
+
+def test_groups_of_one_case_are_still_dealt_by_the_seed():
+    document = document_of(small_runs(random.Random(0), 2, 30), [], list(map(str, range(30))))
+    first, second, _ = splits_of(check(*TOOL, document, Limits()).request.outcomes(), 0)
+    assert (first != second).any()

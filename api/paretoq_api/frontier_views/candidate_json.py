@@ -10,7 +10,7 @@ from paretoq_api.frontier_views import Snapshot, batched_list, json_list
 from paretoq_api.routes import cursor_of
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.frontiers.ranking import sample, sides
-from paretoq_frontiers import candidates, history
+from paretoq_frontiers import candidates, generations, history
 from paretoq_frontiers.rankings import StoredRanking
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
@@ -55,6 +55,12 @@ def candidate_history(snapshot: Snapshot, id: str, after: int, limit: int) -> It
     if not entries and not after and not candidates.lines_of(connection, frontier, [id]):
         raise NotFound(f"frontier {quote(frontier.name)} has no candidate {quote(id)}, stored or in any generation")
     page = entries[:limit]
+    numbers = range(page[0]["generation"], page[-1]["generation"] + 1) if page else range(0)
+    intervals = generations.intervals_of(connection, frontier, id, numbers)
+    page = [
+        each | {"intervals": intervals[each["generation"]]} if each["generation"] in intervals else each
+        for each in page
+    ]
     cursor = cursor_of(page[-1]["generation"] if len(entries) > limit else None)
     yield jsontext.dumps({"history": page, "next_cursor": cursor})
 
@@ -76,7 +82,15 @@ def ranked_sample(snapshot: Snapshot, limit: int, find: str = "") -> Iterator[by
             yield b""  # so that a long search gives way to other requests
         positions = np.flatnonzero(is_found)
     groups = [positions[group] for group in sample(ranking.ranks[positions], limit)]
+    exact = ranking.position_of(find) if find else None
+    if exact is not None and not any(exact in group for group in groups):  # it takes the place of the last
+        groups = [np.array([exact]), *_without_last(groups)]
     yield from _ranked_list(ranking, groups, len(positions))
+
+
+def _without_last(groups: Sequence[Ints]) -> list[Ints]:
+    *first, last = (group for group in groups if len(group))
+    return [*first, last[:-1]]
 
 
 def ranked_candidate(snapshot: Snapshot, id: str, window: slice) -> Iterator[bytes]:

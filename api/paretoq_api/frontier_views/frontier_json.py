@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from paretoq_api.frontier_views import Pieces, Snapshot, batched_list, json_list
 from paretoq_api.routes import cursor_of
 from paretoq_engine.frontiers import export
+from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_frontiers import candidates, generations, history, records, watches
 from paretoq_frontiers.rankings import StoredRanking
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.times import stamp
 from paretoq_stores import Stores, runs
+from paretoq_tables.for_frontiers.units import typed_units
 
 
 def shown(snapshot: Snapshot, more: Mapping[str, object] = {}) -> Iterator[bytes]:
@@ -49,6 +51,11 @@ def _shown_settings(snapshot: Snapshot) -> Mapping[str, object]:
     disabled = snapshot.ledger.deliveries.disabled_hooks(snapshot.frontier.owner)
     hooks = [hook | {"disabled": True} if hook["id"] in disabled else hook for hook in settings["webhooks"]]
     return settings | {"webhooks": hooks}
+
+
+def units(snapshot: Snapshot) -> Iterator[bytes]:
+    settings = FrontierSettings(snapshot.frontier.settings)
+    yield jsontext.dumps({name: typed_units(name, settings.units.get(name, "")) for name in settings.names})
 
 
 def generation_page(snapshot: Snapshot, before: int | None, limit: int, summary: bool) -> Iterator[bytes]:

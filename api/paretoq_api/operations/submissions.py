@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from paretoq_runtime.packing import pack
 from paretoq_runtime.settings import Settings
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import MAX_FAULTS, BadInput, InvalidInput, LimitExceeded, MalformedRequest, NotFound, quote
+from paretoq_specs.labels import LABELS_SCHEMA
 from paretoq_specs.large_json.lazy import elements, fully_parsed, slices, sorted_json
 from paretoq_specs.large_json.parsing import parse_lazily
 from paretoq_specs.large_json.spans import Text
@@ -42,7 +44,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "priority": _PRIORITY,
     "webhook": _WEBHOOK,
 }
-JOB_SCHEMA = record(["tool", "version", "input"], **_FIELDS)
+JOB_SCHEMA = record(["tool", "version", "input"], **_FIELDS, labels=LABELS_SCHEMA)
 _ENTRY_SCHEMA = record(
     ["tool", "version", "input"], **_FIELDS, custom_id={"type": ["string", "null"], "maxLength": 1000}
 )
@@ -214,6 +216,7 @@ def _requested_job(request: Any, schema: Schema, settings: Settings, datasets: D
         custom_id=request.get("custom_id"),
         priority=_priority_of(request, priority),
         webhook=webhook,
+        labels=json.dumps(request["labels"], separators=(",", ":")) if request.get("labels") else "",
     )
 
 

@@ -127,6 +127,20 @@ async def get_ranked_candidate(
     return await view(request, name, candidate_json.ranked_candidate, id, slice(offset, offset + limit))
 
 
+@router.get("/standing/history", response_model=HistoryPage)
+async def get_history_by_query(
+    request: Request, name: str, id: str, limit: Limit = 1000, cursor: Cursor = ""
+) -> Response:
+    """A candidate's history, for a browser."""
+    return await get_candidate_history(request, name, id, limit, cursor)
+
+
+@router.delete("/candidates", status_code=204, openapi_extra=KEYED)
+async def remove_candidate_by_query(request: Request, name: str, id: str) -> Response:
+    """Remove one candidate, for a browser."""
+    return await remove_candidate(request, name, id)
+
+
 @router.get("/archive", response_model=CandidateList)
 async def get_archive(request: Request, name: str) -> Response:
     """Past solutions, in the form that adding candidates takes."""

@@ -28,6 +28,7 @@ _OPTIONS = Schema(
         [],
         criteria=CRITERIA_SCHEMA,
         by_case={"type": "boolean"},
+        for_form={"type": "boolean"},
         frontier={"type": "string", "minLength": 1, "maxLength": 200},
         cost_per_1k_tokens=PRICE,
         **READING_FIELDS,

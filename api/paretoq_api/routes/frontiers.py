@@ -1,7 +1,7 @@
 """Frontiers as wholes: settings, recomputation, history, export and import."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 
@@ -64,6 +64,12 @@ async def patch_frontier(request: Request, name: str) -> Response:
 @router.get("/{name}", response_model=Frontier)
 async def get_frontier(request: Request, name: str) -> Response:
     return await view(request, name, frontier_json.shown)
+
+
+@router.get("/{name}/units", response_model=dict[str, Any])
+async def get_units(request: Request, name: str) -> Response:
+    """By criterion: the `unit` to show beside it, and what each of the `suffixes` that a person may type is worth."""
+    return await view(request, name, frontier_json.units)
 
 
 @router.put("/{name}/shipped", response_model=Frontier, openapi_extra=takes(frontier_settings.SHIP_SCHEMA))

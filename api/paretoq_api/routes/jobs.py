@@ -15,7 +15,7 @@ from paretoq_ledger.jobs import JobFilter, StoredJob
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import Conflict, ResultNotReady
 from paretoq_specs.limits import MIB
-from paretoq_specs.models import READ_TOOL, RECOMPUTE_TOOL, STATUSES, Job, JobPage, Status
+from paretoq_specs.models import QUESTION_TOOL, READ_TOOL, RECOMPUTE_TOOL, STATUSES, Job, JobPage, Status
 from paretoq_stores import runs
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,13 @@ async def get_result(request: Request, id: str) -> Response:
     return await result_of(backend_of(request), await await_job(request, id, 0))
 
 
+@router.get("/{id}/labels", response_model=dict[str, Any])
+async def get_labels(request: Request, id: str) -> Response:
+    """Those that it was submitted with, or an empty object."""
+    backend = backend_of(request)
+    return answer(await backend.call(backend.ledger.jobs.labels, owner_of(request), id))
+
+
 @router.post("/{id}/cancel", response_model=Job)
 async def cancel_job(request: Request, id: str) -> Response:
     """A job that is already final stays as it is."""
@@ -61,9 +68,11 @@ async def list_jobs(
     cursor: Cursor = "",
     single: Annotated[bool, Query(description="Leave out the jobs of batches.")] = False,
     find: Annotated[str, Query(max_length=1000, description="Text in the id or the custom id.")] = "",
+    exact: Annotated[bool, Query(description="With `find`: only a whole id or custom id.")] = False,
 ) -> Response:
     """Newest first, without results. With `single` or `find`, a page that is not the last may be short or empty."""
-    return await page_of_jobs(request, status, tool, cursor, limit, JobFilter(single=single, find=find))
+    which = JobFilter(single=single, find=find, is_exact=exact)
+    return await page_of_jobs(request, status, tool, cursor, limit, which)
 
 
 @router.delete("/{id}", status_code=204, openapi_extra=KEYED)
@@ -79,7 +88,7 @@ async def delete_job(request: Request, id: str) -> Response:
 async def page_of_jobs(request: Request, status: str, tool: str, cursor: str, limit: int, which: JobFilter) -> Response:
     backend = backend_of(request)
     statuses = [status] if status else STATUSES
-    all_tools = {RECOMPUTE_TOOL, READ_TOOL, *catalog.tool_ids()}
+    all_tools = {RECOMPUTE_TOOL, READ_TOOL, QUESTION_TOOL, *catalog.tool_ids()}
     tools = all_tools & {tool} if tool else all_tools
     page = backend.ledger.jobs.page
     jobs, after = await backend.call(page, owner_of(request), statuses, tools, place_of(cursor), limit, which)

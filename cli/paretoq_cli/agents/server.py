@@ -6,16 +6,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import typer
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from paretoq._service.async_client import AsyncClient
+from paretoq_cli import app
 from paretoq_cli.agents.processes import Answerers
 from paretoq_cli.agents.questions import FUNCTIONS, Progress
 from paretoq_cli.agents.replies import MOST_BYTES, Reply, refusal, reply_of
 from paretoq_cli.agents.service_tools import Content, ServiceTools
-from paretoq_cli.agents.signatures import description_of, input_schema_of
+from paretoq_cli.agents.signatures import description_of, help_of_arguments, input_schema_of
 from paretoq_specs.digits import percentage
 from paretoq_specs.errors import NotFound, ParetoqError, quote, suggestion
 from paretoq_specs.schemas import Schema
@@ -58,11 +60,12 @@ class _Tools:
         self._answerers = answerers
         self._service = service
         functions: dict[str, Callable[..., Any]] = {**FUNCTIONS, **service}
+        commands = vars(typer.main.get_command(app))["commands"]
         self._tools = {
             name: types.Tool(
                 name=name,
                 description=description_of(function),
-                input_schema=input_schema_of(function),
+                input_schema=input_schema_of(function, help_of_arguments(commands[name]) if name in FUNCTIONS else {}),
                 annotations=types.ToolAnnotations(read_only_hint=name not in _CHANGING, open_world_hint=False),
             )
             for name, function in functions.items()

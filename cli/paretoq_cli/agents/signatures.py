@@ -1,6 +1,7 @@
 """A tool's description and input schema, made from a function's docstring and annotations."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from types import NoneType, UnionType
@@ -12,6 +13,7 @@ from paretoq_specs.reading import OPTIONS
 JsonSchema = dict[str, Any]
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", PathLike: "string", NoneType: "null"}
+_FLAG = re.compile("--([a-z-]+)")
 # These are objects of Python's, which an agent cannot send.
 _NOT_OFFERED = ("client", "on_progress")
 _TABLE: JsonSchema = {
@@ -26,7 +28,15 @@ def description_of(function: Callable[..., Any]) -> str:
     return (inspect.getdoc(function) or "").partition(">>>")[0].strip()
 
 
-def input_schema_of(function: Callable[..., Any]) -> JsonSchema:
+def help_of_arguments(command: Any) -> dict[str, str]:
+    """What a command says of its flags, which are its function's arguments."""
+    texts = {
+        flag.name: flag.help.removesuffix(" Repeatable.") for flag in command.params if getattr(flag, "help", None)
+    }
+    return {name: _FLAG.sub(lambda flag: flag[1].replace("-", "_"), text) for name, text in texts.items()}
+
+
+def input_schema_of(function: Callable[..., Any], helps: Mapping[str, str]) -> JsonSchema:
     hints = get_type_hints(inspect.unwrap(function), {**vars(inspect.getmodule(function)), "Client": paretoq.Client})
     properties = {}
     required = []
@@ -34,6 +44,8 @@ def input_schema_of(function: Callable[..., Any]) -> JsonSchema:
         if name in _NOT_OFFERED or parameter.kind is parameter.VAR_KEYWORD:
             continue
         properties[name] = _schema_of_argument(name, hints.get(name))
+        if name in helps:
+            properties[name]["description"] = helps[name]
         if parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
             required.append(name)
         elif parameter.default not in (None, parameter.empty):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
@@ -68,7 +69,10 @@ def print_generation(generation: Generation) -> None:
         for sentence in shipped_sentences(generation.shipped, quote):
             say(sentence)
     if generation.generation > 1:  # on a first night every solution is new, as the table says
-        _print_changes(generation.changes)
+        listed: Counter[str] = Counter(each.change for each in generation.other_changes)
+        counts = {"left": generation.others_left, "entered": generation.others_entered}
+        unlisted = {kind: count - listed[kind] for kind, count in counts.items()}
+        _print_changes([*generation.changes, *generation.other_changes], unlisted=unlisted)
     _print_other_candidates(generation)
     for warning in generation.warnings:
         say(f"Warning: {warning}")
@@ -117,7 +121,7 @@ def _print_other_candidates(generation: Generation) -> None:
             say(f"{label}: {', '.join(ids[:_IDS_SHOWN])}{more}")
 
 
-def _print_changes(changes: list[Change], dated: bool = False) -> None:
+def _print_changes(changes: list[Change], dated: bool = False, unlisted: Mapping[str, int] = {}) -> None:
     from paretoq_specs.sentences import change_sentence
 
     for kind in ("left", "entered"):
@@ -126,7 +130,9 @@ def _print_changes(changes: list[Change], dated: bool = False) -> None:
             when = dated and getattr(change, "generation", None)
             say((f"Generation {when}: " if when else "") + change_sentence(change, quote))
         if own[_IDS_SHOWN:]:
-            say(f"... and {len(own) - _IDS_SHOWN:,} more {kind}; --json lists them all")
+            beyond = unlisted.get(kind, 0)
+            how_many = "more" if beyond else "them all"
+            say(f"... and {len(own) + beyond - _IDS_SHOWN:,} more {kind}; --json lists {how_many}")
 
 
 def diff(
@@ -185,10 +191,20 @@ def _print_candidate_history(entries: list[HistoryEntry], json: bool) -> None:
     criteria = list(dict.fromkeys(name for each in entries for name in each.values))
     rows = []
     for each in entries:
-        values = [in_full_if_short(each.values[name]) if name in each.values else "" for name in criteria]
+        values = [_with_interval(each, name) for name in criteria]
         rows.append([str(each.generation), local_time(each.created_at), *values, str(each.rank)])
     headers = ["no.", "time", *criteria, "rank"]
     print_listing(json, "history", entries, headers, rows, if_none="No generation has ranked it yet.")
+
+
+def _with_interval(entry: HistoryEntry, criterion: str) -> str:
+    from paretoq._display.verdicts import span
+
+    if criterion not in entry.values:
+        return ""
+    low, high = (entry.intervals or {}).get(criterion, (0, 0))
+    has_noise = low is None or low != high
+    return in_full_if_short(entry.values[criterion]) + (f" ({span([low, high])})" if has_noise else "")
 
 
 def _print_hypervolumes(found: list[GenerationSummary], json: bool) -> None:

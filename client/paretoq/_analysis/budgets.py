@@ -1,13 +1,15 @@
 """A table's rows as a knapsack, plain or in groups, solved by the tools and answered in the table's own numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from paretoq._analysis.job_labels import Labels, labels_of, short_name
 from paretoq._analysis.running import Runner, ToolVersion
 from paretoq._analysis.whole_numbers import Grid, grid_of
 from paretoq_engine.tools.numbering import plain
@@ -15,6 +17,7 @@ from paretoq_engine.tools.unfinished import best_in
 from paretoq_specs.catalog import manifest
 from paretoq_specs.digits import amount
 from paretoq_specs.errors import JobFailed, quote
+from paretoq_specs.labels import MOST_NAMES
 from paretoq_tables.shaping.selection import Selection
 
 _PLAIN = "knapsack-01-solve"
@@ -47,7 +50,7 @@ class Budget:
     """The first column of `rows` holds the weights and the last the values. With `groups`, one row of each is taken."""
 
     rows: Selection
-    groups: Sequence[Sequence[int]] | None
+    groups: Mapping[str, Sequence[int]] | None
     capacity: Fraction
     runner: Runner
     lexicographic: bool = False
@@ -70,7 +73,7 @@ class Budget:
     @cached_property
     def lightest(self) -> Taken:
         keys = self.rows.columns[0].keys
-        return self._taken(min(group, key=keys.__getitem__) for group in self.groups or ())
+        return self._taken(min(group, key=keys.__getitem__) for group in (self.groups or {}).values())
 
     def best(self) -> tuple[Taken, Fraction]:
         """A set that truly fits, and a value that no such set passes. The lightest must fit."""
@@ -90,7 +93,8 @@ class Budget:
         # A set that is worth more is no further away than the lightest gain from changing one row.
         reach = sum(weights.high[at] for at in taken) + (min(self._upgrades(taken), default=0) if best else 0)
         document = self._grouped(weights.high, values.low, max(capacity, reach)) | {"curve": True}
-        found = plain(self.runner.run(_GROUPED, document)["curve"])
+        note = f"This job finds the curve, and so may look past the capacity of {amount(self.capacity)}."
+        found = plain(self.runner.run(_GROUPED, document, partial(self._labels, note))["curve"])
         points = [Point(each["weight"] * weights.unit, each["value"] * values.unit) for each in found]
         within = [point for point in points if point.weight <= self.capacity]
         # On a grid, a point may gain no more than its rounding.
@@ -100,12 +104,25 @@ class Budget:
             within = _undominated([*within, Point(best.weight, best.value)])
         return within, following
 
+    def _labels(self, *notes: str) -> Labels:
+        labels = labels_of(self.rows, order=list(chain(*self.groups.values())) if self.groups else None)
+        if self.groups and len(self.groups) <= MOST_NAMES:
+            labels["groups"] = [{"name": short_name(name), "size": len(own)} for name, own in self.groups.items()]
+        units = {"weight_unit": str(self.weights.unit), "value_unit": str(self.values.unit)}
+        is_rounded = self.weights.rounded or self.values.rounded
+        return labels | units | {"notes": [*labels["notes"], *notes], "is_rounded": is_rounded}
+
+    @property
+    def _members(self) -> Iterable[Sequence[int]]:
+        """Of each group. Without groups, each row is one."""
+        return self.groups.values() if self.groups else ([at] for at in range(len(self.rows)))
+
     def _upgrades(self, taken: Sequence[int]) -> Iterable[int]:
         weights = self.weights.high
         low = self.values.low
         high = self.values.high
         chosen = set(taken)
-        for group in self.groups or ([at] for at in range(len(weights))):
+        for group in self._members:
             weight, value = next(((weights[at], high[at]) for at in group if at in chosen), (0, 0))
             yield from (weights[at] - weight for at in group if low[at] > value)
 
@@ -129,7 +146,7 @@ class Budget:
                 "items": [{"weight": weights[at], "value": values[at]} for at in group],
                 "required": self.groups is not None,
             }
-            for group in self.groups or ([at] for at in range(len(weights)))
+            for group in self._members
         ]
         return {"groups": groups, "capacity": capacity}
 
@@ -152,8 +169,9 @@ class Budget:
     def _solved(self, weights: Sequence[int], values: Sequence[int]) -> Taken | None:
         try:
             if self.groups is None:
-                return self._taken_in(self.runner.run(*self._plain(weights, values)))
-            output = self.runner.run(_GROUPED, self._grouped(weights, values, self._capacity_in_units(weights)))
+                return self._taken_in(self.runner.run(*self._plain(weights, values), self._labels))
+            document = self._grouped(weights, values, self._capacity_in_units(weights))
+            output = self.runner.run(_GROUPED, document, self._labels)
         except JobFailed as error:
             raise self._restated(error) from None
         return self._taken_in(output) if output["feasible"] else None
@@ -161,7 +179,7 @@ class Budget:
     def _taken_in(self, output: dict[str, Any]) -> Taken:
         if self.groups is None:
             return self._taken(output["selected_indices"])
-        return self._taken(group[at] for group, at in zip(self.groups, output["selected"], strict=True))
+        return self._taken(group[at] for group, at in zip(self.groups.values(), output["selected"], strict=True))
 
     def _restated(self, error: JobFailed) -> JobFailed:
         """The tool's error counts its own items, in its own units."""

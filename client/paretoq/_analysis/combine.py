@@ -23,8 +23,9 @@ from paretoq._analysis.report import about_table, heading_of
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._analysis.running import Runner
 from paretoq._display.blocks import Block, Listing
+from paretoq._display.phrases import listed
 from paretoq_engine.tools.tool import Output
-from paretoq_specs.errors import InvalidInput, printable
+from paretoq_specs.errors import InvalidInput, printable, quote, suggestion
 from paretoq_specs.options import option
 from paretoq_specs.policies import TOOL
 from paretoq_tables.doubts import Decision, Doubt, Interpretation
@@ -104,7 +105,7 @@ def combine(
     asked = {"maximize": maximize, "minimize": minimize, "adds_up": adds_up, "confidence": confidence}
     further = {"where": where, "at_most": at_most, "at_least": at_least, "client": client}
     wording = Wording(output, problem.rows.unit_names, missing)
-    return CombineResult(problem, wording, reading | asked | further, _warnings_on(document))
+    return CombineResult(problem, wording, reading | asked | further, list(_warnings_on(document)))
 
 
 def _problem_of(
@@ -145,12 +146,18 @@ def _add_how_measured(output: Output, problem: Problem, how: ReadOptions) -> Non
             entry["policy"] = entry["policy"] | {"measured_by": measured_by | adding}
 
 
-def _warnings_on(document: dict[str, Any]) -> list[str]:
-    if "escalate_if" not in document:
-        return []
-    count = len(document["escalate_if"]["rows"])
-    how_often = {0: "no", len(document["cases"]): "every"}.get(count)
-    return [f"{option('escalate_if')} holds for {how_often} result"] if how_often else []
+def _warnings_on(document: dict[str, Any]) -> Iterator[str]:
+    if "escalate_if" in document:
+        test = document["escalate_if"]
+        how_often = {0: "no", len(document["cases"]): "every"}.get(len(test["rows"]))
+        if how_often:
+            yield f"the cascade's test, {quote(test['test'])}, holds for {how_often} result"
+    if "policy" in document and "route_by" in document:
+        routes = list(document["policy"]["routes"])
+        unknown = sorted(set(document["route_by"]["values"]).difference(routes))
+        if unknown:
+            known = suggestion(unknown[0], routes)
+            yield f"the policy has no route for {listed(unknown)}, and takes its default; {known}"
 
 
 class CombineResult(Result):

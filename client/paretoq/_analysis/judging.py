@@ -57,7 +57,7 @@ def judge(runner: Runner, part: Problem, confidence: float, share: float = 1, **
     cases = cases.take(np.flatnonzero(np.isin(cases.owners, rows.indices)))
     cases = replace(cases, owners=rows.indices.searchsorted(cases.owners))
     document = input_by_case(part, cases, ids, confidence, share) | given(**options)
-    return Judged(part, runner.run(("front-confidence", "1.0.0"), document), confidence)
+    return Judged(part, runner.run(("front-confidence", "1.0.0"), document, part.labels), confidence)
 
 
 def input_by_case(

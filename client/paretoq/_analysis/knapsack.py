@@ -80,13 +80,13 @@ def knapsack(
     return KnapsackResult(Solved(problem, [Answer(problem, output)]), limit, column)
 
 
-def _groups(problem: Problem, column: str) -> list[list[int]]:
+def _groups(problem: Problem, column: str) -> dict[str, list[int]]:
     groups = problem.rows.groups(column)
     sheet = problem.rows.sheet
     if "" in groups:
         row = int(problem.rows.indices[groups[""][0]])
         raise sheet.fault(row, sheet.find_or_join(column), "it is empty, so the row is in no group")
-    return [positions.tolist() for positions in groups.values()]
+    return {name: positions.tolist() for name, positions in groups.items()}
 
 
 def _empty_groups(problem: Problem, column: str) -> list[str]:

@@ -48,7 +48,7 @@ def pick_under_noise(runner: Runner, judged: Judged, groups: int, asked: Mapping
     unsure = [at for at, entry in enumerate(judged.candidates) if _is_unsure(entry, bounds)]
     names = [part.rows.id_of(at) for at in unsure]
     allowed = part.only(np.delete(np.arange(len(part.rows)), unsure)) if safe else part
-    output = runner.run(CHOOSE_TOOL, allowed.input(**asked))
+    output = runner.run(CHOOSE_TOOL, allowed.input(**asked), allowed.labels)
     close: list[str] = []
     chosen = list(output["selected_indices"])
     if chosen and len(allowed.rows) > 1:

@@ -14,6 +14,7 @@ from paretoq._analysis.arguments import (
     number_of,
     values_of,
 )
+from paretoq._analysis.job_labels import Labels, labels_of
 from paretoq._display.phrases import left_out
 from paretoq_engine.exact.columns import Doubles, Ints
 from paretoq_engine.exact.meanings import Range, scale_of
@@ -68,6 +69,9 @@ class Problem:
     def input(self, **options: Any) -> dict[str, Any]:
         """A tool's input, without the options that are None."""
         return given(criteria=self.criteria, rows=self.table, **options)
+
+    def labels(self) -> Labels:
+        return labels_of(self.rows, self.group)
 
     def only(self, positions: Ints, group: str | None = None) -> "Problem":
         name = self.group if group is None else group

@@ -28,6 +28,7 @@ from paretoq_engine.tools.numbering import plain
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
 from paretoq_tables.files import is_file
+from paretoq_tables.for_frontiers.units import name_of, typed_units
 from paretoq_tables.formats.writing import check_destination, writing
 from paretoq_tables.shaping.selection import Selection
 from paretoq_web.report import page_of
@@ -200,7 +201,10 @@ def _plotted(problem: Problem, ranking: dict[str, Any], shown: list[int]) -> dic
     rows = problem.rows
     names = _named(problem.rows)
     return {
-        "criteria": [{**each, "name": name} for each, name in zip(problem.criteria, names, strict=True)],
+        "criteria": [
+            {**each, **typed_units(each["name"], name_of(unit)), "name": name, "unit": ""}
+            for each, name, unit in zip(problem.criteria, names, rows.units, strict=True)
+        ],
         "id_column": rows.id_column,
         "front_size": len(ranking["fronts"][0]),
         "candidates": [

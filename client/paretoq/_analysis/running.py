@@ -48,10 +48,11 @@ class Runner:
     client: Client | None
     on_progress: Callable[[str, float | None], None] | None = None
 
-    def run(self, tool: ToolVersion, input: dict[str, Any]) -> Output:
+    def run(self, tool: ToolVersion, input: dict[str, Any], labels: Callable[[], dict[str, Any]] = dict) -> Output:
+        """`labels` are asked for only where a service solves."""
         try:
             if self.client:
-                return self._through(self.client, *tool, input)
+                return self._through(self.client, *tool, input, labels())
             return self._here(*tool, input)
         except InvalidInput as error:
             raise in_terms_of_arguments(error) from None
@@ -69,9 +70,11 @@ class Runner:
         except MemoryError as error:
             raise JobFailed(str(error) or "the solver ran out of memory", "out_of_memory") from None
 
-    def _through(self, client: Client, tool: str, version: str, input: dict[str, Any]) -> Output:
+    def _through(
+        self, client: Client, tool: str, version: str, input: dict[str, Any], labels: dict[str, Any]
+    ) -> Output:
         self._report("Sending", None)
-        job = client.submit(tool, version, input)
+        job = client.submit(tool, version, input, labels=labels or None)
         watch = (lambda state: self._report(SOLVING, state.progress)) if self.on_progress else None
         try:
             return client.result(client.wait(job, on_progress=watch))

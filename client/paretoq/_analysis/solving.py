@@ -36,5 +36,5 @@ class Solved:
 def solve_groups(runner: Runner, tool: ToolVersion, problem: Problem, group_by: Columns, **request: Any) -> Solved:
     """`request` has the fields of the tool's input beside its criteria and rows."""
     column = column_of(group_by)
-    answers = [Answer(part, runner.run(tool, part.input(**request))) for part in problem.groups(column)]
+    answers = [Answer(part, runner.run(tool, part.input(**request), part.labels)) for part in problem.groups(column)]
     return Solved(problem, answers, column)

@@ -13,19 +13,36 @@ from paretoq_tables.shaping.selection import Selection
 
 _WORDS = {"on_front": "on the front", "undecided": "undecided", "beaten": "beaten"}
 _OPEN_SHOWN = 10
+_MOST_DIGITS = 17
 
 
 def percent(confidence: float) -> str:
     return f"{confidence * 100:g}%"
 
 
+def _ends(interval: Sequence[float | None]) -> list[str]:
+    return told_apart(["" if end is None else Figure(end, 3) for end in interval])
+
+
 def span(interval: Sequence[float | None]) -> str:
-    low, high = told_apart(["" if end is None else Figure(end, 3) for end in interval])
+    low, high = _ends(interval)
     if low and high:
         return f"{low} to {high}"
     if low:
         return f"{low} or more"
     return f"{high} or less" if high else "unbounded"
+
+
+def with_interval(value: float, interval: Sequence[float | None], unit: str | None) -> Figure:
+    """It has the digits that it takes not to seem outside its interval. One with no width is left out."""
+    low, high = interval
+    if low == high == value:
+        return in_unit(Figure(value, 4), unit)
+    shown_low, shown_high = _ends(interval)
+    least = float(shown_low or "-inf")
+    most = float(shown_high or "inf")
+    digits = next((each for each in range(4, _MOST_DIGITS) if least <= float(amount(value, each)) <= most), 4)
+    return in_unit(Figure(value, digits), unit) + f" ({span(interval)})"
 
 
 def verdict_of(entry: Mapping[str, Any]) -> str:
@@ -50,8 +67,7 @@ def verdict_blocks(rows: Selection, output: Output, confidence: float, titled: C
     def line(at: int) -> list[str]:
         entry = entries[at]
         cells = [
-            in_unit(Figure(value, 4), rows.unit_names.get(name))
-            + ("" if name in output["constant"] else f" ({span(interval)})")
+            with_interval(value, [value, value] if name in output["constant"] else interval, rows.unit_names.get(name))
             for name, value, interval in zip(rows.names, entry["estimates"], entry["intervals"], strict=True)
         ]
         return [name_of(rows, at), *with_gaps_noted(cells, rows, at), f"{entry['count']:,}", verdict_of(entry)]

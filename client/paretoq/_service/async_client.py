@@ -89,10 +89,14 @@ class AsyncClient:
         idempotency_key: str | None = None,
         priority: int | None = None,
         webhook: Mapping[str, str | None] | None = None,
+        labels: Mapping[str, Any] | None = None,
     ) -> Job:
-        """`priority` orders your own work: higher goes first. `webhook`, `{"url", "secret"?}`, is told of its end."""
+        """`priority` orders your own work: higher goes first. `webhook`, `{"url", "secret"?}`, is told of its end.
+
+        `labels` name its rows and numbers on the dashboard.
+        """
         request = {"tool": tool, "version": version, "input": await self._prepared(tool, version, input)}
-        options = {"time_limit_s": time_limit_s, "priority": priority, "webhook": webhook}
+        options = {"time_limit_s": time_limit_s, "priority": priority, "webhook": webhook, "labels": labels}
         body = request | {name: value for name, value in options.items() if value is not None}
         return Job(**await self._http.json("POST", "/v1/jobs", body=body, key=idempotency_key or uuid.uuid4().hex))
 

@@ -21,6 +21,7 @@ Values = dict[str, Cell]
 
 _OLD = 0
 _NEW = 1
+_MOST_OTHERS = 200
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,39 @@ def changes_between(
     """Those that entered and then those that left, each in order of id."""
     entered = sorted(set(solutions) - before.solutions.keys())
     left = sorted(before.solutions.keys() - set(solutions))
+    return _explained(entered, left, before, ranking, aged_out, settings)
+
+
+def other_changes(
+    before: PreviousGeneration,
+    front_size_before: int,
+    ranking: Ranking,
+    told: Collection[str],
+    aged_out: Collection[str],
+    settings: FrontierSettings,
+) -> dict[str, Any]:
+    """The fields of a generation on those that entered or left the front itself, and are not among the `told`."""
+    was_on = set(before.first_two_fronts.ids[:front_size_before])
+    is_on = {ranking.candidates.ids[row] for row in np.flatnonzero(ranking.ranks == 1).tolist()}
+    entered = sorted((is_on - was_on).difference(told))
+    left = sorted((was_on - is_on).difference(told))
+    if not was_on or not (entered or left):
+        return {}
+    changes = _explained(entered[:_MOST_OTHERS], left[:_MOST_OTHERS], before, ranking, aged_out, settings)
+    return {"other_changes": changes, "others_entered": len(entered), "others_left": len(left)}
+
+
+def _explained(
+    entered: list[str],
+    left: list[str],
+    before: PreviousGeneration,
+    ranking: Ranking,
+    aged_out: Collection[str],
+    settings: FrontierSettings,
+) -> list[dict[str, Any]]:
     now = ranking.candidates
     rows = {id: now.row_of(id) for id in entered + left}
-    old = {**before.values_of(entered), **before.solutions}
+    old = {**before.values_of([id for id in rows if id not in before.solutions]), **before.solutions}
     new = {id: now[row]["values"] for id, row in rows.items() if row is not None}
 
     # Values from before a change of criteria cannot be compared.

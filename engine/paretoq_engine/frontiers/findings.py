@@ -8,7 +8,7 @@ import numpy as np
 
 from paretoq_engine.exact.zeros import outlying_zeros
 from paretoq_engine.frontiers.candidates import Candidates
-from paretoq_engine.frontiers.changes import changes_between
+from paretoq_engine.frontiers.changes import changes_between, other_changes
 from paretoq_engine.frontiers.ranking import Ranking
 from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_engine.frontiers.shipped import shipped_status
@@ -60,6 +60,9 @@ def findings_of(night: Night, solutions: Collection[str], state: WatchState) -> 
         "stale": stale,
         "warnings": warnings,
     }
+    if night.previous:
+        told = {change["id"] for change in changes}
+        fields |= other_changes(night.before, night.previous.front_size, ranking, told, night.aged_out, settings)
     return Findings(fields, alerts)
 
 

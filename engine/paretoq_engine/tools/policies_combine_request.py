@@ -151,7 +151,8 @@ def parse(submission: Submission) -> Request:
         groups, group_names = by_case(route_by["values"], "/route_by/values", rule)
     units: Ints = np.arange(len(case_names))
     if "clusters" in document:
-        units, _ = by_case(document["clusters"], "/clusters", "give each case a label of its own")
+        clusters, _ = by_case(document["clusters"], "/clusters", "give each case a label of its own")
+        units, _ = codes_of(clusters.tolist())  # by their first cases, so that their labels change no fold
     listed = document["criteria"]
     is_empty = [_flags(each.get("missing", ()), f"/criteria/{at}/missing", count) for at, each in enumerate(listed)]
     limits = [Limit(*bound) for bound in bounds_of(document.get("constraints", []), rows.criteria, submission.limits)]

@@ -11,7 +11,7 @@ from paretoq_engine.measures.combining.advice import Adviser, Alternative, round
 from paretoq_engine.measures.combining.held_out import Scored, splits_of
 from paretoq_engine.measures.combining.noise import Noise
 from paretoq_engine.measures.combining.outcomes import Outcomes
-from paretoq_engine.measures.combining.policies import Policy, Routing, results_of
+from paretoq_engine.measures.combining.policies import Policy, Routing
 from paretoq_engine.measures.combining.search import Searches
 from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.tools.policies_combine_request import Request, check, parse
@@ -35,7 +35,7 @@ def run(request: Request, context: SolverContext) -> Output:
 
 
 def _applied(request: Request, policy: Policy, outcomes: Outcomes, noise: Noise) -> Output:
-    scored = Scored.without_search(results_of(policy, outcomes))
+    scored = Scored.of(policy, outcomes)
     alternative = Alternative.of(policy, scored, noise, request.goal, is_within_limits=True)
     entry = _entry(request, alternative, outcomes) | {"policy": request.given_policy}
     output = _recommending(entry) | {"alternatives": {policy.kind: entry}}

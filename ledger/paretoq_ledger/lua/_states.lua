@@ -141,7 +141,7 @@ local function finish_job(job, ending)
   if not ending.result_bytes then delete_staged_result(job) end
 
   local text_length = #(job.custom_id or '') + #(ending.message or '') + (ending.result_bytes or 0)
-  local bytes = job_bytes(text_length)
+  local bytes = job_bytes(text_length + (job.labels_bytes or 0))
   charge(job.owner, bytes - job.bytes)
   set_status(job, ending.status, {finished = NOW, bytes = bytes, error = ending.error, message = ending.message})
 

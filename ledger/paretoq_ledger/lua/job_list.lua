@@ -1,6 +1,6 @@
 -- A page of an owner's jobs, merged from the indexes of the statuses and tools: the newest first, or a batch's in order.
 -- It looks at only so many. `next` in the reply is the sequence number to go on from.
--- args: owner, statuses, tools, limit, cursor, batch, single, find
+-- args: owner, statuses, tools, limit, cursor, batch, single, find, is_exact
 local find = args.find and string.lower(args.find)
 local cursor = args.cursor and digits(args.cursor)
 
@@ -48,7 +48,9 @@ end
 
 -- A custom id is stored as JSON, and `find` is escaped in the same way.
 local function matches(id, custom_id)
-  if not find or string.find(id, find, 1, true) then return true end
+  if not find then return true end
+  if args.is_exact then return string.lower(custom_id or '') == '"' .. find .. '"' end
+  if string.find(id, find, 1, true) then return true end
   if not custom_id or custom_id == 'null' then return false end
   local without_quotes = string.sub(custom_id, 2, -2)
   return string.find(string.lower(without_quotes), find, 1, true)

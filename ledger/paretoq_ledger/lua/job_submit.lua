@@ -7,7 +7,7 @@ if not exists(job_key(args.id)) then
   local fields = args.fields
   fields.owner = args.owner
   fields.input = bytes_of(args.input)
-  fields.bytes = job_bytes(#fields.input, fields.webhook)
+  fields.bytes = job_bytes(#fields.input + (fields.labels_bytes or 0), fields.webhook)
 
   local refusal = refusal_of{bytes = fields.bytes, jobs = 1} or refusal_if_dataset_is_missing(args.owner, fields.datasets)
   if refusal then return named(refusal) end

@@ -9,7 +9,7 @@ from typing import Any
 from paretoq_engine.frontiers.settings import FrontierSettings, SourceSettings
 from paretoq_specs.errors import InvalidInput, pointer_to, quote, suggestion
 from paretoq_specs.limits import Limits
-from paretoq_specs.options import spelled_as_flags
+from paretoq_specs.options import spelled_as
 from paretoq_tables.formats.registry import BY_SUFFIX, FORMATS
 from paretoq_tables.shaping.conditions import comparisons
 from paretoq_tables.shaping.formulas import Formula
@@ -37,7 +37,7 @@ def check_options(options: Mapping[str, Any], settings: FrontierSettings, limits
     for name, parse in parsers.items():
         for at, text in enumerate(options.get(name, ())):
             try:
-                with spelled_as_flags():
+                with spelled_as("flags"):
                     parse(text)
             except InvalidInput as error:
                 raise InvalidInput.at(f"{pointer}/{name}/{at}", error.detail) from None

@@ -14,7 +14,7 @@ from paretoq_engine.frontiers.settings import FrontierSettings
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import Generation
-from paretoq_specs.options import option
+from paretoq_specs.options import naming_fields, option
 from paretoq_specs.reading import REMEMBERED_OPTIONS
 from paretoq_tables.cells.column_units import split_heading, stated_unit_name
 from paretoq_tables.cells.number_columns import read_numbers
@@ -82,7 +82,8 @@ class FileReader:
             is_criterion = fold(test.name) in criteria
             if fold(test.name) in varying or (not is_criterion and self._file_gives_unit(rows.data, test.name)):
                 written = option("where", f"{test.name} {test.sign} {test.text}")
-                advice = "write the number with its unit, in `paretoq frontier set`"
+                place = "the frontier's settings" if naming_fields() else "`paretoq frontier set`"
+                advice = f"write the number with its unit, in {place}"
                 raise InvalidInput(f"{written} has no unit, and files may give that column in different ones; {advice}")
 
     def _file_gives_unit(self, data: Selection, name: str) -> bool:
@@ -163,7 +164,8 @@ def read_to_add(
     except InvalidInput as error:
         if not as_before:
             raise
-        raise InvalidInput(f"{error.detail}. The frontier reads its files with {as_before}") from None
+        error.detail += f". The frontier reads its files with {as_before}"
+        raise
     failed = [{"id": id, "reason": why} for id, why in read.failures.items()]
     body: dict[str, Any] = {"candidates": read.candidates, "failed": failed}
     if read.rows is not None:
@@ -182,7 +184,7 @@ def _require_same_tasks(rows: Selection, frontier: FrontierSettings, options: Re
 
 def _spelled(options: Mapping[str, Any]) -> str:
     values = ((name, value if isinstance(value, list) else [value]) for name, value in options.items())
-    return " ".join(option(name, each) for name, listed in values for each in listed)
+    return (", " if naming_fields() else " ").join(option(name, each) for name, listed in values for each in listed)
 
 
 def solutions_of(frontier: FrontierSettings, candidate_count: int, latest: Generation | None) -> Solutions | None:

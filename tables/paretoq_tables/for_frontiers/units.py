@@ -7,9 +7,10 @@ A unit is kept as it could be written in a heading: `ms`, `MB`, `$`, `USD k`, `c
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from paretoq_specs.errors import InvalidInput, quote
-from paretoq_specs.options import option
+from paretoq_specs.options import naming_fields, option
 from paretoq_tables.cells.column_units import ColumnUnit, kind_by_name, split_heading
 from paretoq_tables.cells.money import scaled_money
 from paretoq_tables.cells.numerals import is_sign, usual_sign
@@ -17,6 +18,7 @@ from paretoq_tables.cells.units import unit_named
 from paretoq_tables.sheet import CALL
 
 SHARE = "share"
+_SUFFIXES = ("%", "k", "K", "M", "G", "T", "ns", "us", "ms", "s", "min", "h", "kB", "MB", "GB", "KiB", "MiB", "GiB")
 _PERCENTAGES = {"%": Fraction(1, 100), SHARE: Fraction(1)}
 
 
@@ -65,6 +67,24 @@ def unit_by_name(criterion: str) -> str:
     return split_heading(criterion)[1] or (split_heading(call[2])[1] if call else "")
 
 
+def typed_units(criterion: str, stated: str) -> dict[str, Any]:
+    """For a form: the criterion's `unit`, and by each suffix that may be typed after a number, its worth in that unit.
+
+    Without `suffixes`, its numbers are bare, and nothing says what a suffix is worth beside them.
+    """
+    unit = stated or unit_by_name(criterion)
+    if not unit:
+        return {}
+    own = _Measure.of(unit, criterion)
+    others = {suffix: _Measure.of(suffix, criterion) for suffix in (*_SUFFIXES, unit)}
+    worths = {suffix: each.factor / own.factor for suffix, each in others.items() if each.kind == own.kind}
+    if own.kind == "":
+        worths["B"] = worths["G"]
+    # A share is no word to show, and a name that has its unit needs none beside it.
+    is_shown = unit not in (SHARE, unit_by_name(criterion))
+    return {"unit": unit if is_shown else "", "suffixes": {suffix: str(worth) for suffix, worth in worths.items()}}
+
+
 @dataclass(frozen=True)
 class KeptUnits:
     """A frontier's `units` by criterion. `samples` has some of its values, and is None while it has never had any."""
@@ -100,9 +120,11 @@ class KeptUnits:
         stored = self.samples.get(criterion)
         if given.is_as_bare or (given.kind == "%" and stored and _holds_bare(given, max(stored), is_named=False)):
             return
+        by_command = f'with `paretoq frontier set NAME --unit {criterion}=UNIT` or the setting "units"'
+        how = "in the frontier's settings" if naming_fields() else by_command
         raise InvalidInput(
             f"{label} has {quote(criterion)} in {unit}, and the frontier's own values of it have no unit. Say which "
-            f'they are in, with `paretoq frontier set NAME --unit {criterion}=UNIT` or the setting "units"'
+            f"they are in, {how}"
         )
 
 

@@ -26,6 +26,7 @@ from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import Sheet, name_key, tidy
 
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
+_DIGIT_OF_TRUTH = {"false": "0", "true": "1"}
 _COMPARISON = re.compile(
     rf"\s*(?P<column>{_QUOTED}|[^<>=!~]+?)\s*(?P<sign><=|>=|==|!=|!~|[<>=~])\s*"
     rf"(?P<value>{_QUOTED}|[^<>=!~\"'`\s][^<>=!~]*?)\s*(?:$|\s(?:and|&&?)\s+(?=\S))",
@@ -77,6 +78,9 @@ class Condition:
     argument: str = "where"
 
     def test(self, wanted: Flags, options: ReadOptions) -> Tested:
+        if self._is_a_truth_on_digits():
+            as_digit = self.asked._replace(text=_DIGIT_OF_TRUTH[self.asked.text.lower()], kind="number")
+            return replace(self, asked=as_digit).test(wanted, options)
         if self.asked.kind != "text" and not self._is_about_a_name(options):
             try:
                 return self._numbers(wanted, options) if self.asked.kind == "number" else self._times(wanted)
@@ -86,6 +90,13 @@ class Condition:
                 if self.asked.sign[0] in "<>" or all(read_numeral(cell) or absence(cell) for cell in cells):
                     raise
         return self._texts()
+
+    def _is_a_truth_on_digits(self) -> bool:
+        """As in `passed = false`, where the cells are 0 and 1."""
+        if self.asked.text.lower() not in _DIGIT_OF_TRUTH or "~" in self.asked.sign:
+            return False
+        cells = {cell.strip().removesuffix(".0") for cell in set(self.sheet.columns[self.column]) if not absence(cell)}
+        return bool(cells) and cells <= {"0", "1"}
 
     def _is_about_a_name(self, options: ReadOptions) -> bool:
         """The versions 3.1 and 3.10 are not equal."""

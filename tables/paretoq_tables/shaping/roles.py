@@ -38,14 +38,13 @@ def candidate_column(rows: Selection, options: ReadOptions) -> str | None:
     codes, texts = sheet.labels(name, rows.indices)
     counts = np.bincount(codes)
     commonest = f"{counts.max():,} rows are {quote(texts[counts.argmax()])}"
-    setting = option("candidate", name)
-    if sheet.origins and name != "file":
-        setting += f" (or {option('candidate', 'file')}, if each file is a candidate)"
+    has_files = sheet.origins and name != "file"
+    by_file = f"or {option('candidate', 'file')}, if each file is a candidate" if has_files else ""
     each_row = assuming("rows-are-candidates", "with each row as a candidate")
     doubt = Doubt(
         f"{sheet.label}, column {quote(name)}: most rows share their name with another ({commonest})",
-        each_row._replace(setting=f"{each_row.setting} (or {option('id', 'a,b')}, to name the rows apart)"),
-        Interpretation("by-case", "as several results of each candidate", setting),
+        each_row._replace(aside=f"or {option('id', 'a,b')}, to name the rows apart"),
+        Interpretation("by-case", "as several results of each candidate", option("candidate", name), by_file),
     )
     return name if options.choose(doubt) == "by-case" else None
 

@@ -107,7 +107,7 @@ def _is_count(sheet: Sheet, name: str) -> bool:
 
 
 def _row_by_row(sheet: Sheet, question: _Question, options: ReadOptions) -> Selection:
-    needs = [option(role) for role in ("case", "cluster") if getattr(options, role)]
+    needs: list[str] = [option(role) for role in ("case", "cluster") if getattr(options, role)]
     names = [*options.asked, *(test.name for test in question.tests)]
     needs += [quote(name) for name in names if not sheet.has(name) and call_in(sheet, name)]
     if needs:

@@ -41,7 +41,9 @@ def test_limits_typed_or_dragged_filter_everything(page, site, models):
     assert [len(each) for each in points(page, "Trade-offs")[:2]] == [0, 15]
     assert [len(each) for each in points(page, "All criteria")[:2]] == [0, 15]
     page.get_by_label("top1 at least").fill("80%")
-    expect(page.get_by_text("80% is 0.8, which is outside these values")).to_be_visible()
+    expect(page.get_by_text("Which number is 80% among these values?")).to_be_visible()
+    page.get_by_role("button", name="80", exact=True).click()
+    expect(names(page)).to_have_count(5)
     page.get_by_role("button", name="Clear limits").click()
 
     axes = plot(page, "All criteria")

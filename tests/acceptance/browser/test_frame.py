@@ -84,6 +84,11 @@ def test_a_phone_loses_nothing_and_has_room_to_tap(page, site):
         (["jobs"], f"open={batch.id}", MARKUP),
         (["jobs", f"{batch.id}-0"], "", "Best value"),
         (["batches", batch.id], "", MARKUP),
+        (["frontiers", name, "settings"], "", "Keep from generation"),
+        (["frontiers", name, "history"], "candidate=beaten", "Generations"),
+        (["frontiers", name, "compare"], "baseline=beaten&challenger=a/third", "compared exactly"),
+        (["frontiers", name, "combine"], "escalate=accuracy", "has no results by case"),
+        (["deliveries"], "", "Messages that have not arrived"),
         (["service"], "", "threads"),
         (["new"], "", "Pick at least one criterion"),
     ]:
@@ -96,3 +101,15 @@ def test_a_phone_loses_nothing_and_has_room_to_tap(page, site):
         page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
         assert page.evaluate("[...document.querySelectorAll('td, dd')].filter(each => !each.checkVisibility())") == []
         assert page.evaluate(SMALL_TARGETS) == [], path
+
+
+def test_workers_that_are_starting_are_no_fault_and_a_service_that_hangs_is_one(page):
+    with idle_site(keyed=False, startup_s=600) as site:
+        site.open(page, "service")
+        expect(region(page, "Workers")).to_contain_text("They are starting")
+        expect(page.get_by_text("No worker")).to_have_count(0)
+        expect(page.get_by_text("No scheduler")).to_have_count(0)
+        page.route("**/v1/status", lambda route: None)
+        poll_now(page)
+        expect(page.get_by_role("alert")).to_contain_text("The service is not answering")
+        page.close()

@@ -11,17 +11,7 @@ from playwright.sync_api import expect
 import paretoq
 from paretoq_specs import catalog
 from tests import workloads
-from tests.browser import MARKUP, ROWS, poll_now, region
-
-
-def tile(page, label):
-    return page.locator(".tile").filter(has=page.get_by_text(label, exact=True)).locator("strong")
-
-
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
-    return download.value.path().read_text()
+from tests.browser import MARKUP, ROWS, downloaded, poll_now, region, tile
 
 
 def answer(page, label):
@@ -200,3 +190,9 @@ def test_times_are_the_services_and_a_queued_job_does_not_run(page, idle):
     expect(tile(page, "Ran for")).to_have_text(ran)
     expect(region(page, "About this job").locator("time").nth(1)).to_have_text(re.compile(r"^\d+ s ago$"))
     expect(tile(page, "Ran for")).to_have_text(ran)
+
+
+def test_a_whole_custom_id_is_found_first(page, idle):
+    idle.client.submit_batch([workloads.tiny(custom_id=f"run {at}") for at in (1, *range(100, 150))])
+    idle.open(page, "jobs", query="find=run+1")
+    expect(page.get_by_role("row").nth(1).get_by_role("link")).to_have_text("run 1")

@@ -8,7 +8,7 @@ const SAID_MS = 8000;
 const question = store(null);
 export const said = store(null);
 
-const ask = (text, verb) => new Promise((answer) => question.set({ text, verb, answer }));
+export const ask = (text, verb) => new Promise((answer) => question.set({ text, verb, answer }));
 
 // `run` resolves to a sentence on what it did, if there is more to say than the page then shows.
 // `subject` names what it acts on. With `warning` it always asks first; otherwise only after a doubtful click.

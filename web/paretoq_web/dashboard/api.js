@@ -11,9 +11,10 @@ export const key = {
 };
 
 class ApiError extends Error {
-  constructor(status, message) {
+  // `pointer` and `fault` are the place and the cause, where the service names a place.
+  constructor(status, message, { pointer, message: fault } = {}) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, pointer, fault });
   }
 }
 
@@ -51,13 +52,16 @@ async function call(method, steps, { query, body, asBlob } = {}) {
   }
   if (response.ok) return asBlob ? content : parsed(content);
   const isProblem = response.headers.get("Content-Type")?.includes("problem+json");
-  throw new ApiError(response.status, isProblem ? parsed(content).detail : `The service answered ${response.status}`);
+  if (!isProblem) throw new ApiError(response.status, `The service answered ${response.status}`);
+  const { detail, errors } = parsed(content);
+  throw new ApiError(response.status, detail, errors?.[0]);
 }
 
 export const get = (steps, query) => call("GET", steps, { query });
 export const post = (steps, body, query) => call("POST", steps, { body, query });
 export const put = (steps, body) => call("PUT", steps, { body });
-export const remove = (steps) => call("DELETE", steps);
+export const patch = (steps, body) => call("PATCH", steps, { body });
+export const remove = (steps, query) => call("DELETE", steps, { query });
 
 // For `catch`: null in place of an answer that there is no such thing.
 export function ifMissing(error) {
@@ -66,8 +70,10 @@ export function ifMissing(error) {
 }
 
 // A plain link could not carry the key.
-export async function download(steps, name) {
-  const href = URL.createObjectURL(await call("GET", steps, { asBlob: true }));
+export const download = async (steps, name) => save(await call("GET", steps, { asBlob: true }), name);
+
+export function save(blob, name) {
+  const href = URL.createObjectURL(blob);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,9 +1,14 @@
 // The frame of every page: who is signed in, what is wrong with the service, and the page that the address names.
 import { Question, Said, said } from "./actions.js";
 import { get, key } from "./api.js";
-import { FormPage } from "./frontiers/form.js";
+import { DeliveriesPage } from "./deliveries.js";
+import { CandidateHistoryPage } from "./frontiers/candidate-history.js";
+import { CombinePage } from "./frontiers/combine.js";
+import { ComparePage } from "./frontiers/compare.js";
+import { AddFilePage, NewFrontierPage } from "./frontiers/form.js";
 import { FrontiersPage } from "./frontiers/list.js";
 import { FrontierPage } from "./frontiers/page.js";
+import { SettingsPage } from "./frontiers/settings.js";
 import { BatchPage } from "./jobs/batch.js";
 import { JobPage } from "./jobs/job.js";
 import { JobsPage } from "./jobs/overview.js";
@@ -15,13 +20,25 @@ import { SignIn } from "./sign-in.js";
 import { setClock } from "./times.js";
 import { loading, withCode } from "./words.js";
 
+const PAGES_OF_A_FRONTIER = new Map([
+  ["add", AddFilePage],
+  ["combine", CombinePage],
+  ["compare", ComparePage],
+  ["history", CandidateHistoryPage],
+  ["settings", SettingsPage],
+]);
+// The status is quick to give, so a service that takes this long over it hangs.
+const PATIENCE_MS = 4000;
+
 // The entry of the menu, the page, and what the path tells it.
 function routeOf([section, id, more]) {
   if (section === "jobs") return ["Jobs", id ? JobPage : JobsPage, { id }];
   if (section === "batches") return ["Jobs", id ? BatchPage : JobsPage, { id }];
   if (section === "service") return ["Service", ServicePage, {}];
-  if (section === "new" || more === "add") return ["Frontiers", FormPage, { name: id }];
-  return ["Frontiers", id ? FrontierPage : FrontiersPage, { name: id }];
+  if (section === "deliveries") return ["Service", DeliveriesPage, {}];
+  if (section === "new") return ["Frontiers", NewFrontierPage, {}];
+  if (!id) return ["Frontiers", FrontiersPage, {}];
+  return ["Frontiers", PAGES_OF_A_FRONTIER.get(more) ?? FrontierPage, { name: id }];
 }
 
 function topBar(current, owner, signOut) {
@@ -71,7 +88,7 @@ async function readStatus() {
 
 function Pages({ signOut }) {
   const { path } = useAddress();
-  const { data: status } = useLive(readStatus, []);
+  const { data: status } = useLive(readStatus, [], undefined, PATIENCE_MS);
   const errors = [...troubles.use().values()];
   const [entry, Page, props] = routeOf(path);
   const [main, place] = [useRef(), addressOf(path)];

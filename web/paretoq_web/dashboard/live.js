@@ -3,6 +3,7 @@ import { store, useEffect, useState } from "./shared/dom.js";
 
 export const BUSY_MS = 1000;
 export const IDLE_MS = 3000;
+const SILENCE = new Error("The service is not answering");
 
 // The last error of each thing that cannot be loaded just now.
 export const troubles = store(new Map());
@@ -19,7 +20,8 @@ document.addEventListener("visibilitychange", () => document.hidden || refreshAl
 
 // `pace(data)` is the wait until the next load, or null if what was loaded will never change.
 // `data` is undefined until there is some for these `keys`, and `last` is the newest for any. No `load`, no data.
-export function useLive(load, keys, pace = () => IDLE_MS) {
+// With `patienceMs`, a load that takes longer is a trouble already.
+export function useLive(load, keys, pace = () => IDLE_MS, patienceMs = null) {
   const [state, setState] = useState({});
   const id = JSON.stringify([Boolean(load), keys]);
   useEffect(() => {
@@ -34,10 +36,12 @@ export function useLive(load, keys, pace = () => IDLE_MS) {
     async function once() {
       clearTimeout(timer);
       if (!polls.has(poll)) return;
+      const impatience = patienceMs && setTimeout(() => polls.has(poll) && setTrouble(poll, SILENCE), patienceMs);
       const { data, error } = await load().then(
         (data) => ({ data }),
         (error) => ({ error }),
       );
+      clearTimeout(impatience);
       if (!polls.has(poll)) return;
       setTrouble(poll, error);
       if (!error) setState({ id, data });

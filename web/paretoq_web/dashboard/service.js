@@ -1,8 +1,9 @@
 // Workers, queues and Redis.
+import { addressOf } from "./shared/address.js";
 import { card, el, numeric, simpleGrid, stack, tile, tiles } from "./shared/dom.js";
 import { counted, whole } from "./shared/numbers.js";
 import { duration } from "./times.js";
-import { advice, heading, size } from "./words.js";
+import { actions, advice, heading, linkButton, size } from "./words.js";
 
 const DURABILITY = { yes: "durable", no: "not durable", unknown: "durability unknown" };
 
@@ -22,10 +23,13 @@ export function ServicePage({ status }) {
     slots,
     threads,
   ];
+  const noWorker = status.is_starting
+    ? el("p", {}, "They are starting.")
+    : advice("No worker is running, so jobs will wait. Start one:", "paretoq worker");
   const lag = status.schedule_lag_s >= 1 ? `${duration(status.schedule_lag_s)} behind` : "no run overdue";
   const limit = (bytes) => (bytes ? `of ${size(bytes)}` : "no limit");
   return stack(
-    heading("Service"),
+    heading("Service", actions(linkButton(addressOf(["deliveries"]), "Webhook messages"))),
     tiles(
       tile("Waiting", whole(sum(queues, "depth")), `jobs, ${whole(quota.waiting_jobs)} of them yours`),
       tile("Workers", whole(workers.length), counted(sum(workers, "slots"), "slot")),
@@ -54,7 +58,7 @@ export function ServicePage({ status }) {
             workers.map(workerCells),
             { class: "blocks" },
           )
-        : advice("No worker is running, so jobs will wait. Start one:", "paretoq worker"),
+        : noWorker,
     ),
   );
 }

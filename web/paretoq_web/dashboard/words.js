@@ -1,10 +1,14 @@
 // States, sizes and advice, worded the same on every page.
 import { addressOf } from "./shared/address.js";
 import { card, el, link, useEffect } from "./shared/dom.js";
-import { percent, rounded, whole } from "./shared/numbers.js";
+import { rounded, whole } from "./shared/numbers.js";
 
 export function gain({ improvement, stalled_for, gain_outside_reference }) {
-  if (improvement) return `${improvement > 0 ? "+" : ""}${percent(improvement)}`;
+  if (improvement) {
+    const hundredths = improvement * 100;
+    const size = Math.abs(hundredths) >= 0.005 ? hundredths.toFixed(2) : hundredths.toPrecision(2);
+    return `${improvement > 0 ? "+" : ""}${size}%`;
+  }
   if (gain_outside_reference) return "a gain outside the reference";
   return stalled_for > 1 ? `no gain in ${stalled_for} runs` : stalled_for ? "no gain" : "";
 }
@@ -25,6 +29,12 @@ export const advice = (text, ...commands) => [el("p", {}, text), el("pre", {}, c
 export const linkButton = (href, label) => el("a", { class: "button", href }, label);
 export const actions = (...children) => el("span", { class: "actions end" }, ...children);
 export const loading = () => el("p", { class: "hint", role: "status" }, "Loading…");
+
+// The service's messages are clauses. One that may start with a name keeps its first letter.
+export function sentence(text) {
+  const isWord = /^(?:a|the|there|it|no|this|only|give|combining) /.test(text);
+  return `${isWord ? text[0].toUpperCase() + text.slice(1) : text}.`;
+}
 
 // The service sets commands in backticks.
 export const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));

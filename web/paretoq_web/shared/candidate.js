@@ -1,7 +1,7 @@
 // The card of the chosen candidate. It lies beside the page on a wide screen, and in it on a narrow one.
 import { changeView, viewWith } from "./address.js";
 import { button, el, Folded, hint, link, pairs, tag, useEffect, useLayoutEffect, useRef } from "./dom.js";
-import { brief, span, whole } from "./numbers.js";
+import { brief, hasNoise, span, titleOf, whole } from "./numbers.js";
 import { beats, byRank } from "./rows.js";
 
 export const RIVALS_AT_ONCE = 200;
@@ -32,11 +32,11 @@ export function RivalsAmongRows({ row, view }) {
 }
 
 function facts(row, axes) {
-  const value = ({ name, at }) => {
-    const [low, high] = row.intervals?.[at] ?? [0, 0];
-    const cell = row.estimates?.[at] ?? row.cells[at];
-    const exact = brief(cell) !== String(cell) && el("small", {}, String(cell));
-    return [name, [brief(cell), exact, (low !== high || low === null) && el("small", {}, span([low, high]))]];
+  const value = (axis) => {
+    const cell = row.cells[axis.at];
+    const interval = row.intervals?.[axis.at];
+    const exact = brief(cell).startsWith("≈") && el("small", {}, String(cell));
+    return [titleOf(axis), [brief(cell), exact, hasNoise(interval) && el("small", {}, span(interval))]];
   };
   return pairs([
     row.rank && ["front", row.rank],
@@ -46,9 +46,26 @@ function facts(row, axes) {
   ]);
 }
 
-export function CandidateCard({ view, Rivals, absence }) {
+// What had the focus when the first of a run of cards opened.
+let openedFrom = null;
+
+// The focus goes to the card, and back when it closes.
+function useFocusOn(node) {
+  useLayoutEffect(() => {
+    const card = node.current;
+    if (document.activeElement !== document.body) openedFrom = document.activeElement;
+    card.focus({ preventScroll: true });
+    return () => {
+      if (!card.contains(document.activeElement)) return;
+      (openedFrom?.isConnected ? openedFrom : document.querySelector("main")).focus({ preventScroll: true });
+    };
+  }, []);
+}
+
+export function CandidateCard({ view, Rivals, actions, absence }) {
   const node = useRef();
   const { chosenId: id } = view;
+  useFocusOn(node);
   const close = () => changeView({ candidate: "" });
   useLayoutEffect(() => {
     const onKey = (event) => event.key === "Escape" && !document.querySelector("dialog[open]") && close();
@@ -63,8 +80,8 @@ export function CandidateCard({ view, Rivals, absence }) {
   const metadata = Object.entries(row?.metadata ?? {}).map(([name, value]) => [name, text(value)]);
   return el(
     "section",
-    { class: "card detail", "aria-label": id, ref: node },
-    el("header", {}, el("h2", { "aria-live": "polite" }, id), button("Close", close)),
+    { class: "card detail", "aria-label": id, tabIndex: -1, ref: node },
+    el("header", {}, el("h2", {}, id), button("Close", close)),
     el(
       "div",
       {},
@@ -73,6 +90,7 @@ export function CandidateCard({ view, Rivals, absence }) {
     !row?.rank &&
       el("p", {}, row ? `It is not among those shown. These were its values on the ${view.former.label}.` : absence),
     row && facts(row, view.axes),
+    actions?.(id, Boolean(row?.rank)),
     row?.verdict_text && Rivals && hint("The lists below go by the estimates alone. The verdict allows for noise."),
     row?.rank && Rivals && el(Rivals, { row, view }),
     metadata.length > 0 &&

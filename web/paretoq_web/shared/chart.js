@@ -1,13 +1,13 @@
 // What every plot shares: its life cycle, colours, axes and tooltips.
 // Text reaches ECharts only through functions and with no `rich` styles, so it reads no name as a template.
 import { el, pairs, render, useEffect, useLayoutEffect, useRef } from "./dom.js";
-import { brief, rounded } from "./numbers.js";
+import { brief, rounded, titleOf } from "./numbers.js";
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 function palette() {
   const style = getComputedStyle(document.documentElement);
-  const names = ["text", "muted", "line", "surface", "accent", "grey", "chosen", "good", "shipped"];
+  const names = ["text", "muted", "line", "surface", "accent", "grey", "chosen", "good", "warn", "shipped"];
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
 }
 
@@ -79,7 +79,7 @@ export function tooltipOf(title, entries) {
 export const rowTooltip = (row, axes) =>
   tooltipOf(row.id, [
     row.rank ? ["front", row.rank] : ["front", "the one before"],
-    ...axes.map(({ name, at }) => [name, brief(row.cells[at])]),
+    ...axes.map((axis) => [titleOf(axis), brief(row.cells[axis.at])]),
     row.verdict_text && ["verdict", row.verdict_text],
     row.tags.length > 0 && ["marks", row.tags.join(", ")],
   ]);

@@ -3,7 +3,7 @@ import { changeView, useAddress } from "./address.js";
 import { CandidateCard, RivalsAmongRows } from "./candidate.js";
 import { el, stack, useMemo } from "./dom.js";
 import { isLimited, isWithin, limitsCard, limitsOn } from "./limits.js";
-import { compareCells } from "./numbers.js";
+import { compareCells, titleOf } from "./numbers.js";
 import { parallelCard } from "./parallel.js";
 import { rankingCard } from "./ranking.js";
 import { axesOf, bestAmong, rowOf, rowsOf } from "./rows.js";
@@ -34,7 +34,7 @@ function useView({ criteria, candidates, earlier }) {
     const axes = axesOf(criteria, [...rows, ...(earlier?.candidates ?? []).map((each) => rowOf(each, criteria))]).map(
       (axis) => {
         const log = query.get(`log.${axis.name}`);
-        return { ...axis, ...limitsOn(axis.name, query), log: log === null ? axis.log : log === "1" };
+        return { ...axis, ...limitsOn(axis, query), log: log === null ? axis.log : log === "1" };
       },
     );
     const within = rows.filter((row) => isWithin(row, axes));
@@ -47,14 +47,15 @@ function useView({ criteria, candidates, earlier }) {
   return { query, rows, ...filtered, chosenId, choose };
 }
 
-// A candidate has `id`, `values` and `rank`, and may have `tags`, `crowding`, `metadata`, `intervals` and `verdict_text`.
-// `earlier` is {label, candidates}. `thinned` says that some candidates are missing.
+// A candidate has `id`, `values` and `rank`, and may have `tags`, `crowding`, `metadata`, `intervals`, `verdict` and `verdict_text`.
+// `earlier` is {label, candidates}. `thinned` says that some candidates are missing. `actions` go on the chosen one's card.
 export function Explorer(props) {
   const {
     idLabel = "name",
     thinned,
     searching,
     Rivals = RivalsAmongRows,
+    actions,
     absence = "There is no such row here.",
   } = props;
   const view = { ...useView(props), idLabel, thinned, searching };
@@ -64,7 +65,7 @@ export function Explorer(props) {
       ? rankingCard(view)
       : el("div", { class: count <= SIDE_BY_SIDE ? "columns" : "stack" }, scatterCard(view), parallelCard(view)),
     limitsCard(view),
-    view.chosenId !== null && el(CandidateCard, { key: `card ${view.chosenId}`, view, Rivals, absence }),
+    view.chosenId !== null && el(CandidateCard, { key: `card ${view.chosenId}`, view, Rivals, actions, absence }),
     tableCard(view),
   );
 }
@@ -73,7 +74,12 @@ export const criteriaLine = (criteria) =>
   el(
     "div",
     { class: "chips" },
-    criteria.map(({ name, direction }) =>
-      el("span", { class: "chip" }, el("small", {}, direction === "maximize" ? "max " : "min "), name),
+    criteria.map((criterion) =>
+      el(
+        "span",
+        { class: "chip" },
+        el("small", {}, criterion.direction === "maximize" ? "max " : "min "),
+        titleOf(criterion),
+      ),
     ),
   );

@@ -1,4 +1,5 @@
 // Long names in little room.
+import { titleOf } from "./numbers.js";
 
 // Cut in the middle, because names often differ only in their endings.
 export function shortened(text, most) {
@@ -26,5 +27,5 @@ export function distinctLabels(names, width, mostLines) {
   );
 }
 
-export const axisTitle = ({ name, direction }, most) =>
-  `${shortened(name, most)} (${direction === "maximize" ? "higher" : "lower"} is better)`;
+export const axisTitle = (axis, most) =>
+  `${shortened(titleOf(axis), most)} (${axis.direction === "maximize" ? "higher" : "lower"} is better)`;

@@ -1,28 +1,16 @@
 // Limits on criteria: how they are typed, which rows they keep, and the best within them.
 import { changeView, viewWith } from "./address.js";
 import { breakable, button, el, hint, link, pairs } from "./dom.js";
-import { brief, compareCells, counted, rounded, toDouble, whole } from "./numbers.js";
+import { amount, brief, briefs, compareCells, counted, inUnit, titleOf, whole } from "./numbers.js";
+import { readLimit } from "./typed.js";
 
 const SIDES = { min: "at least", max: "at most" };
-const POWERS = { "%": -2, k: 3, K: 3, M: 6, B: 9, G: 9 };
 const FEW_CRITERIA = 4;
 
-// {cell} if the text is a number, {fault} if not, and neither if it is empty.
-function readLimit(typed) {
-  const text = typed.trim().replace("−", "-");
-  if (!text) return {};
-  if (/^-?\d+\/[1-9]\d*$/.test(text)) return { cell: text };
-  if (text.includes(",")) return { fault: "A comma could mean decimals or thousands. Write 1500 or 1.5" };
-  const [, digits, exponent = 0, suffix] =
-    text.match(/^([-+]?(?:\d+\.?\d*|\.\d+))(?:[eE]([-+]?\d{1,3}))? ?([%kKMBG])?$/) ?? [];
-  if (!digits) return { fault: "Write a number, such as 0.5, 1/3, 90% or 30 M" };
-  return { cell: `${digits}e${Number(exponent) + (POWERS[suffix] ?? 0)}`, suffix };
-}
-
-export function limitsOn(name, query) {
+export function limitsOn(axis, query) {
   const limit = (side) => {
-    const text = query.get(`${side}.${name}`) ?? "";
-    return [side, { text, ...readLimit(text) }];
+    const text = query.get(`${side}.${axis.name}`) ?? "";
+    return [side, { text, ...readLimit(text, axis) }];
   };
   return Object.fromEntries(Object.keys(SIDES).map(limit));
 }
@@ -36,36 +24,36 @@ export const isWithin = (row, axes) =>
       !(max.cell && compareCells(row.cells[at], max.cell) > 0),
   );
 
-// Marked if rounded, because a limit at the rounded end may keep no row.
-const about = (value) => (Number(value.toPrecision(4)) === value ? "" : "≈") + rounded(value, 4);
-
 function boxes(axis) {
   const box = ([side, words]) =>
     el("input", {
       value: axis[side].text,
       placeholder: words,
       "aria-label": `${axis.name} ${words}`,
-      "aria-invalid": Boolean(axis[side].fault),
+      "aria-invalid": Boolean(axis[side].fault ?? axis[side].readings),
       onInput: (event) =>
         changeView({ [`${side}.${axis.name}`]: event.target.value, page: "" }, `${side}.${axis.name}`),
     });
-  // A column that is already in millions or in per cent makes "30 M" or "90%" mean something else than was meant.
-  const remark = ({ fault, cell, suffix, text }) => {
+  const remark = (side) => {
+    const { fault, readings, cell, text } = axis[side];
     if (fault) return el("small", { class: "reason", role: "alert" }, `${fault}. This limit is not applied.`);
-    const beyond = suffix && (toDouble(cell) > axis.most || toDouble(cell) < axis.least);
-    return (
-      beyond &&
-      el("small", { class: "doubt" }, `${text} is ${rounded(toDouble(cell), 15)}, which is outside these values.`)
-    );
+    if (!readings) return cell && /[^\d.]$/.test(text.trim()) && el("small", {}, `${text} is ${brief(cell)} here.`);
+    const answer = (reading) =>
+      button(amount(reading, 15), () => changeView({ [`${side}.${axis.name}`]: amount(reading, 15) }));
+    const question = `Which number is ${text} among these values? Until you say, this limit is not applied.`;
+    return [
+      el("small", { class: "reason", role: "alert" }, question),
+      el("div", { class: "group" }, readings.map(answer)),
+    ];
   };
-  const range = axis.least <= axis.most && el("small", {}, ` ${about(axis.least)} to ${about(axis.most)}`);
+  const range = axis.least <= axis.most && el("small", {}, ` ${briefs([axis.least, axis.most], 4).join(" to ")}`);
   return el(
     "div",
     { class: "limit" },
-    el("div", {}, el("span", {}, breakable(axis.name)), range),
+    el("div", {}, el("span", {}, breakable(titleOf(axis))), range),
     el("div", { class: "group" }, Object.entries(SIDES).map(box)),
-    remark(axis.min),
-    remark(axis.max),
+    remark("min"),
+    remark("max"),
     axis.min.cell &&
       axis.max.cell &&
       compareCells(axis.min.cell, axis.max.cell) > 0 &&
@@ -80,10 +68,11 @@ function bestWithin({ axes, rows, within, best, thinned }) {
       { role: "status" },
       `None of the ${thinned ? "candidates shown" : "candidates"} is within the limits.`,
     );
-  const leader = ({ name, direction, at }) => {
+  const leader = (axis) => {
+    const { name, direction, at } = axis;
     const row = [...best].reduce((a, b) => (b.costs[at] < a.costs[at] ? b : a));
     const label = `${direction === "maximize" ? "highest" : "lowest"} ${name}`;
-    return [label, [link(viewWith({ candidate: row.id }), row.id), ` (${brief(row.cells[at])})`]];
+    return [label, [link(viewWith({ candidate: row.id }), row.id), ` (${inUnit(brief(row.cells[at]), axis)})`]];
   };
   const count = `${whole(within.length)} of ${counted(rows.length, "candidate")} within the limits`;
   return [

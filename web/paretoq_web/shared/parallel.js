@@ -3,9 +3,9 @@ import { changeView } from "./address.js";
 import { axisStyle, drawable, Plot, rowTooltip, scaleOf } from "./chart.js";
 import { card, el, hint, scrolling } from "./dom.js";
 import { distinctLabels } from "./labels.js";
-import { has } from "./legend.js";
+import { has, isUndecided } from "./legend.js";
 import { isLimited } from "./limits.js";
-import { counted, toDouble, whole } from "./numbers.js";
+import { counted, titleOf, toDouble, whole } from "./numbers.js";
 
 // More lines than this make a solid block, and a slow one.
 const MOST_LINES = 400;
@@ -41,6 +41,7 @@ function dragged(axis, [range]) {
 }
 
 function parallelOption(view, axes, lines, colours, width) {
+  const undecided = { color: colours.warn, type: "dotted", width: 2 };
   const series = (rows, color, thickness, opacity, type = "solid") => ({
     type: "parallel",
     progressive: 0,
@@ -49,18 +50,18 @@ function parallelOption(view, axes, lines, colours, width) {
     inactiveOpacity: opacity,
     realtime: false,
     emphasis: { lineStyle: { width: 3, opacity: 1 } },
-    data: rows.map((row) => ({ value: row.values.slice(0, MOST_AXES), row: () => row })),
+    data: rows.map((row) => ({
+      value: row.values.slice(0, MOST_AXES),
+      row: () => row,
+      ...(isUndecided(row) && color === colours.accent && { lineStyle: undecided }),
+    })),
   });
   // Two lines that nobody sees hold each axis at its whole range, whatever the limits leave.
   const bounds = [0, 1].map((end) => ({ values: axes.map((axis) => extent(axis)[end]) }));
   const style = axisStyle(colours);
   const halo = { color: colours.text, textBorderColor: colours.surface, textBorderWidth: 3 };
   const room = width / axes.length;
-  const names = distinctLabels(
-    axes.map(({ name }) => name),
-    Math.floor(room / LETTER_PIXELS),
-    4,
-  );
+  const names = distinctLabels(axes.map(titleOf), Math.floor(room / LETTER_PIXELS), 4);
   const top = 22 + LINE_PIXELS * Math.max(...names.map((name) => name.split("\n").length));
   return {
     parallel: { left: room / 2, right: room / 2, top, bottom: 16 },
@@ -132,6 +133,7 @@ export function parallelCard(view) {
     ),
     hint(
       "Better is up. Drag along an axis to set its limits.",
+      lines.best.some(isUndecided) && " Dotted lines are undecided.",
       lines.former.length > 0 && ` Dashed lines are of the ${view.former.label} only.`,
       drawn < view.within.length && ` ${whole(drawn)} of ${counted(view.within.length, "line")} drawn.`,
       axes.length < view.axes.length && ` Only the first ${MOST_AXES} criteria are drawn.`,

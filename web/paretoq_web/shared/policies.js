@@ -2,7 +2,7 @@
 import { axisStyle, Plot, scaleOf, tooltipOf } from "./chart.js";
 import { card, el, Folded, hint, simpleGrid } from "./dom.js";
 import { shortened } from "./labels.js";
-import { rounded, span } from "./numbers.js";
+import { figure, withInterval } from "./numbers.js";
 
 // They differ in shape as well as in colour.
 const KIND_LOOKS = {
@@ -27,6 +27,8 @@ function policiesOption({ combined, units = {} }, colours) {
   const series = Object.entries(alternatives).map(([kind, best]) => ({
     type: "line",
     name: kind,
+    // Between two candidates or two cascades there is nothing to buy.
+    step: ["single", "cascade"].includes(kind) && "end",
     color: colours[KIND_LOOKS[kind].colour],
     symbol: KIND_LOOKS[kind].symbol,
     symbolSize: curves ? 8 : 13,
@@ -53,12 +55,11 @@ function policiesOption({ combined, units = {} }, colours) {
     nameLocation: "middle",
     nameGap,
   });
-  const figure = ({ estimate, intervals }, name) =>
-    rounded(estimate[name], 4) + (intervals ? ` (${span(intervals[name])})` : "");
+  const shown = ({ estimate, intervals }, name) => withInterval(estimate[name], intervals?.[name]);
   const formatter = ({ data: { title, point } }) =>
     tooltipOf(title, [
-      "budget" in point && ["budget", rounded(point.budget, 4)],
-      ...Object.keys(point.estimate).map((name) => [name, figure(point, name)]),
+      "budget" in point && ["budget", figure(point.budget, 4)],
+      ...Object.keys(point.estimate).map((name) => [name, shown(point, name)]),
     ]);
   return {
     grid: { left: 8, right: 32, top: 56, bottom: 8 },
@@ -79,7 +80,7 @@ export const policiesPlot = (report) =>
       label: "Each kind of policy, and the single candidates",
       option: (colours) => policiesOption(report, colours),
       events: {},
-      inputs: [report.combined],
+      inputs: [report.combined.alternatives, report.combined.estimate],
     }),
     hint("A policy's figures are from cases that its search did not see. Point at one for its intervals."),
   );

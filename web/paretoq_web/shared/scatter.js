@@ -3,7 +3,7 @@ import { changeView } from "./address.js";
 import { axisStyle, barOf, barSeries, drawable, Plot, rowTooltip, scaleOf } from "./chart.js";
 import { card, checkbox, el, field, hint, select } from "./dom.js";
 import { axisTitle, shortened } from "./labels.js";
-import { has, legend, lookOf, ring } from "./legend.js";
+import { has, isUndecided, legend, lookOf, ring } from "./legend.js";
 import { counted } from "./numbers.js";
 
 // Names start switched on for a front this small, on a screen with room for them.
@@ -69,7 +69,12 @@ function scatterOption({ view, rows, former, sides, named }, colours, width) {
     yAxis: axis(sides[1], 28, 44),
     tooltip: { formatter: ({ data }) => rowTooltip(data.row(), view.axes) },
     series: [
-      series(others, rows.length > 500 ? 5 : 8, { color: colours.grey }),
+      series(
+        others,
+        rows.length > 500 ? 5 : 8,
+        { color: colours.grey },
+        (row) => isUndecided(row) && lookOf(row, colours),
+      ),
       { ...series(front, size, { color: colours.accent, ...edge }, leader), labelLayout: { hideOverlap: true } },
       series(chosen, 16, { color: colours.chosen, ...edge }),
       barSeries(bars(others), colours.grey),

@@ -1,32 +1,34 @@
 // The rows as a table to sort and search. It is also the way to the plots' figures by keyboard or screen reader.
 import { changeView } from "./address.js";
 import { breakable, button, card, checkbox, el, hint, scrolling, tag } from "./dom.js";
-import { brief, compareCells, counted, distance, span, toDouble, whole } from "./numbers.js";
+import { isUndecided } from "./legend.js";
+import { briefs, compareCells, counted, distance, hasNoise, span, titleOf, toDouble, whole } from "./numbers.js";
 
 const PAGE_ROWS = 20;
 const collator = new Intl.Collator("en", { numeric: true });
 const byText = (of) => (a, b) => collator.compare(of(a), of(b));
 const byNumber = (of) => (a, b) => (of(a) > of(b)) - (of(a) < of(b));
 
-function valueCell(row, at, before) {
-  const changed = before && compareCells(before.cells[at], row.cells[at]) !== 0;
-  const [low, high] = row.intervals?.[at] ?? [0, 0];
-  return [
-    el("span", { title: row.cells[at] }, brief(row.estimates?.[at] ?? row.cells[at])),
-    (low !== high || low === null) && el("small", {}, span([low, high])),
-    changed && el("small", {}, `was ${brief(before.cells[at])}`),
-  ];
+// The cells of one criterion, for the rows of a page. `before` has their earlier selves, by id.
+function valueCells(rows, at, before) {
+  const earlier = (row) => before.get(row.id)?.cells[at] ?? row.cells[at];
+  const texts = briefs([...rows.map((row) => row.cells[at]), ...rows.map(earlier)]);
+  return rows.map((row, place) => [
+    el("span", { title: row.cells[at] }, texts[place]),
+    hasNoise(row.intervals?.[at]) && el("small", {}, span(row.intervals[at])),
+    compareCells(earlier(row), row.cells[at]) !== 0 && el("small", {}, `was ${texts[rows.length + place]}`),
+  ]);
 }
 
 // `sign` is the order in which a column starts, with its best first.
 function columnsOf(view) {
   const before = new Map(view.former.rows.map((row) => [row.id, row]));
-  const criterion = ({ name, direction, at }) => ({
+  const criterion = ({ name, unit, direction, at }) => ({
     id: `by.${name}`,
-    label: name,
+    label: titleOf({ name, unit }),
     sign: direction === "maximize" ? -1 : 1,
     compare: (a, b) => compareCells(a.cells[at], b.cells[at]),
-    cell: (row) => valueCell(row, at, before.get(row.id)),
+    cells: (rows) => valueCells(rows, at, before),
   });
   const verdict = (row) => row.verdict_text ?? "";
   const crowding = (row) => toDouble(row.crowding ?? 0);
@@ -53,7 +55,13 @@ function columnsOf(view) {
   ];
 }
 
-function candidateLine(view, columns, row) {
+function keyOf(view, row) {
+  if (isUndecided(row)) return "undecided";
+  if (view.best.has(row)) return "front";
+  return row.rank ? "dominated" : "former";
+}
+
+function candidateLine(view, columns, row, cells) {
   const chosen = row.id === view.chosenId;
   const name = button(row.id, () => view.choose(row), { class: "plain", "aria-pressed": chosen });
   const marks = row.tags.map((mark) => tag(mark, mark));
@@ -63,13 +71,9 @@ function candidateLine(view, columns, row) {
     el(
       "th",
       { scope: "row", class: "name" },
-      el(
-        "span",
-        { class: `key ${view.best.has(row) ? "front" : row.rank ? "dominated" : "former"}` },
-        el("span", {}, name, marks),
-      ),
+      el("span", { class: `key ${keyOf(view, row)}` }, el("span", {}, name, marks)),
     ),
-    columns.slice(1).map(({ kind = "number", cell }) => el("td", { class: kind }, cell(row))),
+    columns.slice(1).map(({ kind = "number" }, at) => el("td", { class: kind }, cells[at])),
   );
 }
 
@@ -92,9 +96,14 @@ export function tableCard(view) {
   const sign = query.has("reverse") ? -sorted.sign : sorted.sign;
   const [find, bestOnly] = [query.get("find") ?? "", query.has("best")];
   const wanted = find.trim().toLowerCase();
+  // A whole name goes before those that only hold it.
+  const closeness = ({ id }) => (id === find.trim()) + (id.toLowerCase() === wanted);
   const rows = [...view.within, ...view.former.absent]
     .filter((row) => (view.best.has(row) || !bestOnly) && row.id.toLowerCase().includes(wanted))
-    .sort((a, b) => sign * sorted.compare(a, b) || columns[2].sign * columns[2].compare(a, b));
+    .sort(
+      (a, b) =>
+        closeness(b) - closeness(a) || sign * sorted.compare(a, b) || columns[2].sign * columns[2].compare(a, b),
+    );
   const page = Math.max(1, Math.min(Number.parseInt(query.get("page"), 10) || 1, Math.ceil(rows.length / PAGE_ROWS)));
 
   function header(column) {
@@ -108,7 +117,16 @@ export function tableCard(view) {
     });
     return el("th", { scope: "col", class: column.kind ?? "number", "aria-sort": order }, label);
   }
-  const lines = rows.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS).map((row) => candidateLine(view, columns, row));
+  const shown = rows.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
+  const byColumn = columns.slice(1).map(({ cells, cell }) => cells?.(shown) ?? shown.map(cell));
+  const lines = shown.map((row, at) =>
+    candidateLine(
+      view,
+      columns,
+      row,
+      byColumn.map((cells) => cells[at]),
+    ),
+  );
   const onInput = (event) => changeView({ find: event.target.value, page: "" }, "find");
   return card(
     "Candidates",

@@ -5,15 +5,16 @@ from importlib import import_module
 
 from paretoq_engine.solvers.context import SolverContext
 from paretoq_ledger.leases import Claimed, Outcome
-from paretoq_specs.models import READ_TOOL, RECOMPUTE_TOOL
+from paretoq_specs.models import QUESTION_TOOL, READ_TOOL, RECOMPUTE_TOOL
 from paretoq_stores import Stores
 from paretoq_worker.handlers.file_preview import read_file
+from paretoq_worker.handlers.frontier_question import answer_question
 from paretoq_worker.handlers.recomputation import recompute
 from paretoq_worker.handlers.tool import run_tool
 
 Handler = Callable[[Claimed, Stores, SolverContext], Outcome]
 
-_BY_TOOL: dict[str, Handler] = {RECOMPUTE_TOOL: recompute, READ_TOOL: read_file}
+_BY_TOOL: dict[str, Handler] = {RECOMPUTE_TOOL: recompute, READ_TOOL: read_file, QUESTION_TOOL: answer_question}
 
 
 def handler_of(job: Claimed) -> Handler:

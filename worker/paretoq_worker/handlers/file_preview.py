@@ -13,10 +13,11 @@ from paretoq_specs import jsontext
 from paretoq_specs.errors import BadInput, JobFailed
 from paretoq_specs.frontier_models import Generation
 from paretoq_specs.limits import ACCEPTED
-from paretoq_specs.options import spelled_as_flags
+from paretoq_specs.options import spelled_as
 from paretoq_stores import Stores
+from paretoq_tables.doubts import Unsettled
 from paretoq_tables.for_frontiers.candidates import ReadCandidates
-from paretoq_tables.for_frontiers.files import Solutions, read_to_add, solutions_of
+from paretoq_tables.for_frontiers.files import FileReader, Solutions, read_to_add, solutions_of
 from paretoq_tables.glance import glance
 from paretoq_tables.shaping.shaped import asking_for
 from paretoq_tables.sources import HeldFile
@@ -34,16 +35,21 @@ def read_file(job: Claimed, stores: Stores, context: SolverContext) -> Outcome:
         reader, options=replace(reader.options, needs_cases=bool(given.get("by_case"))), tests_for_every_file=()
     )
     try:
-        with spelled_as_flags():  # those of `frontier add`
-            if "criteria" not in given:
-                return Outcome.of(jsontext.dumps(glance(file, reader.options)))
-            frontier, solutions = _frontier(stores, job.owner, given)
-            read, body = read_to_add(file, reader, frontier, solutions)
-            columns = [column for column, _ in reader.criteria(frontier).values()]
-            seen = glance(file, asking_for(columns, reader.options))
-            return Outcome.of(jsontext.dumps(seen | _findings(read) | body))
+        with spelled_as("fields" if given.get("for_form") else "flags"):  # the flags of `frontier add`
+            return Outcome.of(jsontext.dumps(_read(file, reader, given, stores, job.owner)))
     except BadInput as error:
+        if given.get("for_form") and isinstance(error, Unsettled):
+            return Outcome.of(jsontext.dumps({"doubt": error.question}))
         raise JobFailed(error.detail, "source_error") from None
+
+
+def _read(file: HeldFile, reader: FileReader, given: dict[str, Any], stores: Stores, owner: str) -> dict[str, Any]:
+    if "criteria" not in given:
+        return glance(file, reader.options)
+    frontier, solutions = _frontier(stores, owner, given)
+    read, body = read_to_add(file, reader, frontier, solutions)
+    columns = [column for column, _ in reader.criteria(frontier).values()]
+    return glance(file, asking_for(columns, reader.options)) | _findings(read) | body
 
 
 def _frontier(stores: Stores, owner: str, given: dict[str, Any]) -> tuple[FrontierSettings, Solutions | None]:

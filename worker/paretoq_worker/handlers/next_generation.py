@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -84,12 +84,24 @@ def read_inputs(connection: Connection, frontier: FrontierRecord, now_ms: int) -
     )
 
 
+class Current(NamedTuple):
+    """The candidates that count now, the ids that are too old, and what the source gave."""
+
+    candidates: Candidates
+    aged_out: set[str]
+    sourced: Sourced
+
+
+def current_candidates(inputs: FrontierInputs, stores: Stores) -> Current:
+    sourced = _sourced(inputs, stores) if inputs.settings.source else Sourced()
+    current, aged_out = _current([*inputs.stored, *sourced.candidates], inputs.settings, inputs.now_ms)
+    return Current(sourced.marked(current), aged_out, sourced)
+
+
 def next_generation(inputs: FrontierInputs, trigger: str, stores: Stores, context: SolverContext) -> NextGeneration:
     frontier = inputs.frontier
     settings = inputs.settings
-    sourced = _sourced(inputs, stores) if settings.source else Sourced()
-    current, aged_out = _current([*inputs.stored, *sourced.candidates], settings, inputs.now_ms)
-    current = sourced.marked(current)
+    current, aged_out, sourced = current_candidates(inputs, stores)
     past = Past(inputs.previous, frontier.pinned_reference, inputs.archive, inputs.leaders)
     computed = compute(settings, current.without_cases(), past, context.part(0, 0.9))
     night = Night(

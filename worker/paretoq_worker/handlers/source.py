@@ -13,7 +13,7 @@ from paretoq_specs import jsontext
 from paretoq_specs.cells import Cell
 from paretoq_specs.errors import BadInput, InvalidInput, quote
 from paretoq_specs.limits import Limits
-from paretoq_specs.options import option, spelled_as_flags
+from paretoq_specs.options import option, spelled_as
 from paretoq_specs.times import stamp
 from paretoq_tables.doubts import Decision, Doubt, Doubts, settled
 from paretoq_tables.for_frontiers.candidates import ReadCandidates, frontier_decision
@@ -100,7 +100,7 @@ def read_source(
         return frontier_decision(values, doubt, lambda: front_of(_values_of(stored) | values, frontier.criteria.signs))
 
     try:
-        with spelled_as_flags():  # those of `frontier create`
+        with spelled_as("flags"):  # those of `frontier create`
             read = settled(attempt, decision)
     except BadInput as error:
         raise source_failure(error.detail.replace(f"{root}/", "")) from None

@@ -1,5 +1,6 @@
 """From results by case to the input of policies-combine."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +9,14 @@ import numpy as np
 from paretoq._analysis.arguments import Columns, given, names_of
 from paretoq._analysis.by_case import require_plain_mean, results_as_run
 from paretoq._analysis.problems import Problem
-from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.columns import Flags, Ints
 from paretoq_engine.exact.meanings import adds_up_by_name
+from paretoq_engine.exact.numbers import exact
 from paretoq_engine.exact.tables import Table
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
+from paretoq_tables.cells.number_columns import read_numbers
+from paretoq_tables.cells.numerals import PLAIN
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.shaping.cases import CaseResults
 from paretoq_tables.shaping.clusters import with_clusters_settled
@@ -20,6 +24,7 @@ from paretoq_tables.shaping.conditions import Condition, RowTest, comparisons
 from paretoq_tables.sheet import Sheet
 
 WHAT = "combining"
+_WHOLE_WITH_POINT = re.compile(r"^(-?\d+)\.0+$")
 
 
 def tests_in(escalate_if: str | None, how: ReadOptions) -> list[RowTest]:
@@ -80,14 +85,14 @@ def _criterion(problem: Problem, at: int, cases: CaseResults) -> dict[str, Any]:
 
 def _adding_up(problem: Problem, adds_up: Columns) -> list[bool]:
     rows = problem.rows
-    if adds_up is not None:
-        names = [name for text in names_of(adds_up) for name in ([text] if text in rows.names else text.split(","))]
-        places = {problem.criterion(name, "adds_up") for name in names if name.strip()}
-        return [at in places for at in range(len(rows.names))]
     found = list(map(adds_up_by_name, rows.names, problem.signs))
     for at, unit in enumerate(rows.units):
         if found[at] is None and unit and unit.unit.base == "s":
             found[at] = True
+    if adds_up is not None:
+        names = [name for text in names_of(adds_up) for name in ([text] if text in rows.names else text.split(","))]
+        places = {problem.criterion(name, "adds_up") for name in names if name.strip()}
+        return [at in places or bool(does) for at, does in enumerate(found)]
     if None in found:
         name = rows.names[found.index(None)]
         sure = [each for each, does in zip(rows.names, found, strict=True) if does]
@@ -107,8 +112,17 @@ def _source_of(cases: CaseResults) -> tuple[Sheet, Ints]:
 
 def _groups(cases: CaseResults, column: str) -> dict[str, Any]:
     sheet, rows = _source_of(cases)
-    codes, texts = sheet.labels(column, rows)
-    return {"name": sheet.names[sheet.find_or_join(column)], "values": [texts[code] for code in codes.tolist()]}
+    name = sheet.names[sheet.find(column)]
+    codes, texts = sheet.labels(name, rows)
+    keys = list(map(_route_key, texts))
+    return {"name": name, "values": [keys[code] for code in codes.tolist()]}
+
+
+def _route_key(text: str) -> str:
+    """The same for one value however a file or a frame spells it. docs/combining.md has this rule for serving."""
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    return "" if text == "nan" else _WHOLE_WITH_POINT.sub(r"\1", text)
 
 
 def _escalations(problem: Problem, cases: CaseResults, escalate_if: str) -> dict[str, Any]:
@@ -118,6 +132,7 @@ def _escalations(problem: Problem, cases: CaseResults, escalate_if: str) -> dict
     holds = wanted.copy()
     is_untested = np.zeros(len(sheet), np.bool_)
     for test in tests_in(escalate_if, problem.how):
+        _require_unit(test, sheet, wanted, problem.how)
         tested = Condition(sheet, sheet.find(test.name), test, "escalate_if").test(wanted, problem.how)
         is_absent = np.zeros(len(sheet), np.bool_)
         is_absent[list(tested.absent)] = True
@@ -128,3 +143,13 @@ def _escalations(problem: Problem, cases: CaseResults, escalate_if: str) -> dict
         "rows": np.flatnonzero((holds & ~is_untested)[rows]).tolist(),
         "missing": np.flatnonzero((holds & is_untested)[rows]).tolist(),
     }
+
+
+def _require_unit(test: RowTest, sheet: Sheet, wanted: Flags, how: ReadOptions) -> None:
+    """A policy outlives this file, and the next may give the column in another unit."""
+    if test.kind != "number" or not PLAIN.fullmatch(test.text) or not exact(test.text):
+        return
+    unit = read_numbers(sheet, sheet.find(test.name), wanted, how).unit
+    if unit and unit.label:
+        example = quote(f"{test.name} {test.sign} {test.text} {unit.label}")
+        raise InvalidInput(f"a cascade's test must give its unit where the cells have one; write it as {example}")

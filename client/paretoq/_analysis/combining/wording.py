@@ -6,7 +6,7 @@ from typing import Any
 
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import as_json_by, counted, in_unit, listed, listed_briefly
-from paretoq._display.verdicts import percent, span
+from paretoq._display.verdicts import percent, with_interval
 from paretoq_engine.tools.tool import Output
 from paretoq_specs.digits import Figure, amount
 from paretoq_specs.errors import quote
@@ -94,9 +94,7 @@ class Wording:
         return in_unit(Figure(value, digits), self.units.get(name))
 
     def _figure(self, entry: Entry, name: str) -> str:
-        value = entry["estimate"][name]
-        low, high = entry["intervals"][name]
-        return self._amount(name, value) + ("" if low == high == value else f" ({span([low, high])})")
+        return with_interval(entry["estimate"][name], entry["intervals"][name], self.units.get(name))
 
     def findings(self) -> Iterator[str]:
         yield from self._misses()

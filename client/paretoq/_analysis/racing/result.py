@@ -8,10 +8,10 @@ from typing import Any
 from paretoq._analysis.problems import Problem
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._display.blocks import Block, Listing
-from paretoq._display.phrases import counted, in_unit, listed_briefly
-from paretoq._display.verdicts import percent, span, unseen_note
+from paretoq._display.phrases import counted, listed_briefly
+from paretoq._display.verdicts import percent, unseen_note, with_interval
 from paretoq_engine.tools.tool import Output
-from paretoq_specs.digits import Figure, amount, percentage
+from paretoq_specs.digits import amount, percentage
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
 from paretoq_tables.doubts import Decision
@@ -157,9 +157,7 @@ class Standings(Result):
     def _cell(self, name: str, estimate: float | None, interval: Sequence[float | None], missing: int) -> str:
         if estimate is None:
             return "no result"
-        is_known = interval[0] == interval[1] == estimate
-        value = in_unit(Figure(estimate, 4), self.units.get(name))
-        return value + ("" if is_known else f" ({span(interval)})") + (f" ({missing:,} missing)" if missing else "")
+        return with_interval(estimate, interval, self.units.get(name)) + (f" ({missing:,} missing)" if missing else "")
 
     def _open_questions(self) -> Iterator[str]:
         undecided = [entry for entry in self.candidates if entry["verdict"] == "undecided"]

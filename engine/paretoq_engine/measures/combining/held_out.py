@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoq_engine.exact.columns import Doubles, Ints
+from paretoq_engine.exact.columns import Doubles, Flags, Ints
 from paretoq_engine.measures.combining.outcomes import Outcomes
 from paretoq_engine.measures.combining.policies import Policy, results_of
 from paretoq_engine.measures.combining.search import Searches
@@ -42,10 +42,18 @@ class Scored:
     results: Doubles
     own_means: Doubles
     optimism: Doubles
+    # Whether it is like a list price: the same on every case for each candidate, and so for the policy.
+    is_fixed: Flags
 
     @classmethod
-    def without_search(cls, results: Doubles) -> "Scored":
-        return cls(results[None], results.mean(axis=1), np.zeros(len(results)))
+    def of(
+        cls, policy: Policy, outcomes: Outcomes, results: Doubles | None = None, optimism: Doubles | None = None
+    ) -> "Scored":
+        """With no `results`, the policy was not found on these cases, and so all its own are held out."""
+        own = results_of(policy, outcomes)
+        is_fixed = outcomes.is_constant & (np.ptp(own, axis=1) == 0)
+        optimism = np.where(is_fixed, 0.0, 0.0 if optimism is None else optimism)
+        return cls(own[None] if results is None else results, own.mean(axis=1), optimism, is_fixed)
 
     @property
     def means(self) -> Doubles:
@@ -63,7 +71,8 @@ def splits_of(outcomes: Outcomes, seed: int) -> list[Ints]:
     chance = np.random.default_rng(seed)
     splits: list[Ints] = []
     for _ in range(_SPLITS_IF_FEW if outcomes.count <= _FEW_CASES else 1):
-        in_turn = np.lexsort([chance.random(len(firsts)), outcomes.groups[firsts]])
+        turns_of_groups = chance.permutation(int(outcomes.groups.max()) + 1)
+        in_turn = np.lexsort([chance.random(len(firsts)), turns_of_groups[outcomes.groups[firsts]]])
         splits.append((in_turn.argsort() % FOLDS)[units])
     return splits
 
@@ -85,6 +94,10 @@ def cross_validated(
     training_means = training_totals / sum(np.count_nonzero(~is_held_out) for _, is_held_out in folds)
     held_out_means = results.mean(axis=(1, 3))
     is_same = np.isclose(training_means, held_out_means, rtol=_ROUNDING, atol=0)
-    optimism = np.where(is_same, 0, training_means - held_out_means)
-    own_means = [results_of(question.policy, outcomes).mean(axis=1) for question in questions]
-    return list(map(Scored, results, own_means, optimism))
+    gaps = np.where(is_same, 0, training_means - held_out_means)
+    scored = []
+    for (policy, goal), held_out, gap in zip(questions, results, gaps, strict=True):
+        # Where held-out cases did better, that was luck, and it is not added.
+        optimism = np.where(np.array(goal.signs) * gap < 0, gap, 0)
+        scored.append(Scored.of(policy, outcomes, held_out, optimism))
+    return scored

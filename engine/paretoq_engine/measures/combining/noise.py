@@ -36,13 +36,18 @@ class Noise:
         """By criterion, the low and the high end. Either may be infinite."""
         intervals = []
         for at, estimate in enumerate(self.estimate(scored)):
+            if scored.is_fixed[at] and self.scales[at] is None:
+                intervals.append(np.array([estimate, estimate]))
+                continue
             by_split = scored.results[:, at]
             means, size = self._means_of(by_split, at)
             lows, highs = means.intervals((1 - self.confidence) / 2)
             margins = np.array([by_split.mean() - size * lows.mean(), size * highs.mean() - by_split.mean()])
             # The optimism is that of the search at large. This policy may have none of it, or twice as much.
             below, above = np.hypot(margins, scored.optimism[at])
-            intervals.append(np.clip([estimate - below, estimate + above], *self._ends(by_split, at)))
+            least, most = self._ends(by_split, at)
+            least = max(least, 0) if by_split.min() >= 0 else least  # an amount such as a cost
+            intervals.append(np.clip([estimate - below, estimate + above], least, most))
         return np.array(intervals)
 
     def surely_gains(self, one: Scored, other: Scored, criterion: int, sign: int, comparisons: int) -> bool:

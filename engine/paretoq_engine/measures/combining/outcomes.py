@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from paretoq_engine.exact.columns import Column, Doubles, Flags, Ints
 from paretoq_engine.solvers.combining.goals import Numbers
+from paretoq_engine.solvers.noise.samples import FEWEST_UNITS
 
 # A column is exact unless its common denominator has more digits than this, beside its largest value.
 _MOST_DIGITS = 40
@@ -52,6 +54,11 @@ class Outcomes:
     @property
     def count(self) -> int:
         return len(self.groups)
+
+    @cached_property
+    def is_constant(self) -> Flags:
+        """By criterion: whether each candidate has one result on all the cases, and those are not just a few."""
+        return np.asarray((np.ptp(self.values, axis=2) == 0).all(axis=1) & (self.count >= FEWEST_UNITS))
 
     def on(self, cases: Flags) -> "Outcomes":
         by_case = ("whole", "whole_kept", "values", "kept", "escalating", "groups", "units")

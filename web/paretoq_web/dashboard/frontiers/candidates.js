@@ -7,6 +7,7 @@ import { button, el, notice, stack, useMemo, useState } from "../shared/dom.js";
 import { Explorer } from "../shared/explorer.js";
 import { whole } from "../shared/numbers.js";
 import { loading } from "../words.js";
+import { CandidateActions } from "./candidate-actions.js";
 
 const MOST_CANDIDATES = 5000;
 const MOST_FOUND = 500;
@@ -36,10 +37,11 @@ function Rivals({ name, first, side, title }) {
 
 // Adds what the generation says of each candidate: its marks, and its verdict with its intervals.
 function annotator(criteria, { shown, news, before }) {
+  const others = (kind) => (news.other_changes ?? []).filter(({ change }) => change === kind).map(({ id }) => id);
   const marks = {
     shipped: new Set([shown.shipped?.id]),
-    new: new Set(before ? news.entered : []),
-    left: new Set(news.left.filter((id) => !news.trimmed.includes(id))),
+    new: new Set(before ? [...news.entered, ...others("entered")] : []),
+    left: new Set([...news.left.filter((id) => !news.trimmed.includes(id)), ...others("left")]),
     stale: new Set(shown.stale.map(({ id }) => id)),
   };
   const verdicts = new Map(shown.verdicts.map((each) => [each.id, each]));
@@ -51,7 +53,12 @@ function annotator(criteria, { shown, news, before }) {
     const found = verdicts.get(candidate.id);
     if (!found) return candidate;
     const verdict_text = VERDICTS[found.verdict] ?? `beaten by ${found.beaten_by}`;
-    return { ...candidate, verdict_text, intervals: criteria.map(({ name }) => found.intervals[name]) };
+    return {
+      ...candidate,
+      verdict: found.verdict,
+      verdict_text,
+      intervals: criteria.map(({ name }) => found.intervals[name]),
+    };
   };
   return { tagged, judged };
 }
@@ -114,7 +121,7 @@ function remarks({ shown, isLatest }, { sample, thinned, found }) {
 export function Candidates({ frontier, generations }) {
   const { name } = frontier;
   const { shown, before, isLatest } = generations;
-  const criteria = useMemo(() => frontier.criteria, [JSON.stringify(frontier.criteria)]);
+  const criteria = useMemo(() => frontier.axes, [JSON.stringify(frontier.axes)]);
   const standing = useStanding(name, generations);
   const { candidates, earlier } = useMemo(() => {
     const { tagged, judged } = annotator(criteria, generations);
@@ -147,6 +154,7 @@ export function Candidates({ frontier, generations }) {
       thinned,
       searching: standing.searching,
       absence,
+      actions: (id, isRanked) => el(CandidateActions, { frontier, id, isRanked: isRanked && isLatest }),
       Rivals: isLatest ? rivals : null,
     }),
   );

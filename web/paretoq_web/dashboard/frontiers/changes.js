@@ -2,9 +2,10 @@
 import { viewWith } from "../shared/address.js";
 import { candidateLink } from "../shared/candidate.js";
 import { bullets, card, el, hint, link } from "../shared/dom.js";
-import { brief, compareCells, whole } from "../shared/numbers.js";
+import { compareCells, whole } from "../shared/numbers.js";
 import { when } from "../times.js";
 import { movedBetween } from "./generations.js";
+import { moveOf } from "./notices.js";
 
 function reasonOf({ reason, by, was_trimmed }) {
   const rival = by && candidateLink(by);
@@ -20,7 +21,7 @@ function reasonOf({ reason, by, was_trimmed }) {
   }[reason];
 }
 
-function sentence(change) {
+function changeSentence(change, axes) {
   const [old, now] = [change.old ?? {}, change.new ?? {}];
   const moved = Object.keys(now).filter((name) => Object.hasOwn(old, name) && compareCells(old[name], now[name]));
   return [
@@ -28,40 +29,52 @@ function sentence(change) {
     " ",
     reasonOf(change),
     moved.length > 0 &&
-      el("small", {}, ` (${moved.map((name) => `${name} ${brief(old[name])} to ${brief(now[name])}`).join(", ")})`),
+      el("small", {}, ` (${moved.map((name) => moveOf(name, old[name], now[name], axes)).join(", ")})`),
     change.beyond_noise === false && el("small", { class: "doubt" }, " (may be noise)"),
   ];
 }
 
-const listed = (kind, label, changes, { generation }) =>
-  changes.length > 0 &&
-  el(
-    "div",
-    { class: kind, key: `${kind} ${generation}` },
-    el("h3", {}, `${label} (${whole(changes.length)})`),
-    bullets(changes.map(sentence), 3),
-  );
-
-export function changesCard({ shown, news, before }) {
-  const side = (kind) => news.changes.filter(({ change }) => change === kind);
+export function changesCard({ shown, news, before }, axes) {
+  // `unlisted` more are counted, and not explained.
+  const listed = (kind, label, changes, unlisted = 0) =>
+    changes.length > 0 &&
+    el(
+      "div",
+      { class: kind, key: `${kind} ${news.generation}` },
+      el("h3", {}, `${label} (${whole(changes.length + unlisted)})`),
+      bullets(
+        changes.map((change) => changeSentence(change, axes)),
+        3,
+      ),
+      unlisted > 0 && hint(`${whole(unlisted)} of them are not listed.`),
+    );
+  const side = (kind, label) => {
+    const isOfKind = ({ change }) => change === kind;
+    const others = (news.other_changes ?? []).filter(isOfKind);
+    return listed(
+      kind,
+      label,
+      [...news.changes.filter(isOfKind), ...others],
+      (news[`others_${kind}`] ?? 0) - others.length,
+    );
+  };
   const last = link(viewWith({ generation: news.generation, page: "" }), `generation ${news.generation}`);
-  const partial = [news, before].some((each) => each && each.solutions.length < each.front_size);
-  const followed = partial ? "the solutions" : "the front";
+  const isTrimmed = [news, before].some((each) => each && each.solutions.length < each.front_size);
   return card(
     "What changed",
     news !== shown &&
-      el("p", {}, `There is no change in ${followed} since `, last, ", ", when(news.created_at), ". That brought:"),
+      el("p", {}, "There is no change in the front since ", last, ", ", when(news.created_at), ". That brought:"),
     el(
       "div",
       { class: "changes" },
-      listed("left", "Left", side("left"), news),
-      listed("entered", "Entered", side("entered"), news),
-      listed("moved", `Other values than in generation ${before?.generation}`, movedBetween(before, news), news),
+      side("left", "Left"),
+      side("entered", "Entered"),
+      listed("moved", `Other values than in generation ${before?.generation}`, movedBetween(before, news)),
     ),
-    news.entered.length + news.left.length === 0 && hint(`Nobody entered ${followed}, and nobody left.`),
-    partial &&
+    !news.changes.length && !news.other_changes?.length && hint("Nobody entered the front, and nobody left."),
+    isTrimmed &&
       hint(
-        `Only the ${whole(news.solutions.length)} solutions kept are followed. The whole front has ${whole(news.front_size)}`,
+        `Changes of value are followed for the ${whole(news.solutions.length)} solutions kept. The whole front has ${whole(news.front_size)}`,
         before && `, and had ${whole(before.front_size)}`,
         ".",
       ),

@@ -11,9 +11,6 @@ const UNIT = /^\s*(.+?)\s*=\s*(\S+)\s*$/;
 // The card of the rows asks for these, with the file's own columns to pick from.
 const ASKED_WITH_ROWS = ["id", "candidate", "case", "per_case"];
 
-// The reader's messages name the flags of `paretoq frontier add`, so each field shows its own.
-const flagged = (label, flag) => [label, " ", el("code", {}, `--${flag}`)];
-
 export const NO_CHOICES = { criteria: [], columns: new Map(), byCase: false, how: {} };
 
 // A field's text in the form that the reader takes for that kind of option.
@@ -40,21 +37,25 @@ export function optionsOf({ criteria, columns, byCase, how }, frontier, known) {
     per_case: by_case,
     criteria: criteria.length > 0 && criteria,
     columns: Object.fromEntries([...columns].filter(([, name]) => name)),
+    for_form: true,
     cost_per_1k_tokens: frontier?.cost_per_1k_tokens,
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value));
 }
 
-function columnField(label, flag, { how }, set, columns, automatic) {
+function columnField(label, option, { how }, set, columns, automatic) {
   const choices = [["", automatic], ...columns.map(({ name }) => name)];
   return field(
-    flag === "and" ? label : flagged(label, flag),
-    select(label, how[flag] ?? "", choices, (name) => set({ how: { ...how, [flag]: name } })),
+    label,
+    select(label, how[option] ?? "", choices, (name) => set({ how: { ...how, [option]: name } })),
   );
 }
 
 export function rowsCard(choices, set, { columns }, frontier) {
-  const pick = (label, flag, automatic) => columnField(label, flag, choices, set, columns, automatic);
+  const pick = (label, option, automatic) => {
+    const remembered = frontier?.reading?.[option];
+    return columnField(label, option, choices, set, columns, remembered ? `${remembered}, as before` : automatic);
+  };
   const byCase = Boolean(frontier?.confidence) || choices.byCase;
   const label = "Each row is one test of a candidate";
   return card(
@@ -117,23 +118,22 @@ export function mappingCard(choices, set, { columns, rows }, frontier) {
   );
 }
 
-function optionFields({ name, kind, label, choices }, value, change) {
-  const title = flagged(label, name);
-  const menu = (chosen, take) => field(title, select(label, chosen ?? "", [["", "automatic"], ...choices], take));
-  if (kind === "switch") return checkbox(title, Boolean(value), change);
+function optionFields({ kind, label, choices }, value, change) {
+  const menu = (chosen, take) => field(label, select(label, chosen ?? "", [["", "automatic"], ...choices], take));
+  if (kind === "switch") return checkbox(label, Boolean(value), change);
   if (kind === "choices") {
     // One menu for each word that is chosen, and one more.
     const words = [...(value ?? []).filter(Boolean), ""];
     return words.map((word, at) => menu(word, (other) => change(words.with(at, other))));
   }
   if (choices.length > 0) return menu(value, change);
-  return field(title, el("input", { value: value ?? "", onInput: (event) => change(event.target.value) }));
+  return field(label, el("input", { value: value ?? "", onInput: (event) => change(event.target.value) }));
 }
 
-// It opens by itself when the reader names a flag, since the answer is then one of its fields.
+// It opens by itself when the reader names one of its fields.
 export function readingFields({ how }, set, known, error) {
   const shown = known.filter(({ name }) => !ASKED_WITH_ROWS.includes(name));
-  const isAskedFor = shown.some(({ name }) => error?.message.includes(`--${name}`));
+  const isAskedFor = shown.some(({ label }) => error?.message.includes(`“${label}”`));
   const fieldsOf = (option) =>
     optionFields(option, how[option.name], (value) => set({ how: { ...how, [option.name]: value } }));
   const open = (details) => {

@@ -1,25 +1,14 @@
 // The form that makes a frontier from a file, or adds a file to one.
 import { said } from "../actions.js";
-import { get, ifMissing } from "../api.js";
-import { waitingFor } from "../jobs/job-table.js";
+import { get } from "../api.js";
+import { pendingOrFailed } from "../jobs/asking.js";
 import { useFetched } from "../live.js";
 import { addressOf, go } from "../shared/address.js";
-import {
-  alarm,
-  button,
-  card,
-  checkbox,
-  el,
-  field,
-  hint,
-  stack,
-  useEffect,
-  useLayoutEffect,
-  useState,
-} from "../shared/dom.js";
+import { alarm, card, checkbox, el, field, hint, stack, useEffect, useState } from "../shared/dom.js";
 import { counted, whole } from "../shared/numbers.js";
-import { heading, loading, missing, size } from "../words.js";
+import { heading, sentence, size } from "../words.js";
 import { doubtsOn } from "./doubts.js";
+import { useDroppedFiles } from "./dropping.js";
 import {
   criteriaCard,
   mappingCard,
@@ -29,20 +18,11 @@ import {
   referenceFields,
   rowsCard,
 } from "./form-fields.js";
+import { frontierPage } from "./loading.js";
 import { listedNotice } from "./notices.js";
+import { questionCard } from "./question.js";
 import { useReading } from "./reading.js";
 import { addCandidates, createFrontier, MOST_EXACT, timezone } from "./saving.js";
-
-// Anywhere on the page, because a browser would otherwise leave it to show the file.
-// A layout effect, because a plain one would listen only some time after the form is in view.
-function useDrop(take) {
-  useLayoutEffect(() => {
-    const ended = new AbortController();
-    for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault(), ended);
-    addEventListener("drop", ({ dataTransfer }) => take([...dataTransfer.files]), ended);
-    return () => ended.abort();
-  }, []);
-}
 
 function fileCard(file, take, howToRead) {
   const onChange = ({ target }) => {
@@ -69,25 +49,21 @@ function fileCard(file, take, howToRead) {
   );
 }
 
-function findings({ result, error, job, retry }, frontier) {
-  if (error)
-    return el(
-      "div",
-      { class: "notice bad", role: "alert" },
-      el("p", {}, `${error.message}.`),
-      button("Read it again", retry, { class: "more" }),
-    );
-  if (!result)
-    return el(
-      "p",
-      { class: "notice plain", role: "status" },
-      `Reading the file${job?.status === "queued" ? `: ${waitingFor(job)}` : ""}…`,
-    );
+// A file in which every evaluation failed is news to a frontier that has values of those candidates.
+const failuresOnly = (result, frontier) => Boolean(frontier) && !result.candidates.length && result.failed.length > 0;
+
+function findings(reading, frontier) {
+  const { result } = reading;
+  if (!result) return pendingOrFailed(reading, "Reading the file", "Read it again");
   const units = Object.entries(result.units ?? {}).map(([name, unit]) => ` ${name} is stored in ${unit}.`);
   const asBefore = result.as_before ? ` Read as the frontier remembers, with ${result.as_before}.` : "";
-  const summary = result.candidates
-    ? [`${counted(result.candidates.length, "candidate")}, named by ${result.id_column}.`, asBefore, units]
-    : "Pick at least one criterion.";
+  let summary = "Pick at least one criterion.";
+  if (result.candidates?.length)
+    summary = [`${counted(result.candidates.length, "candidate")}, named by ${result.id_column}.`, asBefore, units];
+  else if (result.candidates && failuresOnly(result, frontier))
+    summary =
+      "Every evaluation in this file failed. Adding it marks the values that the frontier has of them as stale.";
+  else if (result.candidates) summary = "No row of this file has values that count, so there is nothing to add.";
   return [
     el("p", { class: "notice plain", role: "status" }, summary),
     listedNotice("Warnings", [
@@ -95,6 +71,11 @@ function findings({ result, error, job, retry }, frontier) {
       ...result.warnings,
     ]),
     listedNotice("Skipped", result.skipped),
+    !result.skipped?.length &&
+      listedNotice(
+        "Failed",
+        result.failed?.map(({ id, reason }) => `${id}: ${reason}`),
+      ),
   ];
 }
 
@@ -128,13 +109,15 @@ function Form({ frontier, known }) {
     setSaving({});
     setChoices((old) => ({ ...old, name: old.named ? old.name : first.name.replace(/\.[^.]*$/, "") }));
   }
-  useDrop(take);
+  useDroppedFiles(take);
   // The columns come first, so that they can be picked from even if the criteria are not among them.
   const [described, setDescribed] = useState(null);
   const criteria = described === file ? (frontier?.criteria ?? choices.criteria) : [];
   const reading = useReading(file, optionsOf({ ...choices, criteria }, frontier, known));
   useEffect(() => reading.seen && setDescribed(file), [file, Boolean(reading.seen)]);
-  const ready = reading.result?.candidates?.length > 0 && !saving.pending;
+  const { result } = reading;
+  const ready =
+    result?.candidates && (result.candidates.length > 0 || failuresOnly(result, frontier)) && !saving.pending;
 
   async function onSubmit(event) {
     event.preventDefault();
@@ -143,10 +126,13 @@ function Form({ frontier, known }) {
     setSaving({ pending: true });
     try {
       const { added, replaced } = await (frontier
-        ? addCandidates(name, reading.result)
-        : createFrontier(name, choices, reading.result));
+        ? addCandidates(name, result)
+        : createFrontier(name, choices, result));
+      const told = `Added ${counted(added, "candidate")} to ${name}${replaced ? `, and replaced ${whole(replaced)}` : ""}.`;
       said.set({
-        text: `Added ${counted(added, "candidate")} to ${name}${replaced ? `, and replaced ${whole(replaced)}` : ""}.`,
+        text: result.candidates.length
+          ? told
+          : `Told ${name} of ${counted(result.failed.length, "failed evaluation")}.`,
       });
       go(addressOf(["frontiers", name]));
     } catch (error) {
@@ -160,7 +146,12 @@ function Form({ frontier, known }) {
     fileCard(file, take, readingFields(choices, set, known, reading.error)),
     seen && (frontier ? mappingCard : criteriaCard)(choices, set, seen, frontier),
     seen && rowsCard(choices, set, seen, frontier),
-    file && findings(reading, frontier),
+    file &&
+      el(
+        "div",
+        { class: "stack findings", tabIndex: -1 },
+        reading.doubt ? questionCard(reading.doubt, choices, set) : findings(reading, frontier),
+      ),
     seen &&
       el(
         "form",
@@ -168,15 +159,16 @@ function Form({ frontier, known }) {
         frontier
           ? el("p", {}, "A candidate with a name that the frontier has already replaces it.")
           : newFrontierFields(choices, set),
-        saving.error && alarm(`${saving.error.message}.`),
+        saving.error && alarm(sentence(saving.error.fault ?? saving.error.message)),
         el("button", { class: "primary", "aria-disabled": !ready }, verb),
       ),
   );
 }
 
-export function FormPage({ name }) {
-  const { data: frontier } = useFetched(name && (() => get(["frontiers", name]).catch(ifMissing)), []);
+function FormPage({ frontier }) {
   const { data: reader } = useFetched(() => get(["files", "options"]), []);
-  if (name && !frontier) return stack(heading(name), frontier === null ? missing("frontier", "frontiers") : loading());
   return el(Form, { frontier, known: reader?.options ?? [] });
 }
+
+export const NewFrontierPage = FormPage;
+export const AddFilePage = frontierPage(FormPage);

@@ -9,6 +9,8 @@ export const MOST_GENERATIONS = 1000;
 const isEventful = (summary, at, all) =>
   summary.entered_count > 0 ||
   summary.left_count > 0 ||
+  summary.others_entered > 0 ||
+  summary.others_left > 0 ||
   Boolean(summary.improvement) ||
   summary.front_size !== all[at + 1]?.front_size;
 

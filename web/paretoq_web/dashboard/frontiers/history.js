@@ -2,7 +2,7 @@
 import { changeView } from "../shared/address.js";
 import { axisStyle, Plot, tooltipOf } from "../shared/chart.js";
 import { card, el, field, hint, select } from "../shared/dom.js";
-import { brief, rounded, whole } from "../shared/numbers.js";
+import { brief, figure, inUnit, whole } from "../shared/numbers.js";
 import { dated } from "../times.js";
 import { gain } from "../words.js";
 import { MOST_GENERATIONS } from "./generations.js";
@@ -25,7 +25,7 @@ function historyOption(generations, shown, colours) {
     const each = generations[dataIndex];
     return tooltipOf(`Generation ${each.generation}`, [
       ["made", dated(each.created_at)],
-      ["hypervolume", `${rounded(each.hypervolume)} ${gain(each)}`],
+      ["hypervolume", `${figure(each.hypervolume)} ${gain(each)}`],
       ["on the front", whole(each.front_size)],
     ]);
   };
@@ -51,12 +51,18 @@ function historyOption(generations, shown, colours) {
   };
 }
 
-export function historyCard({ history, shown }) {
+export function historyCard({ history, shown }, axes) {
   const generations = history.generations.toReversed();
   const references = new Set(
     generations.filter((each) => each.reference).map((each) => JSON.stringify(each.reference)),
   );
-  const point = Object.entries(shown.reference ?? {}).map(([criterion, value]) => `${criterion} ${brief(value)}`);
+  const point = Object.entries(shown.reference ?? {}).map(
+    ([criterion, value]) =>
+      `${criterion} ${inUnit(
+        brief(value),
+        axes.find(({ name }) => name === criterion),
+      )}`,
+  );
   return card(
     "Hypervolume over time",
     el(Plot, {

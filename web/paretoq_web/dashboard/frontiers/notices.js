@@ -2,7 +2,7 @@
 import { addressOf } from "../shared/address.js";
 import { candidateLink } from "../shared/candidate.js";
 import { alarm, bullets, el, joined, link, notice } from "../shared/dom.js";
-import { rounded, toDouble, whole } from "../shared/numbers.js";
+import { briefs, compareCells, inUnit, signed, whole } from "../shared/numbers.js";
 import { when } from "../times.js";
 import { unfinished } from "../words.js";
 
@@ -39,8 +39,20 @@ const WHY_MISSING = {
 export const troublesOf = ({ missing, regressions, status }) =>
   [missing && "missing", regressions?.length && "regressed", status === "beaten" && "beaten"].filter(Boolean);
 
-function watchNotices({ id, missing, regressions }) {
-  const fall = (each) => `${each.criterion} ${rounded(toDouble(each.old), 4)} to ${rounded(toDouble(each.new), 4)}`;
+// Such as "latency 2 to 3 s".
+export function moveOf(name, old, now, axes) {
+  const axis = axes.find((each) => each.name === name);
+  return `${name} ${inUnit(briefs([old, now], 6).join(" to "), axis)}`;
+}
+
+// For a page that asks about the candidates as they are stored now.
+export const aheadOfGeneration = ({ changed_since_generation, latest }) =>
+  changed_since_generation &&
+  latest &&
+  notice(`This is of the candidates as they are now, which have changed since generation ${latest.generation}.`);
+
+function watchNotices({ id, missing, regressions }, axes) {
+  const fall = (each) => moveOf(each.criterion, each.old, each.new, axes);
   return [
     missing && alarm(`The shipped ${id} is missing: ${WHY_MISSING[missing]}.`),
     regressions?.length > 0 &&
@@ -48,18 +60,15 @@ function watchNotices({ id, missing, regressions }) {
   ];
 }
 
-function shippedNotice({ id, status, beaten_by, beaten_by_count, missing }) {
+function shippedNotice({ id, status, beaten_by, beaten_by_count, missing }, axes) {
   const who = ["The shipped ", candidateLink(id)];
   if (status === "undecided") return notice(who, " is undecided: its differences from the others may be noise.");
   if (status === "absent" && !missing) return notice(`The shipped ${id} is not among the candidates.`);
   const rival = ({ id, differences }) => {
-    const gaps = Object.entries(differences)
-      .map(([name, cell]) => [name, toDouble(cell)])
-      .filter(([, gap]) => gap);
-    return [
-      candidateLink(id),
-      ` (${gaps.map(([name, gap]) => `${name} ${gap > 0 ? "+" : ""}${rounded(gap, 4)}`).join(", ")})`,
-    ];
+    const gaps = axes
+      .filter(({ name }) => Object.hasOwn(differences, name) && compareCells(differences[name], 0))
+      .map((axis) => `${axis.name} ${inUnit(signed(differences[axis.name]), axis)}`);
+    return [candidateLink(id), ` (${gaps.join(", ")})`];
   };
   const more = beaten_by_count > RIVALS_SHOWN && ` and ${whole(beaten_by_count - RIVALS_SHOWN)} more`;
   return (
@@ -76,7 +85,7 @@ export const listedNotice = (title, items, count = items?.length) =>
     bullets(items, 3),
   );
 
-export function generationNotices({ shipped, stale, warnings, skipped, outside_reference }) {
+export function generationNotices({ shipped, stale, warnings, skipped, outside_reference }, axes) {
   const staleness = ({ id, measured_at, reason }) => [
     candidateLink(id),
     " keeps its values of ",
@@ -84,7 +93,7 @@ export function generationNotices({ shipped, stale, warnings, skipped, outside_r
     `: ${reason}`,
   ];
   return [
-    shipped && [watchNotices(shipped), shippedNotice(shipped)],
+    shipped && [watchNotices(shipped, axes), shippedNotice(shipped, axes)],
     listedNotice("Stale, since a newer evaluation failed", stale.map(staleness)),
     listedNotice("Warnings", warnings),
     listedNotice("Skipped", skipped),

@@ -1,19 +1,20 @@
 // One frontier: a generation with its candidates, what changed, its history and its next run.
 import { Action } from "../actions.js";
-import { get, ifMissing, post } from "../api.js";
+import { post } from "../api.js";
 import { FailedDeliveries } from "../deliveries.js";
-import { BUSY_MS, IDLE_MS, useLive } from "../live.js";
 import { addressOf, changeView } from "../shared/address.js";
 import { card, el, notice, stack, tile, tiles } from "../shared/dom.js";
 import { criteriaLine } from "../shared/explorer.js";
-import { counted, percent, rounded, whole } from "../shared/numbers.js";
+import { counted, figure, percent, whole } from "../shared/numbers.js";
 import { deleteButton } from "../stored.js";
 import { when } from "../times.js";
-import { actions, advice, gain, heading, linkButton, loading, missing, shellWord, unfinished } from "../words.js";
+import { actions, advice, gain, heading, linkButton, loading, shellWord, unfinished } from "../words.js";
 import { Candidates } from "./candidates.js";
 import { changesCard } from "./changes.js";
+import { useDropForForm } from "./dropping.js";
 import { useGenerations } from "./generations.js";
 import { generationPicker, historyCard } from "./history.js";
+import { frontierPage } from "./loading.js";
 import { frontierNotices, generationNotices } from "./notices.js";
 
 const nextRun = ({ next_run_at, schedule }) =>
@@ -34,7 +35,7 @@ function figures(frontier, { shown, news }) {
     tile("On the front", whole(front_size), [`of ${counted(shown.candidate_count, "candidate")}`, trimmed, stale]),
     confidence &&
       tile("Surely on the front", count("on_front"), `at ${percent(confidence)}; ${count("undecided")} undecided`),
-    tile(shown.interval ? "Hypervolume, estimated" : "Hypervolume", rounded(shown.hypervolume), [
+    tile(shown.interval ? "Hypervolume, estimated" : "Hypervolume", figure(shown.hypervolume), [
       gain(shown),
       earlierGain || "",
     ]),
@@ -68,19 +69,19 @@ function Generations({ frontier }) {
     el(
       "div",
       { class: "title" },
-      criteriaLine(frontier.criteria),
+      criteriaLine(frontier.axes),
       el("span", { class: "end picker" }, generationPicker(generations)),
     ),
     unknown && notice(`There is no generation ${unknown}, so this is the latest.`),
     figures(frontier, generations),
-    generationNotices(shown),
+    generationNotices(shown, frontier.axes),
     frontier.latest.generation > 1 &&
-      el("div", { class: "columns" }, changesCard(generations), historyCard(generations)),
+      el("div", { class: "columns" }, changesCard(generations, frontier.axes), historyCard(generations, frontier.axes)),
     shown.candidate_count ? el(Candidates, { frontier, generations }) : empty,
   );
 }
 
-function buttons({ name, last_run, latest, oldest_generation }) {
+function buttons({ name, last_run, latest, oldest_generation, shipped }) {
   const busy = unfinished(last_run?.status);
   const run = () => post(["frontiers", name, "recompute"]).then(() => changeView({ generation: "" }));
   const kept = latest ? latest.generation - oldest_generation + 1 : 0;
@@ -95,20 +96,25 @@ function buttons({ name, last_run, latest, oldest_generation }) {
       run,
     }),
     linkButton(addressOf(["frontiers", name, "add"]), "Add a file"),
+    latest?.candidate_count > 1 &&
+      linkButton(addressOf(["frontiers", name, "compare"], shipped ? { baseline: shipped } : {}), "Compare two"),
+    latest?.verdicts.length > 1 && linkButton(addressOf(["frontiers", name, "combine"]), "Combine"),
+    linkButton(addressOf(["frontiers", name, "settings"]), "Settings"),
     deleteButton(`frontier ${name}`, ["frontiers", name], history, "frontiers"),
   );
 }
 
-export function FrontierPage({ name }) {
-  const pace = (frontier) => (unfinished(frontier?.last_run?.status) ? BUSY_MS : IDLE_MS);
-  const { data: frontier } = useLive(() => get(["frontiers", name]).catch(ifMissing), [], pace);
-  if (!frontier) return stack(heading(name), frontier === null ? missing("frontier", "frontiers") : loading());
+function Overview({ frontier }) {
+  const { name } = frontier;
+  useDropForForm(["frontiers", name, "add"]);
   return stack(
     heading(name, buttons(frontier)),
     frontierNotices(frontier),
     el(FailedDeliveries, { about: { frontier: name } }),
     frontier.latest
       ? el(Generations, { key: frontier.created_at, frontier })
-      : [criteriaLine(frontier.criteria), tiles(nextRun(frontier)), nextStep(frontier)],
+      : [criteriaLine(frontier.axes), tiles(nextRun(frontier)), nextStep(frontier)],
   );
 }
+
+export const FrontierPage = frontierPage(Overview);

@@ -16,7 +16,8 @@ function Result({ job }) {
   const [wanted, setWanted] = useState(job.result_bytes <= LOADED_UNASKED);
   const { data } = useFetched(!job.result && wanted && (() => get(["jobs", job.id, "result"])), []);
   const result = job.result ?? data;
-  const drawn = useMemo(() => result && resultOf(job, result), [Boolean(result)]);
+  const labels = useFetched(() => get(["jobs", job.id, "labels"]), []).data;
+  const drawn = useMemo(() => result && labels && resultOf(job, result, labels), [Boolean(result), labels]);
   if (wanted) return drawn ?? loading();
   return card(
     "A large result",

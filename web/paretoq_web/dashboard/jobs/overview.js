@@ -1,6 +1,6 @@
 // The Jobs page: batches with their jobs folded under them, single jobs, and a search of both.
 import { useHeldRows } from "../aim.js";
-import { useSettled } from "../live.js";
+import { useLive, useSettled } from "../live.js";
 import { addressOf, changeView, useAddress } from "../shared/address.js";
 import { button, card, el, grid, line, link, numeric, stack } from "../shared/dom.js";
 import { counted } from "../shared/numbers.js";
@@ -8,7 +8,7 @@ import { when } from "../times.js";
 import { advice, heading, loading } from "../words.js";
 import { cancelBatchButton, outcomeOf, shares, tally } from "./batch-state.js";
 import { jobList, statusFilter, statusIn } from "./job-table.js";
-import { usePage } from "./paging.js";
+import { readPage, usePage } from "./paging.js";
 
 const COLUMNS = ["batch", "status", "submitted", "jobs", numeric("")];
 
@@ -50,7 +50,16 @@ export function JobsPage() {
   const [typed, status] = [query.get("find") ?? "", statusIn(query)];
   const find = useSettled(typed.trim());
   const single = !find && !status;
-  const page = usePage("jobs", ["jobs"], { find, status, single }, 20);
+  const found = usePage("jobs", ["jobs"], { find, status, single }, 20);
+  // A whole custom id goes before those that only hold it, which may fill many pages.
+  const isFirstPage = find && !query.has("jobs");
+  const exact = useLive(isFirstPage && (() => readPage(["jobs"], { find, status, exact: true }, 20, "")), [
+    find,
+    status,
+  ]);
+  const first = exact.data?.items ?? [];
+  const others = found.items?.filter(({ id }) => !first.some((each) => each.id === id));
+  const page = { ...found, items: others && (exact.data || !isFirstPage) ? [...first, ...others] : undefined };
   const onInput = (event) => changeView({ find: event.target.value, jobs: "" }, "find");
   const label = "Find by id or custom id";
   const search = el("input", {

@@ -8,7 +8,7 @@ import { unfinished } from "../words.js";
 // The service looks at only so many jobs a request, so filling a page may take several.
 const MOST_REQUESTS = 40;
 
-async function readPage(path, query, limit, first) {
+export async function readPage(path, query, limit, first) {
   const items = [];
   let [cursor, requests] = [first, 0];
   while (cursor !== null && items.length < limit && requests++ < MOST_REQUESTS) {
