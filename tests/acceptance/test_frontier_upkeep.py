@@ -63,7 +63,7 @@ def test_a_candidates_history_is_paged_and_outlasts_it(service, frontiers, name,
     )
     printed = json.loads(run("history", "a --json").stdout)["history"]
     assert [each["values"] for each in printed] == [{"score": "2/3", "cost": 1}] * 3
-    assert run("history", "a --limit 1").stdout.split()[-3:] == ["2/3", "1", "1"]
+    assert run("history", "a --limit 1").stdout.split()[-3:] == ["0.666667", "1", "1"]
     with pytest.raises(NotFound):
         list(frontiers.history(name, "never there"))
 

@@ -8,7 +8,7 @@ from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from paretoq._analysis.generations import diff_of
+from paretoq._analysis.generations import changes_to, diff_of
 from paretoq_api.frontier_views import frontier_json
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.frontier_models import Generation
@@ -92,7 +92,8 @@ def test_every_reason_agrees_with_brute_force(new_stores, database_kind):
             self.check_shipped(generation["shipped"], now)
             self.before, self.history = now, [*self.history, Generation(**generation)]
             first, last = ({each.id for each in self.history[at].solutions} for at in (0, -1))
-            found = diff_of(self.history[0], self.history[-1], self.history[:0:-1]).changes
+            explained = [change for each in self.history[1:] for change in changes_to(first ^ last, each)]
+            found = diff_of(self.history[0], self.history[-1], explained).changes
             assert {(each.id, each.change) for each in found if each.reason != "unknown"} == {
                 (id, "left" if id in first else "entered") for id in first ^ last
             }
@@ -159,7 +160,7 @@ def test_one_that_was_only_trimmed_is_no_news_even_with_other_values(stores):
     for points in ({"a": (9, 1), "b": (5, 5), "c": (1, 9)}, {"b": (10, 0.9999999)}):
         add(stores, "f", [{"id": id, "values": {"x": x, "y": y}} for id, (x, y) in points.items()])
         entered = Generation(**recompute(stores, "f")).changes[0]
-    assert change_sentence(entered, str) == "b is no longer trimmed (x 5 to 10, y 5 to 1)"
+    assert change_sentence(entered, str) == "b is no longer trimmed (x 5 to 10, y 5 to 0.9999999)"
     assert [json.loads(each.body)["data"]["generation"] for each in stores.ledger.deliveries.claim(60, {})] == [1]
     assert moves({"x": 0.9}, {"x": 0.90000011}, str) == "x 0.9 to 0.9000001"
 

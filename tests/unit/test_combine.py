@@ -200,3 +200,9 @@ def test_a_list_price_has_no_noise_and_no_cost_can_be_negative():
     assert paretoq.combine(results(), **CRITERIA, at_most={"cost": 2}).intervals["cost"] == [2, 2]
     wild = [row | {"cost": 1000 * (row["case"] == 3)} for row in results(12)]
     assert paretoq.combine(wild, **CRITERIA).intervals["cost"][0] >= 0
+
+
+def test_a_table_with_no_results_is_refused():
+    document = {"criteria": [{"name": "score", "direction": "maximize"}], "rows": [], "candidates": [], "cases": []}
+    with pytest.raises(paretoq.InvalidInput, match="there are no results"):
+        paretoq.solve("policies-combine", "1.0.0", document)

@@ -235,6 +235,8 @@ def check(request: Request) -> None:
 def _check_sizes(request: Request) -> None:
     size = len(request.names.candidates)
     width = len(request.listed)
+    if not size:
+        raise InvalidInput.at("/rows", "there are no results; give a row for each candidate and case")
     if size > MOST_CANDIDATES:
         raise LimitExceeded.at("/candidates", f"there are {size:,} candidates; the limit is {MOST_CANDIDATES}")
     if size * len(request.case_names) * width > _MOST_RESULTS:
