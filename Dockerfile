@@ -2,7 +2,7 @@ FROM python:3.11-slim
 
 RUN useradd --create-home --uid 10001 paretoq
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[parquet]' && rm -r /src
+RUN pip install --no-cache-dir --constraint /src/constraints.txt /src && rm -r /src
 
 USER paretoq
 WORKDIR /home/paretoq

@@ -4,7 +4,7 @@ unexport PYTHONDONTWRITEBYTECODE
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable
-PYTEST := $(BIN)/python -m pytest --numprocesses 2
+PYTEST := $(BIN)/python -m pytest
 IMAGE := $(or $(TEST_IMAGE),$(abspath $(VENV)/image))
 
 .PHONY: demo quick test kernels image lint bench-tools
@@ -13,11 +13,11 @@ demo: $(VENV)/.product
 	$(BIN)/paretoq front examples/prompts.csv --max accuracy --min latency_s --min cost_usd --id prompt --via-queue
 
 quick: $(VENV)/.with-test
-	$(PYTEST) --quiet tests/unit -m 'not slow'
+	$(PYTEST) --numprocesses 2 --quiet tests/unit -m 'not slow'
 
 test:
 	$(MAKE) --jobs 2 --no-print-directory kernels $(if $(TEST_IMAGE),,image)
-	TEST_IMAGE=$(IMAGE) $(PYTEST) --dist loadfile --no-loadscope-reorder
+	TEST_IMAGE=$(IMAGE) $(PYTEST) --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # Once, and not in every process of the tests at the same time.
 kernels: $(VENV)/.with-test
@@ -27,7 +27,7 @@ kernels: $(VENV)/.with-test
 image: | $(BIN)/python
 	$(PYTHON) -m tests.image $(IMAGE)
 
-lint: $(VENV)/.with-lint $(VENV)/.with-parquet
+lint: $(VENV)/.with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

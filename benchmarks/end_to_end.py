@@ -1,6 +1,6 @@
-"""What a caller of the service waits for: from an array in its hands to the result in them, with default options.
+"""What a caller of the service waits for: from an array in its hands to the result in them.
 
-Those include witnesses and crowding. The peer, moocore in process, works out neither.
+A front is timed with witnesses and without, and a sort has its crowding. moocore in process works out neither.
 """
 
 import statistics
@@ -9,38 +9,41 @@ from functools import partial
 import numpy as np
 
 from benchmarks.everyday import SHAPES, peers
-from benchmarks.measuring import header, median_of, row, timed
+from benchmarks.measuring import header, row, timed
 from benchmarks.solvers import REFERENCE, request
 from tests.stack import Stack
 from tests.workloads import minimised
 
-SIZES = ((100, 2), (5000, 3), (100_000, 2), (200_000, 5), (1_000_000, 3))
+FRONT_SIZES = ((5000, 3), (200_000, 5), (1_000_000, 3))
 WORKLOADS = [
-    *((kind, "uniform", *size) for kind in ("front", "front-sort") for size in SIZES),
-    *(("hypervolume", "concave", *size) for size in ((100, 2), (500, 4), (10_000, 4), (300, 7), (1_000_000, 3))),
+    *(("front", "uniform", *size, {"witnesses": each}) for size in FRONT_SIZES for each in (False, True)),
+    ("front-sort", "uniform", 1_000_000, 3, {}),
+    ("hypervolume", "concave", 300, 7, {"reference": [REFERENCE] * 7}),
+    ("hypervolume", "concave", 1_000_000, 3, {"reference": [REFERENCE] * 3}),
 ]
+LONG_S = 1
 
 
 def main():
-    header("workload", "moocore ms", "service ms", "how much faster")
+    header("workload", "moocore, ms", "service, ms", "times as long as moocore", "as the smallest job")
     with Stack() as stack:
-        client, random = stack.start().client, np.random.default_rng(0)
-        for kind, shape, rows, width in WORKLOADS:
+        client = stack.start().client
+        random = np.random.default_rng(1)
+        client.execute(*request("front", 3)[:2], {"criteria": minimised(3), "rows": random.random((30_000, 3))})
+        smallest = partial(client.execute, *request("front", 1)[:2], {"criteria": minimised(1), "rows": [[1]]})
+        for kind, shape, rows, width, options in WORKLOADS:
             tool, version, *_ = request(kind, width)
-            options = {"criteria": minimised(width)} | (
-                {"reference": [REFERENCE] * width} if kind == "hypervolume" else {}
-            )
-            # A new table each time, or it would not have to be stored again.
-            tables = [SHAPES[shape](rows, width, random) for _ in range(3 if rows > 5000 else 9)]
-            ours = statistics.median(
-                timed(partial(client.execute, tool, version, options | {"rows": each}))[0] for each in tables
-            )
-            theirs = median_of(peers(kind, tables[0])[0], 1 if rows > 5000 else 9)[0]
-            row(
-                f"{kind}, {shape} {rows:,} x {width}",
-                *(f"{each * 1000:,.{2 * (each < 0.01)}f}" for each in (theirs, ours)),
-                theirs / ours,
-            )
+            times = {"peer": [], "service": [], "smallest": []}
+            for _ in range(5 if rows > 5000 or kind != "front" else 101):
+                table = SHAPES[shape](rows, width, random)  # a new one, or it would not have to be stored again
+                input = {"criteria": minimised(width), "rows": table, **options}
+                if max(times["peer"], default=0) < LONG_S:
+                    times["peer"].append(timed(peers(kind, table)[0])[0])
+                times["service"].append(timed(partial(client.execute, tool, version, input))[0])
+                times["smallest"].append(timed(smallest)[0])
+            theirs, ours, least = map(statistics.median, times.values())
+            name = f"{kind}, {shape} {rows:,} x {width}" + ", with witnesses" * options.get("witnesses", False)
+            row(name, *(f"{each * 1000:,.1f}" for each in (theirs, ours)), ours / theirs, ours / least)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """paretoq in process on arrays of ordinary shapes, against the faster of moocore and pygmo.
 
 Both `solve` and the function of that name are timed, each to a plain Python answer. The peers give no witnesses and no
-crowding, so neither is asked for. Each time is the least of several, taken in turns, in a process that has been
-asked before. Small tables come several in a row and all differ: on one table again and again, the processor learns its
-branches by heart, and a solver looks up to four times faster than it is.
+crowding, so neither is asked for. Each time is the least of several, taken in turns. Small tables come several in a
+row and all differ: on one table again and again, the processor learns its branches by heart, and a solver looks up to
+four times faster than it is.
 """
 
 import argparse
@@ -20,7 +20,6 @@ import paretoq
 from benchmarks.measuring import geometric_mean, header, row, timed
 from benchmarks.solvers import REFERENCE, request
 from paretoq._analysis import running
-from paretoq_engine.solvers.warmup import warm_up
 from tests.workloads import minimised, sphere
 
 SIZES = (100, 500, 5000, 20_000, 200_000, 1_000_000)
@@ -126,9 +125,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="Only workloads with all these in their names, each on a line.")
     words, groups, misses = parser.parse_args().words, defaultdict(list), []
-    warm_up()
-    for _ in range(100):
-        paretoq.front(np.ones((1, 1)))
     for kind, shape, rows, width in workloads():
         if not set(words) <= {kind, shape, str(rows), f"x{width}"}:
             continue

@@ -16,8 +16,12 @@ def timed(action):
 
 
 def median_of(action, runs):
-    results = [timed(action) for _ in range(runs)]
-    return statistics.median(seconds for seconds, _ in results), results[-1][1]
+    times = []
+    for _ in range(runs):
+        result = None  # or the next run would free it
+        seconds, result = timed(action)
+        times.append(seconds)
+    return statistics.median(times), result
 
 
 def geometric_mean(values):

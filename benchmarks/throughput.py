@@ -1,70 +1,74 @@
 """The queue path against bare Celery on the same Redis, which syncs every write, and what a job costs Redis."""
 
 import os
+import statistics
 import sys
 
 from benchmarks.measuring import header, median_of, row, timed
 from tests import workloads
 from tests.stack import Stack
 
-JOBS, TRIPS, RUNS = 10_000, 1000, 3
+JOBS, TRIPS, TURNS = 10_000, 300, 5
 
 
-def bare(stack):
+def start_bare(stack):
+    """One round trip, and many tasks. Only the last of those stores a result, which is as fast as Celery gets."""
     os.environ["PARETOQ_REDIS_URL"] = stack.settings["redis_url"]
     from benchmarks.bare_celery import nothing
 
     stack.spawn(
         "bare", [sys.executable, "-m", "celery", "-A", "benchmarks.bare_celery", "worker", "-c", "2", "-l", "ERROR"]
     )
-    nothing.delay().get(timeout=60)
-    trip_s, _ = median_of(lambda: nothing.delay().get(timeout=60), TRIPS)
 
     def many():
-        """Only the last task stores a result, which is as fast as Celery gets."""
         for _ in range(JOBS - 1):
             nothing.apply_async(ignore_result=True)
         nothing.delay().get(timeout=120)
 
-    all_s, _ = timed(many)
-    stack.kill("bare")
-    return JOBS / all_s, trip_s * 1000
+    return lambda: nothing.delay().get(timeout=60), many
 
 
-def ours(stack):
-    client, jobs = stack.client, [workloads.knapsack(seed, count=20) for seed in range(JOBS)]
-    one = {name: jobs[0][name] for name in ("tool", "version", "input")}
+def start_ours(stack):
+    client = stack.start("api", "short", "long", "scheduler").client
+    client.execute(**workloads.brief())
+    jobs = [workloads.knapsack(seed, count=20) for seed in range(JOBS, 2 * JOBS)]
 
-    def batch():
+    def many():
         lines = list(client.batch_results(client.wait_batch(client.submit_batch(jobs))))
         assert [line.status for line in lines] == ["succeeded"] * JOBS
 
-    header("a job of 20 items", "Redis commands", "Redis CPU, µs", "bytes kept", "bytes logged")
-    trip_s = with_costs(stack, "by `execute`", TRIPS, lambda: median_of(lambda: client.execute(**one), TRIPS))
-    all_s = with_costs(stack, "in a batch", RUNS * JOBS, lambda: median_of(batch, RUNS))
-    return JOBS / all_s, trip_s * 1000
+    return lambda: client.execute(jobs[0]["tool"], jobs[0]["version"], jobs[0]["input"]), many
 
 
-def with_costs(stack, name, jobs, action):
+def show_costs(stack, name, jobs, action):
     def counters():
         info = stack.redis.info()
         cpu = (info["used_cpu_sys"] + info["used_cpu_user"]) * 1e6
         return info["total_commands_processed"], cpu, info["used_memory"], info["aof_current_size"]
 
     before = counters()
-    seconds, _ = action()
+    action()
     row(name, *(round((after - earlier) / jobs) for earlier, after in zip(before, counters(), strict=True)))
-    return seconds
 
 
 def main():
     with Stack(redis_options=["--auto-aof-rewrite-percentage", "0"]) as stack:
-        theirs = bare(stack.start("redis"))
-        stack.start("api", "short", "long", "scheduler").client.execute(**workloads.brief())
-        mine = ours(stack)
-    header("", "bare Celery", "paretoq", "how much faster")
-    row("jobs a second", round(theirs[0]), round(mine[0]), mine[0] / theirs[0])
-    row("median round trip, ms", theirs[1], mine[1], theirs[1] / mine[1])
+        their_one, their_many = start_bare(stack.start("redis"))
+        one, many = start_ours(stack)
+        their_one()
+        header("a job of 20 items", "Redis commands", "Redis CPU, µs", "bytes kept", "bytes logged")
+        show_costs(stack, "by `execute`", 1000, lambda: median_of(one, 1000))
+        show_costs(stack, "in a batch", JOBS, many)
+        trips = [[median_of(each, TRIPS)[0] * 1000 for each in (their_one, one)] for _ in range(TURNS)]
+        # Celery takes ten times as long, so it has one turn among ours.
+        turns = [many, many, their_many, many, many]
+        rates = [JOBS / timed(each)[0] for each in turns]
+    their_rate = rates.pop(turns.index(their_many))
+    rate = statistics.median(rates)
+    their_trip, trip = map(statistics.median, zip(*trips, strict=True))
+    header("", "bare Celery", "paretoq", "paretoq over Celery")
+    row("jobs a second", round(their_rate), round(rate), rate / their_rate)
+    row("median round trip, ms", their_trip, trip, trip / their_trip)
 
 
 if __name__ == "__main__":

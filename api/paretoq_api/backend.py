@@ -15,7 +15,7 @@ from paretoq_api.bodies import JSON
 from paretoq_api.checkers import Checkers
 from paretoq_api.operations import CheckInterrupted, OperationContext
 from paretoq_api.streams import Stream
-from paretoq_api.uploads import SMALL_BYTES, Body, Uploads
+from paretoq_api.uploads import Body, Uploads
 from paretoq_api.waiters import Waiters
 from paretoq_runtime.cores import usable_cores
 from paretoq_runtime.settings import Settings
@@ -118,7 +118,7 @@ class Call:
     ) -> Result:
         """A small body is dealt with on a thread. Any other gets a process, for as long as its caller stays."""
         owner = owner_of(self._request)
-        if body.size <= SMALL_BYTES:
+        if body.is_small:
             with suppress(CheckInterrupted):
                 return await self.call(operation, OperationContext(self.settings, self.stores), owner, body.text, *args)
         await self.call(self.ledger.store.now_ms)  # the processes are patient with Redis; the caller should not be

@@ -13,6 +13,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from paretoq_api.operations import OperationContext
+from paretoq_engine.tools import all_tools
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import load_settings
 from paretoq_specs.errors import ParetoqError
@@ -35,6 +36,7 @@ def main(api: socket.socket) -> None:
     context = OperationContext(settings, Stores(settings, timeout_s=30), has_own_process=True)
     for module in _NEEDED:
         import_module(module)
+    all_tools()
     gc.freeze()
     while fds := socket.recv_fds(api, 1, 2)[1]:
         if not os.fork():

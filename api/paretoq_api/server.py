@@ -12,6 +12,7 @@ import uvicorn
 
 from paretoq_api.app import create_app
 from paretoq_api.backend import Backend
+from paretoq_engine.tools import all_tools
 from paretoq_runtime.logs import configure_logging
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import ParetoqError
@@ -42,6 +43,7 @@ def run_api(settings: Settings, listener: socket.socket) -> None:
     # uvicorn raises the signal again once it has stopped, and this process should then end normally.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
+    all_tools()
     gc.freeze()
     sys.setswitchinterval(0.001)  # a small request waits for the GIL dozens of times
     log.info("API listening on port %d", listener.getsockname()[1])

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from paretoq_api.access import owner_of
 from paretoq_api.bodies import media_type
+from paretoq_engine.exact.inline_doubles import inline_bytes
 from paretoq_runtime.settings import Settings
 from paretoq_specs.errors import MalformedRequest, QueueFull, TooLarge, UnsupportedMediaType, quote
 
@@ -41,8 +42,13 @@ class Body:
         self.size += len(piece)
         self.text += piece
         self.digest.update(piece)
-        if len(self.text) > (_WRITE_BYTES if self._file else SMALL_BYTES):
+        if len(self.text) > _WRITE_BYTES:
             await self.file()
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is all in `text`, and quick to check."""
+        return self._file is None and self.size - inline_bytes(self.text) <= SMALL_BYTES
 
     async def file(self) -> IO[bytes]:
         try:

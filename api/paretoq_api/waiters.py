@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from paretoq_ledger.notifications import listen
+from paretoq_ledger.notifications import News, listen
 from paretoq_ledger.store import Store
 
 State = TypeVar("State")
@@ -17,14 +17,16 @@ class Waiters:
         self._store = store
         self._stop = threading.Event()
         self._events: dict[str, set[asyncio.Event]] = {}
+        # By the id of a job that is being watched: its result's one chunk, if that came with the news.
+        self.chunks: dict[str, bytes] = {}
 
     def start(self) -> None:
         loop = asyncio.get_running_loop()
 
-        def heard(ids: list[str] | None) -> None:
-            if ids is None or not self._events.keys().isdisjoint(ids):
+        def heard(news: News | None) -> None:
+            if news is None or not self._events.keys().isdisjoint(news.ids):
                 with suppress(RuntimeError):  # the loop has closed
-                    loop.call_soon_threadsafe(self._wake, ids)
+                    loop.call_soon_threadsafe(self._wake, news)
 
         threading.Thread(target=listen, args=(self._store, heard, self._stop), daemon=True).start()
 
@@ -33,8 +35,10 @@ class Waiters:
         self._stop.set()
         self._wake(None)
 
-    def _wake(self, ids: list[str] | None) -> None:
-        for id in self._events if ids is None else ids:
+    def _wake(self, news: News | None) -> None:
+        for id in self._events if news is None else news.ids:
+            if news and news.chunk and id in self._events:
+                self.chunks[id] = news.chunk
             for event in self._events.get(id, ()):
                 event.set()
 
@@ -48,6 +52,7 @@ class Waiters:
             self._events[id].discard(event)
             if not self._events[id]:
                 del self._events[id]
+                self.chunks.pop(id, None)
 
     async def until(
         self,

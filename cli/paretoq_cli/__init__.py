@@ -1,5 +1,6 @@
 """The `paretoq` command. Its modules import anything heavy only when a command runs."""
 
+import copy
 import gc
 import io
 import os
@@ -37,7 +38,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(20_000)  # by default, collecting would take a tenth of a short command's time
+    gc.set_threshold(200_000)  # by default, collecting would take a tenth of a short command's time
     try:
         _run()
     except SystemExit as ending:
@@ -48,10 +49,22 @@ def main() -> None:
         raise
 
 
+def _for_command(first_word: list[str]) -> typer.Typer:
+    """With only the command that was typed. Building the parsers of all takes longer than most commands."""
+    typed = [each for each in app.registered_commands if [getattr(each.callback, "__name__", "")] == first_word]
+    groups = [each for each in app.registered_groups if [each.name] == first_word]
+    if not typed and not groups:
+        return app
+    narrowed = copy.copy(app)
+    narrowed.registered_commands = typed
+    narrowed.registered_groups = groups
+    return narrowed
+
+
 def _run() -> None:
     try:
         with spelled_as("flags"):
-            app(prog_name="paretoq")
+            _for_command(sys.argv[1:2])(prog_name="paretoq")
     except ParetoqError as error:
         for remark in getattr(error, "__notes__", ()):
             note(remark)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paretoq_engine.exact.columns import Column
+from paretoq_engine.exact.inline_doubles import inline
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_engine.exact.rows import columns_of
 from paretoq_engine.exact.tables import Table
@@ -17,6 +18,7 @@ from paretoq_tables.reading import read_sheet
 from paretoq_tables.shaping.selection import MissingValue, Selection, select
 
 _INLINE_CELLS = 20_000
+_FEW_ROWS = 50
 _PLAIN = frozenset((str, int, float, bool, type(None)))
 _PLAIN_PARTS = _PLAIN | {list, np.ndarray}
 
@@ -98,6 +100,10 @@ def for_the_wire(input: Mapping[str, Any], may_upload: bool) -> Outgoing:
     ):
         columns = columns_of(document.pop("rows"), len(criteria), ACCEPTED)
         return Outgoing(document, columns)
+    if may_upload and _is_table(rows) and len(document["rows"]) > _FEW_ROWS:
+        columns = columns_of(rows, len(criteria), ACCEPTED)
+        if all(column.texts is None for column in columns):
+            return Outgoing(document | {"rows": inline(columns)})
     return Outgoing(_inline(document, len(criteria)))
 
 

@@ -11,7 +11,8 @@ from paretoq_ledger.jobs import Failure, Jobs, NewJob
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import STEP_BYTES, Store
-from paretoq_runtime.packing import even_slices, unpack
+from paretoq_runtime.packing import even_slices
+from paretoq_runtime.results import text_of
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import STATUSES
@@ -142,10 +143,10 @@ class Batches:
                 pieces.append(b'{"custom_id":%b,"job_id":"%b-%d","status":"%b"' % head)
                 chunks = job.count("chunks")
                 if chunks == 1:
-                    pieces += [b',"result":', unpack(job.raw("out:0"))]
+                    pieces += [b',"result":', text_of(job.raw("out:0"))]
                 elif chunks:
                     yield b"".join(pieces) + b',"result":'
-                    yield from self._jobs.result_chunks(f"{id}-{number}", chunks)
+                    yield from map(text_of, self._jobs.result_chunks(f"{id}-{number}", chunks))
                     pieces = []
                 elif job["error"] or status == b"cancelled":
                     error = Failure(job["error"] or "cancelled", job["message"] or "the job was cancelled")

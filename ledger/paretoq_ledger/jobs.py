@@ -9,7 +9,7 @@ from paretoq_ledger.admission import Admission, Idempotency, idempotency_argumen
 from paretoq_ledger.keys import new_id, segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import STEP_BYTES, Store
-from paretoq_runtime.packing import unpack
+from paretoq_runtime.results import text_of
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound, quote
 from paretoq_specs.models import Job, Status, WaitingFor
@@ -73,7 +73,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class StoredJob:
-    """Its output is stored in `chunks` pieces. `result` is that output, where it is one piece and was asked for."""
+    """Its output is stored in `chunks` pieces. Where that is one, and was asked for, it is `only_chunk`."""
 
     id: str
     tool: str
@@ -95,7 +95,7 @@ class StoredJob:
     ran_s: float | None
     frontier: str | None
     chunks: int
-    result: bytes | None
+    only_chunk: bytes | None
 
     @classmethod
     def of(cls, job: Reply) -> "StoredJob":
@@ -122,8 +122,13 @@ class StoredJob:
             ran_s=job.count("ran_ms") / 1000 if job["started"] else None,
             frontier=unquote(owner_and_frontier.partition(":")[2]) or None,
             chunks=job.count("chunks"),
-            result=job.raw("result") and unpack(job.raw("result")),
+            only_chunk=job.raw("result"),
         )
+
+    @property
+    def result(self) -> bytes | None:
+        """The JSON of `only_chunk`."""
+        return self.only_chunk and text_of(self.only_chunk)
 
     @property
     def final(self) -> bool:
@@ -166,11 +171,12 @@ class Jobs:
         return bytes(self._store.call("HGET", f"job:{id}", "labels") or b"{}")
 
     def result_chunks(self, id: str, count: int) -> Generator[bytes, None, None]:
+        """As they are stored."""
         for number in range(count):
             chunk = self._store.call("HGET", f"job:{id}", f"out:{number}")
             if chunk is None:
                 raise NotFound(f"job {id} expired while its result was being read")
-            yield unpack(chunk)
+            yield chunk
 
     def page(
         self,

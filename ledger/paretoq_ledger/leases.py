@@ -3,14 +3,16 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from typing import Literal, cast
 from urllib.parse import unquote
 
 from paretoq_ledger.health import SOLVE_BUCKETS_S
+from paretoq_ledger.keys import BROKER
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import STEP_BYTES, Store
-from paretoq_runtime.packing import pack_chunks
+from paretoq_runtime.results import PackedResult
 from paretoq_specs.errors import JobFailed
 
 # The longest that an express slot gives a job.
@@ -99,8 +101,11 @@ class Outcome:
 
     @classmethod
     def of(cls, result: bytes) -> "Outcome":
-        chunks = pack_chunks(result)
-        return cls(json_bytes=len(result), stored_bytes=sum(map(len, chunks)), chunks=chunks)
+        return cls.of_packed(PackedResult.of_text(result))
+
+    @classmethod
+    def of_packed(cls, result: PackedResult) -> "Outcome":
+        return cls(json_bytes=result.json_bytes, stored_bytes=sum(map(len, result.chunks)), chunks=result.chunks)
 
     @classmethod
     def of_split(cls, split: Split) -> "Outcome":
@@ -130,9 +135,16 @@ class Leases:
         self._store = store
         self._lease_ms = int(lease_s * 1000)
 
-    def claim(self, token: str, worker: str, queues: Sequence[str], most_jobs: int = 1) -> list[Claimed]:
-        """One job, or up to `most_jobs` short ones of a batch. The same token gives the same jobs again."""
-        claimed = self._store.run(
+    def claim(
+        self, token: str, worker: str, queues: Sequence[str], most_jobs: int = 1, wait_s: float = 0
+    ) -> list[Claimed]:
+        """One job, or up to `most_jobs` short ones of a batch. The same token gives the same jobs again.
+
+        With `wait_s`, it first takes the queues' next message itself, or waits that long for one.
+        """
+        messages = [BROKER + queue for queue in queues]
+        run = partial(self._store.run_after_pop, messages, wait_s) if wait_s else self._store.run
+        claimed = run(
             "lease_claim", token=token, worker=worker, queues=queues, most_jobs=most_jobs, lease_ms=self._lease_ms
         )
         return [Claimed.of(Reply(job)) for job in claimed]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from threading import Event
+from typing import NamedTuple
 
 from paretoq_ledger.keys import CHANNEL
 from paretoq_ledger.store import Store
@@ -13,8 +14,20 @@ _PING_EVERY_S = 0.5
 _SILENT_FOR_S = 2.0
 
 
-def listen(store: Store, heard: Callable[[list[str] | None], None], stop: Event) -> None:
-    """Calls `heard` with ids until `stop` is set, and with None whenever news may have been missed."""
+class News(NamedTuple):
+    """`chunk` is all of the stored result, if the news is of one job that has a small one."""
+
+    ids: list[str]
+    chunk: bytes = b""
+
+    @classmethod
+    def of(cls, message: bytes) -> "News":
+        ids, _, chunk = message.partition(b"\n")
+        return cls(ids.decode().split(), chunk)
+
+
+def listen(store: Store, heard: Callable[[News | None], None], stop: Event) -> None:
+    """Calls `heard` until `stop` is set, and with None whenever news may have been missed."""
     while not stop.is_set():
         with suppress(StoreUnavailable), store.translated(), closing(store.redis.pubsub()) as channel:
             channel.subscribe(store.prefix + CHANNEL)
@@ -26,7 +39,7 @@ def listen(store: Store, heard: Callable[[list[str] | None], None], stop: Event)
                     continue
                 last_heard = time.monotonic()
                 if message["type"] != "pong":
-                    heard(message["data"].decode().split() if message["type"] == "message" else None)
+                    heard(News.of(message["data"]) if message["type"] == "message" else None)
         if not stop.is_set():
             heard(None)
             stop.wait(0.25)

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache
@@ -63,6 +63,28 @@ class Store:
 
         Bytes may stand anywhere among them, and the script's `bytes_of` fetches those.
         """
+        command = self._command(script, arguments)
+        with self.translated():
+            try:
+                return self.redis.execute_command(*command)
+            except exceptions.NoScriptError:
+                self.redis.script_load(_script(script, self._format)[0])
+                return self.redis.execute_command(*command)
+
+    def run_after_pop(self, lists: Sequence[str], wait_s: float, script: str, /, **arguments: object) -> Any:
+        """As `run`, once an item has been taken from one of the lists, or the time is up.
+
+        Both commands are sent at once. Redis then runs the script right after the push, and syncs its disk once.
+        """
+        with self.translated(), suppress(exceptions.NoScriptError):
+            both = self.redis.pipeline(transaction=False)
+            both.brpop([self.prefix + key for key in lists], wait_s)
+            both.execute_command(*self._command(script, arguments))
+            _, reply = both.execute()
+            return reply
+        return self.run(script, **arguments)
+
+    def _command(self, script: str, arguments: Mapping[str, object]) -> tuple[object, ...]:
         raw_bytes: list[bytes] = []
 
         def position_in_argv(value: bytes) -> int:
@@ -70,14 +92,8 @@ class Store:
             return 2 + len(raw_bytes)
 
         as_json = orjson.dumps(without_nones(arguments), default=position_in_argv)
-        source, digest = _script(script, self._format)
-        command = ("EVALSHA", digest, 0, self.prefix, as_json, *raw_bytes)
-        with self.translated():
-            try:
-                return self.redis.execute_command(*command)
-            except exceptions.NoScriptError:
-                self.redis.script_load(source)
-                return self.redis.execute_command(*command)
+        _, digest = _script(script, self._format)
+        return "EVALSHA", digest, 0, self.prefix, as_json, *raw_bytes
 
     def ask(self, script: str, /, **arguments: object) -> Reply:
         """Run a script that returns named fields."""

@@ -5,8 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import ConfigDict, Field, SecretStr, ValidationError, field_validator, model_validator
 
 from paretoq_specs.errors import SetupError
 from paretoq_specs.limits import MIB, Limits
@@ -27,8 +26,8 @@ def owners_by_key(keys: SecretStr | None) -> dict[str, str]:
     return owners
 
 
-class Settings(BaseSettings, Limits):
-    model_config = SettingsConfigDict(env_prefix="PARETOQ_", env_ignore_empty=True)
+class Settings(Limits):
+    model_config = ConfigDict(extra="forbid")
 
     url: str | None = None
     api_key: SecretStr | None = None
@@ -72,6 +71,13 @@ class Settings(BaseSettings, Limits):
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_the_environment(cls, given: dict[str, Any]) -> dict[str, Any]:
+        variables = {name.lower(): value for name, value in os.environ.items()}
+        found = {name: variables.get(f"paretoq_{name}") for name in cls.model_fields}
+        return {name: value for name, value in found.items() if value} | given
 
     @field_validator("port", mode="before")
     @classmethod

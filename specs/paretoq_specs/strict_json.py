@@ -4,8 +4,11 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn
+
+import orjson
 
 from paretoq_specs.cells import check_text
 from paretoq_specs.errors import InvalidInput, LimitExceeded, MalformedRequest, pointer_to, quote
@@ -14,6 +17,7 @@ from paretoq_specs.limits import Limits
 # Under this table, every number looks like 000e-00.
 _NUMBER_SHAPES = bytes.maketrans(b"123456789.E+", b"0000000000e-")
 _LONGEST_SIGN_AND_EXPONENT = 6
+_SPACED_MEMBER = b'": '
 
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
@@ -29,6 +33,16 @@ def parse(body: bytes, limits: Limits) -> Any:
 
 def decode(body: bytes, limits: Limits) -> Any:
     """`parse` without the check of depth, and with a fault of syntax left as a `JSONDecodeError`."""
+    # orjson is several times quicker, and if it writes the same text again, it has lost nothing.
+    if _SPACED_MEMBER not in body:
+        with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+            document = orjson.loads(body)
+            if orjson.dumps(document) == body:
+                return document
+    return _decoded_with_checks(body, limits)
+
+
+def _decoded_with_checks(body: bytes, limits: Limits) -> Any:
     refusals: list[InvalidInput] = []
     decoder = _PLAIN_DECODER
     if _may_hold_a_huge_number(body, limits):

@@ -18,6 +18,7 @@ from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.numbers import plain_number
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote, suggestion
 from paretoq_specs.limits import Limits
+from paretoq_tables.bulk import coded
 
 if TYPE_CHECKING:
     from paretoq_tables.exports.case_table import CaseTable
@@ -127,7 +128,10 @@ def tidy(cell: str) -> str:
 
 def name_key(name: str) -> str:
     """What the spellings of one row's name share. Unicode form and spacing do not count, except between digits."""
-    plain = name if name.isascii() and name.isprintable() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
+    is_plain = name.isascii() and name.isprintable()
+    if is_plain and " " not in name:
+        return name
+    plain = name if is_plain else _INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
     return " ".join(_SPACING.sub("", plain.strip()).split())
 
 
@@ -258,8 +262,10 @@ class Sheet:
 
     def labels(self, name: str, rows: Ints) -> tuple[Ints, list[str]]:
         """For each of these rows, the number of its text in a column, in order of first appearance; and those texts."""
-        cells = self.columns[self.find_or_join(name)][:]
-        spellings, found = codes_of(cells if len(rows) == len(cells) else list(map(cells.__getitem__, rows.tolist())))
+        spellings, found = coded(self.columns[self.find_or_join(name)])
+        if len(rows) != len(spellings):
+            spellings, kept = codes_of(spellings[rows].tolist())
+            found = list(map(found.__getitem__, kept))
         codes, texts = codes_of(list(map(tidy, found)))
         return codes[spellings], texts
 

@@ -2,11 +2,9 @@
 
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-
-import chardet
 
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable, quote
 from paretoq_specs.limits import Limits
@@ -14,6 +12,8 @@ from paretoq_specs.options import option
 from paretoq_tables.confinement import check_allowed
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import label_of
+
+OPENING_BYTES = 1 << 20
 
 _FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -52,8 +52,29 @@ class Source:
         fenced = _FENCE.fullmatch(text)  # pasted from a chat or a page of Markdown
         return fenced[1] if fenced else text
 
+    @cached_property
+    def opening(self) -> str:
+        """The text, or of a large file at least its start."""
+        is_cut = len(self.data) > OPENING_BYTES and self._is_ascii
+        start = self.data[:OPENING_BYTES]
+        return replace(self, data=start).text if is_cut and start.strip() and b"```" not in start else self.text
+
+    def lines_in_utf8(self) -> bytes:
+        """The text, with a line break after its last line too."""
+        if self._is_ascii and self.data.endswith(b"\n"):
+            return self.data
+        return self.text.removesuffix("\n").encode(errors="replace") + b"\n"
+
+    @cached_property
+    def _is_ascii(self) -> bool:
+        return self.options.encoding is None and self.data.isascii() and b"\0" not in self.data
+
     def _decoded(self) -> str:
-        sample = (self.data[:100_000] if self.data.isascii() else self.data).translate(_WITHOUT_CONTROLS)
+        if self._is_ascii:
+            return self.data.decode()
+        import chardet
+
+        sample = self.data.translate(_WITHOUT_CONTROLS)
         encoding = (
             self.options.encoding
             or chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]

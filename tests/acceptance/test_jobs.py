@@ -4,15 +4,17 @@ import socket
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+import paretoq
 from paretoq import InvalidInput, JobFailed, NotFound, ResultNotReady
 from paretoq_engine.tools import check
 from paretoq_specs.limits import Limits
 from tests import workloads
 from tests.waiting import alive, eventually
-from tests.workloads import TINY_ANSWER, endless, tiny
+from tests.workloads import TINY_ANSWER, endless, minimised, tiny
 
 
 def test_a_job_from_submission_to_result(service):
@@ -219,3 +221,18 @@ def test_metrics_count_each_job_once(service):
     before = list(map(read, names))
     service.client.wait_batch(service.client.submit_batch([tiny()] * 7))
     assert list(map(read, names)) == [count + 7 for count in before]
+
+
+@pytest.mark.parametrize("rows", [3000, 120_000])
+def test_a_front_is_the_same_in_the_clients_compact_form_and_as_json_on_every_route(service, rows):
+    table = np.random.default_rng(rows).random((rows, 3))
+    tool = {"tool": "pareto-front-find", "version": "2.0.0", "input": {"criteria": minimised(3), "rows": table}}
+    expected = paretoq.solve(**tool)
+    assert service.client.execute(**tool) == expected
+
+    job = service.client.wait(service.client.submit(**tool))
+    as_json = service.http.get(f"/v1/jobs/{job.id}/result")
+    assert (as_json.json(), len(as_json.content)) == (expected, job.result_bytes)
+    assert service.client.result(job) == service.client.result(job.id) == expected
+    [line] = service.client.batch_results(service.client.wait_batch(service.client.submit_batch([tool])))
+    assert line.result == expected

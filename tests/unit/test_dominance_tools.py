@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from paretoq import solve
+from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.dominance import fronts, sieve
 from tests import oracles
 from tests.unit.tool_inputs import close, minimised, seeded, solved, table
@@ -29,8 +30,9 @@ def random_epsilon(rng, document):
 def each_algorithm(request, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(fronts, "_UNCOMPILED_POINTS", 0)
-    if request.param == "compiled":
-        monkeypatch.setattr(sieve, "_MOST_PASSES", 0)
+    if request.param == "sieve":
+        monkeypatch.setattr(sieve, "LEAST_ROWS", 1)
+        monkeypatch.setattr(sieve, "_FIRST_TURN", 2)
 
 
 def test_front_v1():
@@ -152,22 +154,21 @@ def test_large_tables_at_any_thread_count(shape, count, monkeypatch):
     front = {"nondominated_indices": np.flatnonzero(witnesses < 0).tolist()}
     excluded = [{"index": row, "dominated_by": by} for row, by in enumerate(witnesses.tolist()) if by >= 0]
     assert solve("pareto-front-find", "2.0.0", document) == front | {"excluded": excluded}
-    monkeypatch.setattr(sieve, "_MOST_PASSES", 0)
+    monkeypatch.setattr(sieve, "LEAST_ROWS", len(rows) + 1)
     for threads in (1, 2, 3):
         assert solve("pareto-front-find", "2.0.0", document, threads=threads) == front | {"excluded": excluded}
         assert solve("pareto-front-find", "2.0.0", document | {"witnesses": False}, threads=threads) == front
         assert solve("front-sort", "1.0.0", document, threads=threads)["ranks"] == ranks.tolist()
 
 
-def test_the_sieve_takes_a_small_front_and_gives_up_on_a_large_one_that_its_sample_hides():
-    rng = np.random.default_rng(3)
-    rows = np.column_stack([rng.permutation(8192) for _ in range(3)])
-    assert sieve.first_dominators(rows.T).tolist() == by_comparing_all_pairs(rows)[0].tolist()
-    steps = np.arange(8192)
-    hidden = np.array([steps, -steps])
-    hidden[:, ::8] = 10_000 + steps[::8]
-    assert sieve.first_dominators(hidden[:, ::8]) is not None
-    assert sieve.first_dominators(hidden) is None
+@pytest.mark.parametrize("values", [3, 30, 10**6])
+def test_the_sieve_strikes_out_most_rows_each_by_its_first_dominator_however_many_are_equal(values):
+    rows = np.random.default_rng(values).integers(0, values, (3000, 3)).astype(float)
+    expected = by_comparing_all_pairs(rows)[0]
+    found, left, _ = sieve.sifted(list(rows.T))
+    assert len(left) < 400
+    assert np.delete(found, left).tolist() == np.delete(expected, left).tolist()
+    assert fronts.witnesses_of_rows(list(rows.T), SolverContext()).tolist() == expected.tolist()
 
 
 def test_a_table_large_enough_to_rank_its_columns_in_threads():

@@ -2,6 +2,8 @@
 
 import math
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ import pytest
 import paretoq
 from paretoq_engine.measures import sizes
 from paretoq_engine.solvers.context import SolverContext
-from paretoq_engine.solvers.dominance import bitsets, fronts, points, screening, sweep, tiles
+from paretoq_engine.solvers.dominance import fronts, points, screening, sweep, tiles
 from paretoq_engine.tools import check
 from paretoq_specs.limits import Limits
 from tests import oracles
@@ -54,12 +56,11 @@ def test_fronts_and_ranks_by_each_algorithm(monkeypatch, shape, width):
     monkeypatch.setattr(tiles, "_WORTH_THREADS", 0)
     for uncompiled, moves, context in (
         (5000, 0, SolverContext()),
-        (5000, 2000, SolverContext(is_long_lived=True)),
         (0, 2000, SolverContext()),
         (0, 0, SolverContext(3)),
     ):
         monkeypatch.setattr(fronts, "_UNCOMPILED_POINTS", uncompiled)
-        monkeypatch.setattr(bitsets, "MOST_ROWS", uncompiled)
+        monkeypatch.setattr(fronts, "_widths_swept", set())
         monkeypatch.setattr(sweep, "_MOVES_A_ROW", moves)
         assert (fronts.on_front(costs, context) == (expected == 1)).all()
         assert (fronts.front_ranks(costs, context) == expected).all()
@@ -91,6 +92,7 @@ def test_an_array_gives_what_its_list_does_even_if_it_is_changed_afterwards(crit
     array = np.random.default_rng(0).integers(0, 6, (40, 3)) / 4
     rows = array.tolist()
     asked = [(paretoq.front, {}), (paretoq.front, {"epsilon": 0.3}), (paretoq.sort, {"select": 5}), (paretoq.sort, {})]
+    asked += [(paretoq.sort, {"crowding": False}), (paretoq.front, {"witnesses": False})]
     asked += [(paretoq.hypervolume, {"reference": 0.75}), (paretoq.hypervolume, {"contributions": True})]
     asked += [(paretoq.choose, {"count": 2}), (paretoq.report, {})]
     results = [function(array, **criteria, **options) for function, options in asked]
@@ -150,3 +152,9 @@ def test_indicators_against_a_reference_set():
         assert math.isclose(found["igd_plus"], np.linalg.norm(gaps.clip(0), axis=2).min(1).mean(), abs_tol=1e-9)
         assert math.isclose(found["additive_epsilon"], gaps.max(2).min(1).max(), abs_tol=1e-9)
     assert paretoq.compare([[1, 5], [5, 1]], reference_set=[[1, 1]]).sets[0]["igd_plus"] == 4
+
+
+def test_small_calls_load_no_kernel_however_many_there_are():
+    calls = "[(paretoq.front(rows), paretoq.sort(rows)) for rows in numpy.random.default_rng(0).random((150, 400, 3))]"
+    program = f"import numpy, paretoq, sys; {calls}; print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

@@ -145,13 +145,6 @@ def test_large_integers_beside_gaps_in_a_frame_are_not_rounded(frame):
     assert (rows.columns[0].exact(0), rows.skipped) == (2**60 + 1, [{"index": 1, "reason": "x is empty"}])
 
 
-def test_parquet_without_pyarrow_names_the_extra(tmp_path, monkeypatch):
-    pd.DataFrame(RECORDS).to_parquet(tmp_path / "a.parquet")
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InvalidInput, match=r"paretoq\[parquet\]"):
-        read_sheet(tmp_path / "a.parquet")
-
-
 @pytest.mark.parametrize(("name", "layout"), [("a.csv", "x\n%s\n"), ("a.json", '[{"x": %s}]'), ("a.yaml", "- x: %s\n")])
 def test_digits_are_kept_as_written(tmp_path, name, layout):
     digits = "0.10000000000000000000001"

@@ -11,7 +11,7 @@ import jsonschema_rs
 import numpy as np
 import pytest
 
-from paretoq_engine.tools import TOOLS, check
+from paretoq_engine.tools import all_tools, check
 from paretoq_specs import catalog, jsontext, strict_json
 from paretoq_specs.errors import InvalidInput, NotFound
 from paretoq_specs.limits import Limits
@@ -168,7 +168,7 @@ def test_short_jobs_never_import_numba():
 
 
 def test_every_manifest_has_its_module():
-    assert TOOLS.keys() == catalog.manifests().keys()
+    assert [(tool.id, tool.version) for tool in all_tools()] == list(catalog.manifests())
 
 
 @pytest.mark.parametrize("skipped", [[1, 1], [4]])

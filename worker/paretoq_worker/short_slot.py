@@ -3,8 +3,6 @@
 import logging
 import signal
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from paretoq_engine.solvers.context import SolverContext
@@ -20,41 +18,38 @@ _CHUNK_S = 0.05
 _LARGEST_CHUNK = 200
 # An input's size does not always show its cost. A job that needs more processor time than this is made a long one.
 _BUDGET_S = 0.5
+# A slot that has just had work waits this long for more, which then need not pass through Celery's main process.
+_LINGER_S = 0.25
 
 
 class _NotShort(BaseException):
     """Not an Exception, which would be taken for the solver's failure."""
 
 
-@contextmanager
-def _within_budget() -> Iterator[None]:
-    def interrupt(*_: object) -> None:
-        raise _NotShort
-
-    signal.signal(signal.SIGVTALRM, interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _BUDGET_S)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+def _interrupt(*_: object) -> None:
+    raise _NotShort
 
 
 class ShortSlot(Slot):
     _chunk = 4
 
     def serve(self) -> None:
+        signal.signal(signal.SIGVTALRM, _interrupt)
         token = new_id()
-        context = SolverContext()
         claimed = self.claim(token, self._chunk)
-        if not claimed:
-            return
+        while claimed:
+            self._attempt(token, claimed)
+            token = new_id()
+            claimed = [] if self.draining else self.claim(token, self._chunk, _LINGER_S)
+
+    def _attempt(self, token: str, claimed: list[Claimed]) -> None:
+        context = SolverContext()
         started = time.monotonic()
         done: list[tuple[Claimed, Outcome]] = []
         try:
             for job in claimed:
                 try:
-                    with _within_budget():
-                        outcome = execute(job, self.stores, context)
+                    outcome = self._within_budget(job, context)
                 except _NotShort:
                     log.info("moved to the long queue", extra={"job_id": job.id, "tool": job.tool})
                     self.persistently(partial(self.ledger.leases.promote, token, job.id))
@@ -68,3 +63,10 @@ class ShortSlot(Slot):
                 self._chunk = max(1, min(int(jobs_a_second * _CHUNK_S), _LARGEST_CHUNK))
         finally:
             self.finish(token, done)
+
+    def _within_budget(self, job: Claimed, context: SolverContext) -> Outcome:
+        signal.setitimer(signal.ITIMER_VIRTUAL, _BUDGET_S)
+        try:
+            return execute(job, self.stores, context)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from paretoq_ledger.leases import SPLIT, Claimed, Outcome
@@ -36,7 +37,7 @@ class Slot:
         return time.monotonic() >= self._leave_at
 
     def serve(self) -> None:
-        """Make one attempt, on whatever is next in the slot's queues."""
+        """Start on whatever is next in the slot's queues."""
         raise NotImplementedError
 
     def persistently(self, step: Callable[[], Result]) -> Result | None:
@@ -50,8 +51,9 @@ class Slot:
                     return None
                 time.sleep(0.5)
 
-    def claim(self, token: str, chunk: int = 1) -> list[Claimed]:
-        return self.persistently(lambda: self.ledger.leases.claim(token, self.worker, self.queues, chunk)) or []
+    def claim(self, token: str, chunk: int = 1, wait_s: float = 0) -> list[Claimed]:
+        claim = partial(self.ledger.leases.claim, token, self.worker, self.queues, chunk, wait_s)
+        return self.persistently(claim) or []
 
     def finish(self, token: str, done: Sequence[tuple[Claimed, Outcome]]) -> None:
         """End the attempt. Claimed jobs that are not in `done` go back to their queue."""

@@ -59,9 +59,7 @@ def main(pipe: "Connection[Outcome | float | None, Claimed]", express: bool) -> 
         limit_s = job.time_limit_s or settings.time_limit_s
         # A little before the slot would end this process.
         deadline = time.monotonic() + limit_s - job.ran_s - min(limit_s / 20, 10)
-        pipe.send(
-            _outcome(job, stores, replace(context, deadline=deadline, is_long_lived=settings.precompile), splitter)
-        )
+        pipe.send(_outcome(job, stores, replace(context, deadline=deadline), splitter))
 
 
 def _outcome(job: Claimed, stores: Stores, context: SolverContext, splitter: Splitter) -> Outcome:

@@ -20,7 +20,7 @@ from paretoq_ledger.batches import StoredBatch
 from paretoq_ledger.jobs import NewJob, StoredJob
 from paretoq_runtime.packing import pack
 from paretoq_runtime.settings import Settings
-from paretoq_specs import catalog, jsontext
+from paretoq_specs import catalog, jsontext, strict_json
 from paretoq_specs.errors import MAX_FAULTS, BadInput, InvalidInput, LimitExceeded, MalformedRequest, NotFound, quote
 from paretoq_specs.labels import LABELS_SCHEMA
 from paretoq_specs.large_json.lazy import elements, fully_parsed, slices, sorted_json
@@ -58,7 +58,7 @@ _BATCH = Schema(record(["jobs"], jobs={"type": "array", "minItems": 1}, priority
 
 def submit_job(context: OperationContext, owner: str, body: Text, key: str | None) -> StoredJob:
     with context.checking(len(body)):
-        request = parse_lazily(body, context.settings)
+        request = _parsed(context, body)
         job = _requested_job(request, _JOB, context.settings, _datasets(context, owner))
         idempotency = _idempotency(key, sorted_json(request))
     return context.ledger.jobs.submit(owner, job, idempotency)
@@ -76,7 +76,7 @@ def submit_input(
 ) -> StoredJob:
     catalog.manifest(tool, version)
     with context.checking(len(body)):
-        document = parse_lazily(body, context.settings)
+        document = _parsed(context, body)
         task = check(tool, version, document, context.settings, _datasets(context, owner))
         request: dict[str, Any] = {"tool": tool, "version": version, "input": document}
         if priority:
@@ -84,6 +84,13 @@ def submit_input(
         idempotency = _idempotency(key, sorted_json(request))
     job = NewJob(tool, version, pack(jsontext.dumps(document)), task.short, task.dataset, priority=priority)
     return context.ledger.jobs.submit(owner, job, idempotency, id)
+
+
+def _parsed(context: OperationContext, body: Text) -> Any:
+    """A body that is checked on a thread holds little JSON, however long its inline table is."""
+    if context.has_own_process:
+        return parse_lazily(body, context.settings)
+    return strict_json.parse(body[:], context.settings)
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from paretoq_api.access import owner_of
-from paretoq_api.backend import Call, backend_of
+from paretoq_api.backend import backend_of
 from paretoq_api.bodies import KEYED, answer, idempotency_key, receipt_of, takes
 from paretoq_api.operations.submissions import JOB_SCHEMA, submit_job
 from paretoq_api.problems import problem
 from paretoq_api.routes import Cursor, Limit, Wait, cursor_of, place_of
 from paretoq_ledger.jobs import JobFilter, StoredJob
+from paretoq_runtime import results
 from paretoq_specs import catalog, jsontext
 from paretoq_specs.errors import Conflict, ResultNotReady
 from paretoq_specs.limits import MIB
@@ -34,14 +35,15 @@ async def submit(request: Request) -> Response:
 async def get_job(request: Request, id: str, wait: Wait = 0) -> Response:
     job = await await_job(request, id, wait)
     text = jsontext.dumps(job.wire())
-    if job.result and len(job.result) < MIB:
-        text = b'%b,"result":%b}' % (text.removesuffix(b"}"), job.result)
+    result = job.result
+    if result and len(result) < MIB:
+        text = b'%b,"result":%b}' % (text.removesuffix(b"}"), result)
     return answer(text)
 
 
 @router.get("/{id}/result", response_model=dict[str, Any])
 async def get_result(request: Request, id: str) -> Response:
-    return await result_of(backend_of(request), await await_job(request, id, 0))
+    return await result_of(request, await await_job(request, id, 0))
 
 
 @router.get("/{id}/labels", response_model=dict[str, Any])
@@ -108,7 +110,8 @@ def accepted(job: StoredJob) -> Response:
     return answer(job.wire(), 202, {"Location": f"/v1/jobs/{job.id}"})
 
 
-async def result_of(backend: Call, job: StoredJob) -> Response:
+async def result_of(request: Request, job: StoredJob) -> Response:
+    """JSON, unless the caller accepts the chunks as they are stored."""
     status = job.status
     error = job.error
     if not job.final:
@@ -116,7 +119,21 @@ async def result_of(backend: Call, job: StoredJob) -> Response:
     if status != "succeeded":
         reason = f"failed with {error.code}: {error.message}" if error else "was cancelled"
         return problem(Conflict(f"job {job.id} {reason}"), job=job.wire())
-    if job.result:
-        return answer(job.result)
-    pieces = backend.ledger.jobs.result_chunks(job.id, job.chunks)
+    if job.only_chunk:
+        return result_of_chunk(request, job.only_chunk)
+    backend = backend_of(request)
+    chunks = backend.ledger.jobs.result_chunks(job.id, job.chunks)
+    if _takes_chunks(request):
+        return await backend.streamed((results.framed(chunk) for chunk in chunks), media_type=results.MEDIA_TYPE)
+    pieces = (results.text_of(chunk) for chunk in chunks)
     return await backend.streamed(pieces, headers={"Content-Length": str(job.result_bytes)})
+
+
+def result_of_chunk(request: Request, only_chunk: bytes) -> Response:
+    if _takes_chunks(request):
+        return Response(results.framed(only_chunk), media_type=results.MEDIA_TYPE)
+    return answer(results.text_of(only_chunk))
+
+
+def _takes_chunks(request: Request) -> bool:
+    return results.MEDIA_TYPE in request.headers.get("accept", "")

@@ -9,7 +9,7 @@ from paretoq_api.backend import backend_of
 from paretoq_api.bodies import answer, idempotency_key, takes
 from paretoq_api.operations.submissions import submit_input
 from paretoq_api.routes import Priority
-from paretoq_api.routes.jobs import accepted, await_job, result_of
+from paretoq_api.routes.jobs import accepted, await_job, result_of, result_of_chunk
 from paretoq_ledger.jobs import StoredJob
 from paretoq_ledger.keys import new_id
 from paretoq_specs import catalog
@@ -39,21 +39,25 @@ async def execute(request: Request, id: str, version: str, priority: Priority = 
             job = await backend.operate(submit_input, body, id, version, key, job_id, priority)
         return job
 
-    def settled(state: StoredJob) -> bool:
-        return state.final or state.id != job_id
+    async def fetch() -> StoredJob | bytes:
+        return backend.waiters.chunks.get(job_id) or await backend.call(backend.ledger.jobs.get, owner, job_id)
+
+    def settled(state: StoredJob | bytes) -> bool:
+        return isinstance(state, bytes) or state.final or state.id != job_id
 
     try:
         wait_s = backend.settings.execute_wait_s
-        job = await backend.waiters.until(
-            job_id, wait_s, lambda: backend.call(backend.ledger.jobs.get, owner, job_id), settled, submit
-        )
+        state = await backend.waiters.until(job_id, wait_s, fetch, settled, submit)
+        if isinstance(state, bytes):
+            return result_of_chunk(request, state)
+        job = state
         if job.id != job_id:  # the idempotency key led to an earlier job
             job = await await_job(request, job.id, wait_s)
     except StoreUnavailable:
         if job is None:
             raise
         return accepted(job)  # it is stored, so the caller must learn its id
-    return await result_of(backend, job) if job.final else accepted(job)
+    return await result_of(request, job) if job.final else accepted(job)
 
 
 @router.get("", response_model=ToolList)

@@ -82,12 +82,15 @@ class ArrayProblem(Problem):
         return np.asarray(positions, np.intp)
 
     def per_criterion(self, values: PerCriterion, argument: str) -> list[Cell] | dict[str, Cell] | None:
+        doubles = self.as_doubles(values)
+        return list(doubles) if doubles else super().per_criterion(values, argument)
+
+    def as_doubles(self, values: PerCriterion) -> list[float] | None:
+        """A double for each criterion, if the values are plainly that."""
         cells: Any = values.tolist() if isinstance(values, np.ndarray) and values.dtype == np.float64 else values
         if type(cells) in (int, float):
             cells = [cells] * len(self.signs)
-        if self.ordered and are_doubles(cells, len(self.signs)):
-            return list(cells)
-        return super().per_criterion(values, argument)
+        return list(cells) if self.ordered and are_doubles(cells, len(self.signs)) else None
 
 
 @lru_cache(100)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, given, names_of
+from paretoq._analysis.arrays import ArrayProblem
 from paretoq._analysis.judging import judge_all
 from paretoq._analysis.loading import load
 from paretoq._analysis.problems import Problem
@@ -19,14 +20,16 @@ from paretoq._analysis.questions import question
 from paretoq._analysis.results import ExportedTable
 from paretoq._analysis.row_results import JudgedResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.shortcuts import ONE_THREAD, solved_as, with_shortcut
 from paretoq._analysis.solving import Answer, Solved, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, lead, line_of, name_of
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.measures.dominance import above_and_below
-from paretoq_engine.tools.numbering import Records
+from paretoq_engine.solvers.dominance.fronts import on_front
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.options import option
+from paretoq_specs.records import Records
 
 if TYPE_CHECKING:
     from paretoq._service.client import Client
@@ -35,6 +38,12 @@ _EXCLUDED_SHOWN = 10
 _TOOL = "pareto-front-find", "2.0.0"
 
 
+def _of_small_array(problem: ArrayProblem, witnesses: bool = True) -> FrontResult:
+    members = on_front(problem.table.costs(), ONE_THREAD).nonzero()[0]
+    return FrontResult(solved_as(problem, {"nondominated_indices": members}), lists_excluded=bool(witnesses))
+
+
+@with_shortcut(_of_small_array)
 @question
 def front(
     data: Any,

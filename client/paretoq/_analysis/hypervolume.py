@@ -9,16 +9,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from paretoq._analysis.arguments import Columns, Number, PerCriterion, Tests, number_of
+from paretoq._analysis.arrays import ArrayProblem
 from paretoq._analysis.loading import load
 from paretoq._analysis.questions import question
 from paretoq._analysis.results import ExportedTable, Result
 from paretoq._analysis.row_results import RowsResult
 from paretoq._analysis.running import Runner, in_terms_of_arguments
+from paretoq._analysis.shortcuts import ONE_THREAD, solved_as, with_shortcut
 from paretoq._analysis.solving import Answer, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, line_of, listed_briefly, point_of
 from paretoq_engine.exact.numbers import as_cell, plain_number
+from paretoq_engine.measures import sizes
 from paretoq_engine.measures.criteria import Criteria
+from paretoq_engine.tools.hypervolume_compute_v1 import volume_alone
 from paretoq_engine.tools.numbering import plain
 from paretoq_specs.cells import Cell
 from paretoq_specs.digits import Figure, amount, amounts
@@ -32,6 +36,16 @@ if TYPE_CHECKING:
     from paretoq._service.client import Client
 
 
+def _of_small_array(problem: ArrayProblem, reference: PerCriterion = None) -> HypervolumeResult | None:
+    table = problem.table
+    point = problem.as_doubles(reference)
+    if point is None or not sizes.fits_moocore(len(table), len(point)):
+        return None
+    output = volume_alone(table, point, ONE_THREAD)
+    return None if output is None else HypervolumeResult(solved_as(problem, output))
+
+
+@with_shortcut(_of_small_array)
 @question
 def hypervolume(
     data: Any,

@@ -58,6 +58,13 @@ def load(
     return array or read(data)
 
 
+def load_array(data: Any, maximize: Columns, minimize: Columns) -> ArrayProblem | None:
+    """As `load` with no other argument, if the data is a plain array of doubles."""
+    more = [] if maximize is None else names_of(maximize)
+    less = [] if minimize is None else names_of(minimize)
+    return ArrayProblem.of(data, more, less, partial(_problem, more, less, None, None, {}, {}))
+
+
 def _problem(
     more: list[str], less: list[str], id: Columns, where: Tests, options: Options, needs: dict[str, Any], data: Any
 ) -> Problem:

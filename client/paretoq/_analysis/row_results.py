@@ -19,7 +19,7 @@ from paretoq._display.blocks import Block
 from paretoq._display.phrases import listed_briefly, row_keys
 from paretoq._display.verdicts import verdict_blocks
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.tools import TOOLS
+from paretoq_engine.tools import tool_named
 from paretoq_engine.tools.numbering import plain
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_tables.cells.number_columns import KnownCells
@@ -106,7 +106,7 @@ class RowsResult(Result):
     def _in_callers_rows(self, answer: Answer) -> dict[str, Any]:
         """The output, with indices into the caller's data."""
         rows = answer.part.rows
-        numbering = TOOLS[self._TOOL].numbering
+        numbering = tool_named(*self._TOOL).numbering
         output: dict[str, Any] = plain(numbering.renumbered(answer.output, rows.indices))
         if output.keys() & numbering.per_row and len(rows) < len(rows.sheet):
             output["indices"] = rows.indices.tolist()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from paretoq_engine import tools
@@ -23,9 +22,6 @@ if TYPE_CHECKING:
 SOLVING = "Solving"
 # A tool's id and version.
 ToolVersion = tuple[str, str]
-# A program that has asked this often is taken to go on asking.
-_OFTEN = 100
-_asked = count()
 
 # The fields of a tool's input that are not named as the arguments which fill them.
 _ARGUMENTS = {"criteria": ("maximize", "minimize"), "constraints": ("at_least", "at_most")}
@@ -34,10 +30,7 @@ _DATA = ("rows", "dataset", "sets", "items", "candidates", "custom", "pool")
 
 def context_here(threads: int | None = None, report: Callable[[float], None] = lambda _: None) -> SolverContext:
     settings = process_settings()
-    is_long_lived = next(_asked) >= _OFTEN
-    return SolverContext(
-        threads or settings.threads or _cores(), report, settings.memory_limit_bytes, is_long_lived=is_long_lived
-    )
+    return SolverContext(threads or settings.threads or _cores(), report, settings.memory_limit_bytes)
 
 
 _cores = cache(usable_cores)

@@ -8,14 +8,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from paretoq._analysis.arguments import Columns, Tests
+from paretoq._analysis.arrays import ArrayProblem
 from paretoq._analysis.loading import load
 from paretoq._analysis.questions import question
 from paretoq._analysis.row_results import RowsResult
 from paretoq._analysis.running import Runner
+from paretoq._analysis.shortcuts import ONE_THREAD, solved_as, with_shortcut
 from paretoq._analysis.solving import Answer, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, line_of, listed_briefly, row_keys
 from paretoq_engine.exact.numbers import plain_number
+from paretoq_engine.tools.front_sort_v1 import ranks_alone
 from paretoq_engine.tools.numbering import plain
 from paretoq_specs.digits import Figure
 from paretoq_tables.doubts import Decision
@@ -24,6 +27,11 @@ if TYPE_CHECKING:
     from paretoq._service.client import Client
 
 
+def _of_small_array(problem: ArrayProblem, crowding: bool = True) -> SortResult | None:
+    return None if crowding else SortResult(solved_as(problem, ranks_alone(problem.table, ONE_THREAD)))
+
+
+@with_shortcut(_of_small_array)
 @question
 def sort(
     data: Any,

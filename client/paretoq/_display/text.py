@@ -31,6 +31,22 @@ def is_numeric(cells: Iterable[str]) -> bool:
 
 def _write_table(headers: Sequence[str], lines: list[list[str]], file: TextIO) -> None:
     """Numbers are set to the right. Nothing is cut: a narrow terminal wraps, and a pipe gets whole lines."""
+    rows = [list(map(printable, headers)), *lines]
+    is_unicode = (getattr(file, "encoding", None) or "utf-8").lower().startswith("utf")
+    if file.isatty() or not is_unicode or not all(cell.isascii() for row in rows for cell in row):
+        _write_measured(headers, lines, file)
+        return
+    columns = []
+    for header, *cells in zip(*rows, strict=True):
+        width = max(map(len, [header, *cells]))
+        is_right = is_numeric(cells)
+        columns.append([cell.rstrip().rjust(width) if is_right else cell.ljust(width) for cell in [header, *cells]])
+    top, *body = ("   ".join(row) for row in zip(*columns, strict=True))
+    print(top, "\N{BOX DRAWINGS LIGHT HORIZONTAL}" * len(top), *body, sep="\n", file=file)
+
+
+def _write_measured(headers: Sequence[str], lines: list[list[str]], file: TextIO) -> None:
+    """Rich wraps, and knows how wide any character is. But it takes longer over a table than reading a large file."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

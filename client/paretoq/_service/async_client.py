@@ -16,6 +16,7 @@ from paretoq._service.deliveries import AsyncDeliveries
 from paretoq._service.frontiers import AsyncFrontiers
 from paretoq._service.transport import Transport, as_json, segment
 from paretoq_engine.exact.columns import Column
+from paretoq_runtime import results
 from paretoq_runtime.settings import load_settings
 from paretoq_specs import catalog
 from paretoq_specs.errors import Conflict, JobFailed, NoService
@@ -26,6 +27,7 @@ State = TypeVar("State", Job, Batch)
 _LONG_POLL_S = 30
 _PROGRESS_POLL_S = 0.5
 _STREAM_TRIES = 5
+_RESULT_TYPES = f"{results.MEDIA_TYPE}, application/json"
 
 
 class AsyncClient:
@@ -72,11 +74,13 @@ class AsyncClient:
         async with self._http.room_for_long_poll(0) as has_room:
             if has_room:
                 with suppress(Conflict):  # the job ended without a result; the same key leads to it
-                    response = await self._http.request("POST", path, body=document, key=key, is_long_poll=True)
+                    response = await self._http.request(
+                        "POST", path, body=document, key=key, is_long_poll=True, accept=_RESULT_TYPES
+                    )
         if response is None:
             job = await self.submit(tool, version, document, idempotency_key=key)
             return await self.result(await self.wait(job))
-        output: dict[str, Any] = response.json()
+        output: dict[str, Any] = await self._http.content_of(response)
         return await self.result(await self.wait(output["id"])) if response.status_code == 202 else output
 
     async def submit(
@@ -114,7 +118,7 @@ class AsyncClient:
         if isinstance(job, Job) and job.result is not None:
             return job.result
         try:
-            return dict(await self._http.json("GET", _path("jobs", job, "/result")))
+            return dict(await self._http.json("GET", _path("jobs", job, "/result"), accept=_RESULT_TYPES))
         except Conflict as conflict:
             error = (await self.status(job)).error
             raise JobFailed(conflict.detail, error.code if error else "cancelled") from None

@@ -5,12 +5,14 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, suppress
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
 
 from paretoq._inputs import plain_input
+from paretoq_runtime import results
 from paretoq_specs import jsontext
 from paretoq_specs.errors import InvalidInput, NoDatabase, NoService, ParetoqError, SetupError, from_problem
 from paretoq_specs.limits import MIB
@@ -85,9 +87,13 @@ class Transport(ABC):
     async def close(self) -> None: ...
 
     async def json(self, method: str, path: str, **options: Any) -> Any:
-        response = await self.request(method, path, **options)
+        return await self.content_of(await self.request(method, path, **options))
+
+    async def content_of(self, response: httpx.Response) -> Any:
         try:
-            return jsontext.loads(response.content)
+            if response.headers.get("content-type") != results.MEDIA_TYPE:
+                return jsontext.loads(response.content)
+            return await self.compute(partial(results.output_of, response.content))
         except ValueError:
             raise NoService(f"{self.url} does not answer like a paretoq service") from None
 
@@ -116,10 +122,12 @@ class Transport(ABC):
         key: str | None = None,
         is_stream: bool = False,
         is_long_poll: bool = False,
+        accept: str | None = None,
     ) -> httpx.Response:
         content = body if body is None or isinstance(body, bytes) else as_json(body)
-        headers = ({"Content-Type": media_type} if body is not None else {}) | ({"Idempotency-Key": key} if key else {})
-        query = {name: value for name, value in (params or {}).items() if value is not None}
+        maybe_headers = {"Content-Type": None if body is None else media_type, "Idempotency-Key": key, "Accept": accept}
+        headers = {name: value for name, value in maybe_headers.items() if value}
+        query = {name: value for name, value in (params or {}).items() if value is not None} or None
         # The service may take a second a MiB to check a body, and drops the work if its caller leaves.
         timeout = httpx.Timeout(self._timeout_s + len(content or b"") / MIB, connect=5)
         try:

@@ -16,6 +16,7 @@ from paretoq_engine.exact.numbers import exact
 Label = TypeVar("Label", bound=Hashable)
 
 AGGREGATE = re.compile(r"mean|sum|min|max|median|p(?:100|[0-9]{1,2}(?:\.[0-9]{1,6})?)")
+_LOW_BITS = 25
 _UNROUNDED = decimal.Context(prec=decimal.MAX_PREC)
 _NAMED_PERCENTILES = {"min": "0", "median": "50", "max": "100"}
 
@@ -34,6 +35,16 @@ def codes_of(labels: Sequence[Label]) -> tuple[Ints, list[Label]]:
     return np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels)), list(numbers)
 
 
+def distinct_codes(codes: Ints) -> Ints:
+    """Ascending. `np.unique` hashes integers, which takes fifty times as long for a million different ones."""
+    if (codes[1:] > codes[:-1]).all():
+        return codes
+    ordered = np.sort(codes)
+    is_first = np.ones(len(ordered), np.bool_)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
+
+
 def paired_codes(first: Ints, second: Ints) -> Ints:
     """One number for each pair, which orders as the pairs do."""
     return first * (int(second.max(initial=0)) + 1) + second
@@ -43,7 +54,10 @@ def repeats_of(groups: Ints, cases: Ints | None) -> Ints:
     """For each row, how many rows of its group are of its case."""
     if cases is None:
         return np.ones(len(groups), np.int64)
-    _, places, sizes = np.unique(paired_codes(groups, cases), return_inverse=True, return_counts=True)
+    pairs = paired_codes(groups, cases)
+    if len(distinct_codes(pairs)) == len(pairs):
+        return np.ones(len(groups), np.int64)
+    _, places, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
     return sizes[places]
 
 
@@ -60,20 +74,25 @@ def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None
         }
     repeats = repeats_of(groups, cases if how == "mean" else None)
     keys = paired_codes(groups, repeats)
-    order = np.argsort(keys, kind="stable")
-    runs = _runs(keys[order])
+    if (keys[1:] < keys[:-1]).any():  # most tables have each candidate's rows together already
+        order = np.argsort(keys, kind="stable")
+        column = column.take(order)
+        groups = groups[order]
+        repeats = repeats[order]
+        keys = keys[order]
+    runs = _runs(keys)
     totals: dict[int, Fraction] = {}
     counts: dict[int, int] = {}
-    for (start, end), total in zip(runs, _sums(column.take(order), runs), strict=True):
-        group = int(groups[order[start]])
-        times = int(repeats[order[start]])
+    for (start, end), total in zip(runs, _sums(column, runs), strict=True):
+        group = int(groups[start])
+        times = int(repeats[start])
         totals[group] = totals.get(group, 0) + total / times
         counts[group] = counts.get(group, 0) + (end - start) // times
     return totals if how == "sum" else {group: total / counts[group] for group, total in totals.items()}
 
 
 def _runs(ordered: Ints) -> list[tuple[int, int]]:
-    return list(pairwise([0, *(np.flatnonzero(np.diff(ordered)) + 1).tolist(), len(ordered)]))
+    return list(pairwise([0, *(np.flatnonzero(ordered[1:] != ordered[:-1]) + 1).tolist(), len(ordered)]))
 
 
 def percentile(ordered: Sequence[Any] | Ints, share: Fraction, value: Callable[[Any], Fraction]) -> Fraction:
@@ -91,10 +110,17 @@ def _sums(column: Column, runs: Sequence[tuple[int, int]]) -> list[Fraction]:
         scale = 10 ** max(0, min(22, 14 - largest_exponent))
         whole = np.rint(doubles * float(scale))
         if np.abs(whole).max() < 1e15 and (whole / float(scale) == doubles).all():
-            numbers = whole.astype(np.int64).tolist()
-            return [Fraction(sum(numbers[start:end]), scale) for start, end in runs]
+            return [Fraction(total, scale) for total in _whole_sums(whole.astype(np.int64), runs)]
         texts = shortest_decimals(doubles)
     elif "/" in "".join(texts):
         return [sum(map(exact, texts[start:end]), Fraction(0)) for start, end in runs]
     with decimal.localcontext(_UNROUNDED):
         return [Fraction(sum(map(Decimal, texts[start:end]))) for start, end in runs]
+
+
+def _whole_sums(numbers: Ints, runs: Sequence[tuple[int, int]]) -> list[int]:
+    """For runs that follow each other. The high and the low bits are added apart, so that neither overflows."""
+    starts = [start for start, _ in runs]
+    highs = np.add.reduceat(numbers >> _LOW_BITS, starts).tolist()
+    lows = np.add.reduceat(numbers & ((1 << _LOW_BITS) - 1), starts).tolist()
+    return [(high << _LOW_BITS) + low for high, low in zip(highs, lows, strict=True)]

@@ -25,6 +25,8 @@ Flags = NDArray[np.bool_]
 
 # A difference this small beside its operands has lost too many digits in doubles, and is redone exactly.
 CANCELLATION = 1e-4
+# Any decimal of this many digits survives the trip through a double.
+SURVIVING_DIGITS = 15
 _SMALLEST_PRECISE = 1e-290
 _LONG_EXPONENT = re.compile(rb"e[+-]?[0-9]{3}")
 
@@ -175,13 +177,14 @@ def _of_decimals(texts: Sequence[str], limits: Limits) -> Column | None:
         doubles = np.fromiter(map(float, texts), np.float64, len(texts))
     except ValueError:
         return None
-    if longest <= 15:  # any 15 digits survive the trip through a double
+    if longest <= SURVIVING_DIGITS:
         return Column(doubles)
     if not np.isfinite(doubles).all():
         return Column(doubles, texts)
     pairs = zip(texts, shortest_decimals(doubles), strict=True)
     lossless = all(
-        text == shortest or len(text) <= 15 or Decimal(text) == Decimal(shortest) for text, shortest in pairs
+        text == shortest or len(text) <= SURVIVING_DIGITS or Decimal(text) == Decimal(shortest)
+        for text, shortest in pairs
     )
     return Column(doubles, None if lossless else texts)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paretoq_engine.exact.columns import BadCell, Column, column_of, joined, widened
+from paretoq_engine.exact.inline_doubles import array_of, is_inline
 from paretoq_engine.exact.tables import Block, Table
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.large_json.lazy import elements, is_lazy_list, slices
@@ -31,6 +32,8 @@ def columns_of(rows: Any, width: int, limits: Limits, pointer: str = "/rows") ->
     if isinstance(rows, Table):
         check_size(len(rows), width, limits, pointer)
         return rows.columns
+    if is_inline(rows):
+        rows = array_of(rows, width, pointer)
     if isinstance(rows, np.ndarray):
         return _columns_of_array(rows, width, limits, pointer)
     check_size(len(rows), width, limits, pointer)

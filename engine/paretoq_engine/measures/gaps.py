@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paretoq_engine.exact.aggregates import paired_codes
+from paretoq_engine.exact.aggregates import distinct_codes, paired_codes
 from paretoq_engine.exact.columns import Column, Doubles, Ints
 from paretoq_engine.measures.trials import Design, Measured
 from paretoq_engine.solvers.noise.samples import Bounds
@@ -29,7 +29,7 @@ def missing_results(design: Design, present: Ints, applicable: Ints) -> Design:
 def has_shared_cases(design: Design) -> bool:
     if design.cases is None:
         return False
-    return len(np.unique(paired_codes(design.owners, design.cases))) > len(np.unique(design.cases))
+    return len(distinct_codes(paired_codes(design.owners, design.cases))) > len(np.unique(design.cases))
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,8 +31,6 @@ class SolverContext:
     span: tuple[float, float] = (0, 1)
     # On the monotonic clock. A solver that has something to show before its end stops by itself then.
     deadline: float = math.inf
-    # In such a process, loading a kernel pays for smaller inputs too. No answer may depend on it.
-    is_long_lived: bool = False
 
     def part(self, start: float, end: float) -> "SolverContext":
         """The context for a step that takes the work from `start` to `end`."""

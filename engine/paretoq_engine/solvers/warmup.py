@@ -3,7 +3,7 @@
 import numpy as np
 
 from paretoq_engine.solvers.context import SolverContext
-from paretoq_engine.solvers.dominance import bitsets, sweep, threats, tiles
+from paretoq_engine.solvers.dominance import sweep, threats, tiles
 from paretoq_engine.solvers.dominance.thinning import Tolerances
 from paretoq_engine.solvers.knapsack import core, descent
 from paretoq_engine.solvers.volume import exclusive, sampling, staircase
@@ -23,4 +23,3 @@ def warm_up() -> None:
     alone = Tolerances(*(np.array([[rank]], np.int32) for rank in (0, 1, 0)))
     threats.thin(alone, lambda: np.zeros(1, np.int64))
     threats.first_beating(alone, alone)
-    bitsets.ranks(list(gains), 2)

@@ -1,27 +1,12 @@
-"""The registry of tools. A tool is a manifest, and one module here that is listed in `TOOLS`."""
+"""The registry of tools. A tool is a manifest, and the module here that is named after its id and major version."""
 
 from functools import cache
+from importlib import import_module
 from typing import Any
 
+from paretoq_engine.exact.inline_doubles import is_inline
 from paretoq_engine.exact.tables import Table
 from paretoq_engine.solvers.context import SolverContext
-from paretoq_engine.tools import (
-    candidates_check_v1,
-    candidates_choose_v1,
-    dominance_compare_v1,
-    evaluations_plan_v1,
-    front_confidence_v1,
-    front_sort_v1,
-    fronts_compare_v1,
-    hypervolume_compute_v1,
-    knapsack_01_solve_v1,
-    knapsack_01_solve_v2,
-    knapsack_choice_solve_v1,
-    objectives_evaluate_v1,
-    pareto_front_find_v1,
-    pareto_front_find_v2,
-    policies_combine_v1,
-)
 from paretoq_engine.tools.submission import Datasets, Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_specs import catalog
@@ -29,24 +14,19 @@ from paretoq_specs.large_json.lazy import fully_parsed, is_lazy_list
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_specs.schemas import Schema
 
-_LISTED: list[Tool[Any]] = [
-    candidates_check_v1.TOOL,
-    candidates_choose_v1.TOOL,
-    dominance_compare_v1.TOOL,
-    evaluations_plan_v1.TOOL,
-    front_confidence_v1.TOOL,
-    front_sort_v1.TOOL,
-    fronts_compare_v1.TOOL,
-    hypervolume_compute_v1.TOOL,
-    knapsack_01_solve_v1.TOOL,
-    knapsack_01_solve_v2.TOOL,
-    knapsack_choice_solve_v1.TOOL,
-    objectives_evaluate_v1.TOOL,
-    pareto_front_find_v1.TOOL,
-    pareto_front_find_v2.TOOL,
-    policies_combine_v1.TOOL,
-]
-TOOLS = {(tool.id, tool.version): tool for tool in _LISTED}
+
+@cache
+def tool_named(id: str, version: str) -> Tool[Any]:
+    """Imported on first use, since a command needs only one. Raises `NotFound`."""
+    catalog.manifest(id, version)
+    major = version.partition(".")[0]
+    tool: Tool[Any] = import_module(f"{__name__}.{id.replace('-', '_')}_v{major}").TOOL
+    return tool
+
+
+def all_tools() -> list[Tool[Any]]:
+    """A service calls this as it starts, so that no job waits for an import."""
+    return [tool_named(id, version) for id, version in catalog.manifests()]
 
 
 class Task:
@@ -79,8 +59,8 @@ def check(id: str, version: str, document: Any, limits: Limits, datasets: Datase
     schema, takes_tables = _rules(id, version)
     schema.check(_without_cells(document) if takes_tables else document)
     document = fully_parsed(document, but=["rows"] if takes_tables else [])
-    task = Task(TOOLS[id, version], Submission(document, limits, datasets))
-    TOOLS[id, version].check(task.request)
+    task = Task(tool_named(id, version), Submission(document, limits, datasets))
+    tool_named(id, version).check(task.request)
     return task
 
 
@@ -91,8 +71,7 @@ def _rules(id: str, version: str) -> tuple[Schema, bool]:
 
 def accepted(id: str, version: str, document: dict[str, Any], datasets: Datasets) -> Task:
     """The task of an input that passed `check` when it was submitted."""
-    catalog.manifest(id, version)  # an API that is newer than this worker may have accepted a tool that it lacks
-    return Task(TOOLS[id, version], Submission(document, ACCEPTED, datasets))
+    return Task(tool_named(id, version), Submission(document, ACCEPTED, datasets))
 
 
 def _without_cells(document: Any) -> Any:
@@ -103,6 +82,8 @@ def _without_cells(document: Any) -> Any:
     rows: Any = document.get("rows")
     if isinstance(rows, list | tuple | Table) or is_lazy_list(rows) or getattr(rows, "ndim", 0) > 0:
         document["rows"] = [[0]] if len(rows) else []
+    elif is_inline(rows):
+        document["rows"] = [[0]] if all(rows.values()) else []
     if isinstance(document.get("sets"), list):
         document["sets"] = [_without_cells(member) for member in document["sets"]]
     return document

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from paretoq_engine.exact.aggregates import codes_of, paired_codes
+from paretoq_engine.exact.aggregates import codes_of, distinct_codes, paired_codes
 from paretoq_engine.exact.columns import Ints
 from paretoq_engine.exact.meanings import scale_of
 from paretoq_engine.exact.numbers import integer, nearest_double
@@ -179,7 +179,7 @@ def about(request: Request, criteria: list[Measured]) -> Output:
     design = request.design
     return {
         "confidence": request.confidence,
-        "paired": len(np.unique(paired_codes(design.owners, design.units))) > design.units.max() + 1,
+        "paired": len(distinct_codes(paired_codes(design.owners, design.units))) > design.units.max() + 1,
         "clustered": request.clustered,
         "constant": [request.rows.criteria.label(at) for at, each in enumerate(criteria) if each.constant],
     }

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.tables import Table
 from paretoq_engine.measures import sizes
 from paretoq_engine.measures.best_few import best_first
 from paretoq_engine.measures.crowding import Crowding, spelled
@@ -39,8 +40,7 @@ def is_short(request: Request) -> bool:
 def run(request: Request, context: SolverContext) -> Output:
     table = request.rows.table
     if not request.crowding and request.select is None:
-        ranks = front_ranks(table.costs(), context)
-        return {"ranks": ranks, "fronts": RowsByRank(ranks)}
+        return ranks_alone(table, context)
     points = points_of(table.costs(), context)
     point_ranks = front_ranks(list(points.grid.astype(np.float64)), context)
     ranks = point_ranks[points.of_row]
@@ -51,6 +51,11 @@ def run(request: Request, context: SolverContext) -> Output:
     if request.select is not None:
         output["selected_indices"] = _survivors(output["fronts"], crowding, request.select)
     return output
+
+
+def ranks_alone(table: Table, context: SolverContext) -> Output:
+    ranks = front_ranks(table.costs(), context)
+    return {"ranks": ranks, "fronts": RowsByRank(ranks)}
 
 
 def _survivors(fronts: Iterable[Ints], crowding: Crowding, count: int) -> list[int]:

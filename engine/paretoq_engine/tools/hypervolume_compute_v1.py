@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from paretoq_engine.exact.numbers import are_doubles, as_cell, canonical, nearest_double
-from paretoq_engine.exact.tables import TableSummary
+from paretoq_engine.exact.tables import Table, TableSummary
 from paretoq_engine.measures import sizes
 from paretoq_engine.measures.boxes import Boxes
 from paretoq_engine.measures.plain_boxes import PlainBoxes, plain_boxes
@@ -115,13 +115,11 @@ def is_short(request: Request) -> bool:
 
 def run(request: Request, context: SolverContext) -> Output:
     plain = request.plain
+    if plain and request.doubles:
+        return _plain_output(plain, _as_cells(request.doubles), context)
     if plain:
-        if request.doubles:
-            cells: list[Cell] = [int(cell) if cell % 1 == 0 else cell for cell in request.doubles]
-        else:
-            cells = list(map(as_cell, request.reference.point(request.rows.summary.bounds) or ()))
-        found = volume_of(plain.costs, context, sizes.fits_moocore)
-        return {"hypervolume": found, "reference": cells, "outside_reference": plain.outside}
+        point = request.reference.point(request.rows.summary.bounds) or ()
+        return _plain_output(plain, list(map(as_cell, point)), context)
     table = request.rows.table
     reference = request.reference.point(request.rows.summary.bounds)
     boxes = Boxes(table, reference or [Fraction(0)] * len(table.signs))
@@ -142,6 +140,21 @@ def run(request: Request, context: SolverContext) -> Output:
     else:
         output["hypervolume"] = boxes.volume(context)
     return output
+
+
+def volume_alone(table: Table, reference: list[float], context: SolverContext) -> Output | None:
+    """What `run` gives with a reference and no other option. None where doubles might not do."""
+    plain = plain_boxes(table, reference, rounded=False) if len(table) > _CORRECTLY_ROUNDED_ROWS else None
+    return plain and _plain_output(plain, _as_cells(reference), context)
+
+
+def _as_cells(doubles: list[float]) -> list[Cell]:
+    return [int(cell) if cell % 1 == 0 else cell for cell in doubles]
+
+
+def _plain_output(boxes: PlainBoxes, reference: list[Cell], context: SolverContext) -> Output:
+    volume = volume_of(boxes.costs, context, sizes.fits_moocore)
+    return {"hypervolume": volume, "reference": reference, "outside_reference": boxes.outside}
 
 
 _NUMBERING = Numbering(indices=("outside_reference",), per_row=("contributions",))

@@ -12,12 +12,12 @@ from paretoq_engine.solvers.knapsack.choice import best_choice
 from paretoq_engine.solvers.knapsack.curve import curve
 from paretoq_engine.solvers.knapsack.groups import Groups
 from paretoq_engine.solvers.knapsack.stopping import Unfinished
-from paretoq_engine.tools.numbering import Records
 from paretoq_engine.tools.submission import Submission
 from paretoq_engine.tools.tool import Output, Tool
 from paretoq_engine.tools.unfinished import stopped
 from paretoq_specs import catalog
 from paretoq_specs.errors import InvalidInput, LimitExceeded
+from paretoq_specs.records import Records
 
 _LIMITS = catalog.manifest("knapsack-choice-solve", "1.0.0")["limits"]
 _NOTHING = {"weight": 0, "value": 0}

@@ -8,29 +8,9 @@ from typing import Any
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.solvers.context import spans
 from paretoq_engine.solvers.dominance.points import stable_order
 from paretoq_specs import jsontext
-
-
-class Records:
-    """A list of objects of two integers, held by field: a million dicts would take most of a job's time and memory."""
-
-    def __init__(self, fields: dict[str, Ints]) -> None:
-        self.fields = fields
-
-    def tolist(self) -> list[dict[str, int]]:
-        (first, ones), (second, others) = self.fields.items()
-        return [{first: one, second: other} for one, other in zip(ones.tolist(), others.tolist(), strict=True)]
-
-    def as_json(self) -> bytes:
-        layout = b"{%b}" % b",".join(b'"%b":%%d' % name.encode() for name in self.fields)
-        rows = np.column_stack(list(self.fields.values()))
-        pieces = [
-            b",".join([layout] * (end - start)) % tuple(rows[start:end].ravel().tolist())
-            for start, end in spans(len(rows), 64, 1000)
-        ]
-        return b"[%b]" % b",".join(pieces)
+from paretoq_specs.records import Records
 
 
 class RowsByRank:

@@ -9,11 +9,12 @@ from paretoq_engine.measures import sizes
 from paretoq_engine.measures.criteria import Epsilon
 from paretoq_engine.measures.epsilon import kept_witnesses, thinned, tolerances
 from paretoq_engine.solvers.context import SolverContext
-from paretoq_engine.solvers.dominance.fronts import on_front, witnesses
+from paretoq_engine.solvers.dominance.fronts import on_front, witnesses_of_rows
 from paretoq_engine.solvers.dominance.points import points_of
-from paretoq_engine.tools.numbering import Numbering, Records
+from paretoq_engine.tools.numbering import Numbering
 from paretoq_engine.tools.submission import Rows, Submission
 from paretoq_engine.tools.tool import Output, Tool
+from paretoq_specs.records import Records
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ def run(request: Request, context: SolverContext) -> Output:
     epsilon = request.epsilon
     costs = table.costs()
     if epsilon is None and request.witnesses:
-        found = witnesses(points_of(costs, context), context)
-        return _output(np.flatnonzero(found < 0), np.flatnonzero(found >= 0), found[found >= 0])
+        found = witnesses_of_rows(costs, context)
+        excluded = np.flatnonzero(found >= 0)
+        return _output(np.flatnonzero(found < 0), excluded, found.take(excluded))
     front = on_front(costs, context if epsilon is None else context.part(0, 0.1))
     if epsilon is not None:
         near = tolerances(table, epsilon)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from paretoq_engine.exact.columns import Ints
+from paretoq_engine.exact.inline_doubles import is_inline
 from paretoq_engine.exact.rows import columns_of
 from paretoq_engine.exact.tables import Table, TableSummary, summary_of
 from paretoq_engine.measures.criteria import Criteria
@@ -58,7 +59,8 @@ class Submission:
         skipped = self.document.get("skipped")
         if not skipped:
             return None
-        sent = len(self.document["rows"]) if "rows" in self.document else self.rows().summary.rows
+        rows = self.document.get("rows")
+        sent = self.rows().summary.rows if rows is None or is_inline(rows) else len(rows)
         present = np.ones(sent + len(skipped), bool)
         for at, entry in enumerate(skipped):
             index = int(entry["index"])

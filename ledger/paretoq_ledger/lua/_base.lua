@@ -40,10 +40,12 @@ end
 -- A table as name, value, name, value: the form of a hash's fields, and of a reply. False values are left out.
 local function named(fields)
   local flat = {}
+  local length = 0
   for name, value in pairs(fields) do
     if value then
-      flat[#flat + 1] = name
-      flat[#flat + 1] = value
+      flat[length + 1] = name
+      flat[length + 2] = value
+      length = length + 2
     end
   end
   return flat

@@ -51,11 +51,17 @@ local function finish_batch_if_done(id)
   call('HDEL', key, 'webhook')
 end
 
+-- The ids with spaces between them. After a lone job's may come a line feed and its result, to save reading that.
+local function announcement()
+  local result = #became_final == 1 and small_results[became_final[1]]
+  return table.concat(became_final, ' ') .. (result and '\n' .. result or '')
+end
+
 local function flush()
   remove_empty_subqueues()
   write_index_changes()
   write_counters()
   for id in pairs(changed_batches) do finish_batch_if_done(id) end
   -- All is written by now, so a user who may not publish must still get the reply.
-  if #became_final > 0 then redis.pcall('PUBLISH', PREFIX .. 'finished', table.concat(became_final, ' ')) end
+  if #became_final > 0 then redis.pcall('PUBLISH', PREFIX .. 'finished', announcement()) end
 end

@@ -2,7 +2,7 @@
 local LOADED_FIELDS = {
   'owner', 'tool', 'status', 'queue', 'place', 'created', 'priority', 'token', 'batch', 'datasets', 'strikes',
   'pardons', 'bytes', 'custom_id', 'needs', 'staged', 'due', 'tries', 'stages', 'parent', 'webhook', 'idle', 'requeued',
-  'labels_bytes',
+  'labels_bytes', 'attempts',
 }
 local SHOWN_FIELDS = {
   'owner', 'tool', 'version', 'status', 'progress', 'attempts', 'created', 'started', 'finished', 'error', 'message',

@@ -96,14 +96,15 @@ end
 -- By worker: the token of the isolated job that it runs.
 local ISOLATED_KEY = PREFIX .. 'suspects'
 
--- Calls `on_unfinished` with each job that the lease still holds.
-local function end_lease(token, on_unfinished)
+-- Calls `on_unfinished` with each job that the lease still holds. `has_succeeded` has ids that need no look.
+local function end_lease(token, on_unfinished, has_succeeded)
   local lease = read(lease_key(token), {'worker', 'jobs'})
   call('ZREM', PREFIX .. 'leases', token)
   call('DEL', lease_key(token))
   if lease.worker and call('HGET', ISOLATED_KEY, lease.worker) == token then call('HDEL', ISOLATED_KEY, lease.worker) end
 
   for _, id in ipairs(words(lease.jobs)) do
-    if call('HGET', job_or_part_key(id), 'token') == token then on_unfinished(load_job(id)) end
+    local may_be_held = not (has_succeeded and has_succeeded[id])
+    if may_be_held and call('HGET', job_or_part_key(id), 'token') == token then on_unfinished(load_job(id)) end
   end
 end

@@ -1,7 +1,8 @@
 -- A job's changes of state: queued, running, and then succeeded, failed or cancelled.
 
--- _flush.lua acts on these three when the script ends, so that many jobs cost few commands.
+-- _flush.lua acts on these when the script ends, so that many jobs cost few commands.
 local became_final = {}
+local small_results = {} -- by job id
 local changed_batches = {}
 local index_changes = {} -- by index and job id: the job's sequence number, or false to take it out
 

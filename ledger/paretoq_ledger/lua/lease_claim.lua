@@ -83,12 +83,10 @@ local function start_job(job)
   if is_isolated(job) then call('HSET', ISOLATED_KEY, args.worker, token) end
   if is_split(job) then return start_split_job(job) end
 
-  set_status(job, 'running', {token = token})
-  local is_first_attempt = call('HINCRBY', job.key, 'attempts', 1) == 1
-  if is_first_attempt then
-    call('HSET', job.key, 'started', NOW)
-    if job.idle then call('HDEL', job.key, 'idle') end
-  end
+  local attempts = (job.attempts or 0) + 1
+  local is_first_attempt = attempts == 1
+  set_status(job, 'running', {token = token, attempts = attempts, started = is_first_attempt and NOW})
+  if is_first_attempt and job.idle then call('HDEL', job.key, 'idle') end
 end
 
 -- A Redis that evicts keys can lose a job's record. Its id must not block those behind it.

@@ -89,6 +89,9 @@ local function record_split(job, part, outcome)
   if not exists(parts_key(job.id)) then enqueue(load_job(job.id)) end
 end
 
+local MOST_ANNOUNCED_BYTES = 16384
+local has_succeeded = {}
+
 -- The chunks are left out if result_stage.lua has written them.
 local function record_result(job, outcome)
   finish_job(job, {status = 'succeeded', result_bytes = outcome.stored_bytes})
@@ -98,6 +101,9 @@ local function record_result(job, outcome)
     append(fields, bytes_of(chunk))
   end
   bulk('HSET', job.key, fields)
+  has_succeeded[job.id] = true
+  local is_small = #outcome.chunks == 1 and outcome.stored_bytes <= MOST_ANNOUNCED_BYTES
+  if is_small and not job.batch then small_results[job.id] = bytes_of(outcome.chunks[1]) end
 end
 
 -- The bytes that an outcome needs, if they are not free.
@@ -156,6 +162,6 @@ local recorded = 0
 for _, outcome in ipairs(args.outcomes) do
   if record(outcome) then recorded = recorded + 1 end
 end
-end_lease(args.token, lease.queue == 'express' and hand_back_from_express or hand_back)
+end_lease(args.token, lease.queue == 'express' and hand_back_from_express or hand_back, has_succeeded)
 if lease.queue and POOL_OF[lease.queue] == 'long' then show_paused_jobs_as_queued() end
 return recorded

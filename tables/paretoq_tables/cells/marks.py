@@ -22,9 +22,12 @@ def points_are_decimal(sheet: Sheet, at: int, decimal: DecimalMark | None) -> bo
     """Whether plain cells such as 1.234 can be taken at face value."""
     if decimal:
         return decimal == "point"
-    pointed = (cell for cell in sheet.columns[at] if "." in cell)
-    is_proven = any(isinstance(cell, Numeral) or not _MAYBE_THOUSANDS.fullmatch(cell) for cell in pointed)
-    return is_proven or _writes_points(sheet)
+    cells = sheet.columns[at]
+    return _prove_points(cells[:_SAMPLE]) or _writes_points(sheet) or _prove_points(cells)
+
+
+def _prove_points(cells: Iterable[str]) -> bool:
+    return any(isinstance(cell, Numeral) or not _MAYBE_THOUSANDS.fullmatch(cell) for cell in cells if "." in cell)
 
 
 def commas_are_decimal(cells: Sequence[str], decimal: DecimalMark | None) -> bool:

@@ -17,6 +17,7 @@ from paretoq_engine.exact.columns import BadCell, Column, Flags, column_of
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.options import option
 from paretoq_specs.reading import DecimalMark
+from paretoq_tables.bulk import BulkCells, holds
 from paretoq_tables.cells.arrays import ArrayCells
 from paretoq_tables.cells.column_units import ColumnUnit, Conversion, unit_of_heading
 from paretoq_tables.cells.doubles import column_of_printed_doubles
@@ -76,6 +77,9 @@ def read_numbers(sheet: Sheet, at: int, wanted: Flags, options: ReadOptions) -> 
         finite = np.isfinite(cells.doubles)
         gaps = {row: absence(cells[row]) or "NaN" for row in np.flatnonzero(wanted & ~finite).tolist()}
         return Numbers(Column(np.where(finite, cells.doubles, 0.0)), unit, gaps)
+    found = cells.plain_numbers(sheet.limits) if beside is None and isinstance(cells, BulkCells) else None
+    if found and (not holds(cells, ".") or points_are_decimal(sheet, at, options.decimal)):
+        return Numbers(found[0], unit, {row: why for row, why in found[1].items() if wanted[row]})
     is_plain = beside is None and _MARKED_CELLS.isdisjoint(map(type, cells))
     column = _as_a_whole(sheet, at, options.decimal) if is_plain else None
     if column is not None:

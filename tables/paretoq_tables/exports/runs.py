@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from paretoq_specs.errors import quote
+from paretoq_tables.bulk import distinct
 from paretoq_tables.cells.numerals import PLAIN, absence
 from paretoq_tables.sheet import Sheet, fold
 
@@ -125,7 +126,7 @@ def _unfinished_by_state(sheet: Sheet, columns: dict[str, int], by_case: bool) -
     reasons: dict[int, str] = {}
     for at in (columns[key] for key in map(fold, _STATE_COLUMNS) if key in columns):
         cells = sheet.columns[at]
-        states = {cell: _state_of(cell) for cell in set(cells)}
+        states = {cell: _state_of(cell) for cell in distinct(cells)}
         patterns = [_UNFINISHED] if by_case else [_UNFINISHED, _FAILED]
         if not _FINISHED.isdisjoint(states.values()):
             patterns.append(_RUNNING)

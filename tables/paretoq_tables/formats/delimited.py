@@ -3,17 +3,20 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
 from paretoq_specs.errors import InvalidInput
+from paretoq_tables import bulk
 from paretoq_tables.cells.numerals import PLAIN
 from paretoq_tables.cells.quantities import is_value
+from paretoq_tables.doubts import ReadingAttempt
 from paretoq_tables.formats.grid import BLOCK_ROWS, Block, sheet_of_grid
 from paretoq_tables.formats.whitespace import read_whitespace, starts_with_numbers
 from paretoq_tables.sheet import Sheet
-from paretoq_tables.sources import Source
+from paretoq_tables.sources import OPENING_BYTES, Source
 
 _DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
@@ -38,26 +41,29 @@ def find_delimiter(text: str) -> str | None:
 
 
 def read_csv(source: Source) -> Sheet:
-    delimiter = find_delimiter(source.text)
+    delimiter = find_delimiter(source.opening)
     return read_whitespace(source) if _is_bare(source, delimiter) else _read(source, delimiter or ",")
 
 
 def read_tsv(source: Source) -> Sheet:
-    return _read(source, "\t" if source.options.format else find_delimiter(source.text) or ",")
+    return _read(source, "\t" if source.options.format else find_delimiter(source.opening) or ",")
 
 
 def read_unnamed(source: Source) -> Sheet:
     """Text whose name does not say what parts its cells."""
-    delimiter = find_delimiter(source.text)
+    delimiter = find_delimiter(source.opening)
     return _read(source, delimiter) if delimiter and not _is_bare(source, delimiter) else read_whitespace(source)
 
 
 def _is_bare(source: Source, delimiter: str | None) -> bool:
     """Tabs between bare numbers are whitespace too, and then empty lines part the sets."""
-    return source.options.format is None and delimiter in (None, "\t") and starts_with_numbers(source.text)
+    return source.options.format is None and delimiter in (None, "\t") and starts_with_numbers(source.opening)
 
 
 def _read(source: Source, delimiter: str) -> Sheet:
+    whole = _read_in_bulk(source, delimiter) if len(source.data) >= bulk.LEAST_BYTES else None
+    if whole is not None:
+        return whole
     declared = _DECLARED.match(source.text)
     text = source.text[declared.end() :] if declared else source.text
     blocks = _reported(delimited_rows(source.label, text, delimiter), text.count("\n") + 1, source.options.progress)
@@ -66,6 +72,23 @@ def _read(source: Source, delimiter: str) -> Sheet:
     if '"' in text:
         _refuse_fused_rows(sheet, delimiter)
     return sheet
+
+
+def _read_in_bulk(source: Source, delimiter: str) -> Sheet | None:
+    """For a file that starts with a line of names, and then has a row on each line."""
+    from paretoq_tables.formats.arrow_rows import with_all_rows
+
+    lines = source.opening[:OPENING_BYTES].split("\n", BLOCK_ROWS)[:-1]
+    quiet = replace(source, options=replace(source.options, doubts=ReadingAttempt()), notes=[])
+    try:
+        blocks = list(delimited_rows(source.label, "\n".join(lines), delimiter))
+        top = sheet_of_grid(iter(blocks), quiet)
+    except InvalidInput:
+        return None
+    top.delimiter = delimiter
+    header = blocks[0][0][0]
+    is_simple = len(header) == len(top.names) and list(top.lines) == list(range(2, BLOCK_ROWS + 1))
+    return with_all_rows(top, header, source) if is_simple else None
 
 
 def _refuse_fused_rows(sheet: Sheet, delimiter: str) -> None:

@@ -26,6 +26,8 @@ _DEEPEST_TABLE = 4
 
 
 def sheet_of_document(document: Any, source: Source) -> Sheet:
+    if isinstance(document, Sheet):
+        return document
     lists = dict(_lists_within(document, "", 0))
     parts = [
         TableInFile(path, f"{len(rows):,} rows", partial(_of_list, document, path, rows, source))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from paretoq_engine.exact.columns import widened
 from paretoq_specs.errors import InvalidInput, quote
 from paretoq_specs.limits import Limits
+from paretoq_tables.bulk import BulkCells
 from paretoq_tables.cells.arrays import ArrayCells
 from paretoq_tables.cells.numerals import absence
 from paretoq_tables.formats.headers import joined_name
@@ -26,7 +27,7 @@ def sheet_of_object(data: Any, limits: Limits) -> Sheet:
     if isinstance(data, Mapping):
         if not all(isinstance(cells, Sized) and not isinstance(cells, str | Mapping) for cells in data.values()):
             raise InvalidInput("a dict must hold a list of values under each column's name")
-        return _sheet("the dict", list(data), list(data.values()), limits)
+        return sheet_of_series("the dict", list(data), list(data.values()), limits)
     if isinstance(data, list | tuple | Iterator):
         return _sheet_of_rows(list(data), limits)
     return sheet_of_frame(data, limits)
@@ -34,13 +35,13 @@ def sheet_of_object(data: Any, limits: Limits) -> Sheet:
 
 def _sheet_of_array(array: NDArray[Any], limits: Limits) -> Sheet:
     if array.ndim == 1 and array.dtype.names:
-        return _sheet("the array", array.dtype.names, [array[name] for name in array.dtype.names], limits)
+        return sheet_of_series("the array", array.dtype.names, [array[name] for name in array.dtype.names], limits)
     if array.ndim != 2:
         raise InvalidInput(
             f"the array has shape {array.shape}; give a row for each candidate and a column for each criterion"
         )
     columns = array.T if isinstance(array, np.ma.MaskedArray) else np.asarray(array).T
-    return _sheet("the array", range(array.shape[1]), list(columns), limits, has_header=False)
+    return sheet_of_series("the array", range(array.shape[1]), list(columns), limits, has_header=False)
 
 
 def _sheet_of_rows(rows: list[Any], limits: Limits) -> Sheet:
@@ -54,7 +55,7 @@ def _sheet_of_rows(rows: list[Any], limits: Limits) -> Sheet:
     for at, row in enumerate(rows):
         if not isinstance(row, list | tuple | np.ndarray) or len(row) != len(rows[0]):
             raise InvalidInput(f"the list, row {at}: this is {quote(row)}; give dicts, or lists of one length")
-    return _sheet("the list", range(len(rows[0])), list(zip(*rows, strict=True)), limits, has_header=False)
+    return sheet_of_series("the list", range(len(rows[0])), list(zip(*rows, strict=True)), limits, has_header=False)
 
 
 def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Sheet:
@@ -71,7 +72,7 @@ def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Shee
     else:
         kinds = "a path, a pandas or Polars DataFrame, a list of dicts or a NumPy array"
         raise InvalidInput(f"a {type(frame).__name__} is no table; give {kinds}")
-    return _sheet(label, names, series, limits)
+    return sheet_of_series(label, names, series, limits)
 
 
 def _with_index(frame: Any) -> Any:
@@ -86,7 +87,9 @@ def _with_index(frame: Any) -> Any:
     return frame.reset_index(allow_duplicates=True, names=names)
 
 
-def _sheet(label: str, names: Iterable[Any], series: Sequence[Any], limits: Limits, has_header: bool = True) -> Sheet:
+def sheet_of_series(
+    label: str, names: Iterable[Any], series: Sequence[Any], limits: Limits, has_header: bool = True
+) -> Sheet:
     columns = [
         column
         for name, cells in zip(names, series, strict=True)
@@ -125,6 +128,8 @@ def _flat(name: str, series: Any, depth: int) -> Iterator[tuple[str, Any]]:
 
 
 def _cells(series: Any) -> Sequence[str]:
+    if isinstance(series, BulkCells):
+        return series
     if isinstance(series, list | tuple):
         return list(map(text_of, series))
     if isinstance(series, np.ma.MaskedArray):

@@ -1,10 +1,19 @@
-"""Parquet files, through the optional pyarrow."""
+"""Parquet files."""
 
+import math
 import re
+from itertools import islice
 from typing import Any
 
+import numpy as np
+import pyarrow
+import pyarrow.compute
+import pyarrow.parquet
+
 from paretoq_specs.errors import InvalidInput, LimitExceeded, printable
-from paretoq_tables.formats.frames import sheet_of_frame
+from paretoq_tables.cells.arrow import ArrowCells
+from paretoq_tables.cells.arrow_arrays import Chunked, as_numpy
+from paretoq_tables.formats.frames import sheet_of_series
 from paretoq_tables.formats.headers import joined_name
 from paretoq_tables.sheet import Sheet, check_extent
 from paretoq_tables.sources import Source
@@ -13,13 +22,6 @@ _TUPLE = re.compile(r"\('[^']*'(?:, '[^']*')+\)")
 
 
 def read_parquet(source: Source) -> Sheet:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise InvalidInput(
-            f"{source.label} is Parquet, which needs the extra paretoq[parquet]: pip install pyarrow"
-        ) from None
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
         _check_unpacked_size(file.metadata, source)
@@ -30,7 +32,18 @@ def read_parquet(source: Source) -> Sheet:
     # pandas saves a header of several rows as the text of a tuple.
     levels = (_TUPLE.fullmatch(name) and re.findall("'([^']*)'", name) for name in table.column_names)
     names = [joined_name(each) if each else name for each, name in zip(levels, table.column_names, strict=True)]
-    return sheet_of_frame(table.rename_columns(names), source.limits, source.label)
+    return sheet_of_series(source.label, names, list(map(_series, table.columns)), source.limits)
+
+
+def _series(column: Chunked) -> Any:
+    """A full column of numbers or texts is taken as it lies."""
+    if column.null_count or not len(column):
+        return column
+    if column.type in (pyarrow.float64(), pyarrow.int64(), pyarrow.int32()):
+        return np.concatenate([as_numpy(chunk) for chunk in column.chunks])
+    if column.type in (pyarrow.string(), pyarrow.large_string()):
+        return ArrowCells(column.cast(pyarrow.string()))
+    return column
 
 
 def _check_unpacked_size(metadata: Any, source: Source) -> None:
@@ -51,24 +64,32 @@ def _check_unpacked_size(metadata: Any, source: Source) -> None:
 
 def _read_within_limit(source: Source, file: Any) -> Any:
     """Parquet holds a repeated text once. So texts are first read in that form, to see what they would come to."""
-    import pyarrow
-    import pyarrow.parquet
-
     schema = file.metadata.schema
     texts = [schema.column(at).path for at in range(len(schema)) if schema.column(at).physical_type == "BYTE_ARRAY"]
     if texts:
         packed = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data), read_dictionary=texts)
         size = 0
-        for batch in packed.iter_batches(columns=texts):
+        may_swell = _most_repeated_bytes(packed, texts) > source.limits.max_dataset_bytes
+        for batch in packed.iter_batches(columns=texts) if may_swell else ():
             size += sum(map(_text_bytes, batch.columns))
             _check_bytes(size, source)
     return file.read()
 
 
-def _text_bytes(array: Any) -> int:
-    import pyarrow
-    import pyarrow.compute
+def _most_repeated_bytes(packed: Any, texts: list[str]) -> float:
+    """What the texts come to if every row has the longest. A group's first row brings all those that can repeat."""
+    size = 0
+    for group in range(packed.num_row_groups):
+        for first_row in islice(packed.iter_batches(1, [group], texts), 1):
+            for column in first_row.columns:
+                if not pyarrow.types.is_dictionary(column.type) or not len(column.dictionary):
+                    return math.inf
+                longest = pyarrow.compute.max(pyarrow.compute.binary_length(column.dictionary)).as_py()
+                size += longest * packed.metadata.row_group(group).num_rows
+    return size
 
+
+def _text_bytes(array: Any) -> int:
     if pyarrow.types.is_dictionary(array.type):
         lengths = pyarrow.compute.binary_length(array.dictionary).take(array.indices)
         return int(pyarrow.compute.sum(lengths).as_py() or 0)

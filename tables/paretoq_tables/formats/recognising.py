@@ -44,5 +44,5 @@ def is_markdown(text: str) -> bool:
 
 
 def refuse_latex(source: Source) -> None:
-    if source.suffix == "tex" or _LATEX.search(source.text, 0, 1 << 16):
+    if source.suffix == "tex" or _LATEX.search(source.opening, 0, 1 << 16):
         raise InvalidInput(f"{source.label} is LaTeX, which is not read; save the table as CSV or Markdown")

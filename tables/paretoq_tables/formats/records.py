@@ -1,12 +1,35 @@
 """From a list of records to a sheet. Nested objects become columns with dotted names."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from paretoq_specs.errors import InvalidInput, quote
-from paretoq_tables.formats.json_text import as_json, too_deep
+from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
+from paretoq_tables import bulk
+from paretoq_tables.formats.json_text import as_json, read_json, too_deep
+from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import Sheet, check_extent, fold, text_of
 from paretoq_tables.sources import Source
+
+_LONGEST_RECORD = 1 << 16
+
+
+def read_json_or_records(source: Source) -> Any:
+    """The tree. But a large file whose lines are flat records of one layout can only be a table, and gives that."""
+    first_line = source.opening[:_LONGEST_RECORD].partition("\n")[0]
+    if len(source.data) < bulk.LEAST_BYTES or not (first_line.startswith("{") and first_line.endswith("}")):
+        return read_json(source)
+    from paretoq_tables.formats.arrow_rows import with_all_records
+
+    try:
+        in_utf8 = ReadOptions(source.limits, encoding="utf-8")
+        first = read_json(replace(source, data=first_line.encode(errors="replace"), options=in_utf8))
+        whole = with_all_records(sheet_of_records([first], source), first_line, source)
+    except LimitExceeded:
+        raise
+    except InvalidInput:
+        whole = None
+    return read_json(source) if whole is None else whole
 
 
 def sheet_of_records(records: Sequence[Any], source: Source, first: int = 1) -> Sheet:

@@ -10,10 +10,10 @@ from typing import Any
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_tables.formats.delimited import read_csv, read_tsv, read_unnamed, write_delimited
 from paretoq_tables.formats.go_bench import read_go_bench
-from paretoq_tables.formats.json_text import read_json, write_json
-from paretoq_tables.formats.parquet import read_parquet
+from paretoq_tables.formats.json_text import write_json
 from paretoq_tables.formats.prose import read_if_table
 from paretoq_tables.formats.recognising import binary_format, format_of_text, is_markdown, refuse_latex
+from paretoq_tables.formats.records import read_json_or_records
 from paretoq_tables.formats.whitespace import read_whitespace
 from paretoq_tables.sheet import Sheet
 from paretoq_tables.sources import Source
@@ -39,13 +39,13 @@ _LISTED = [
     Format(
         "tsv", ("tsv",), table=partial(read_if_table, read=read_tsv), write=partial(write_delimited, delimiter="\t")
     ),
-    Format("json", ("json",), tree=read_json, write=write_json),
-    Format("jsonl", ("jsonl", "ndjson"), tree=read_json),
+    Format("json", ("json",), tree=read_json_or_records, write=write_json),
+    Format("jsonl", ("jsonl", "ndjson"), tree=read_json_or_records),
     Format("yaml", ("yaml", "yml"), tree=_later("yaml_text", "read_yaml")),
     Format("xlsx", ("xlsx",), table=_later("workbook", "read_workbook"), write=_later("workbook", "write_workbook")),
     Format("markdown", ("md", "markdown"), table=_later("markdown", "read_markdown")),
     Format("inspect", tree=_later("inspect_logs", "read_inspect_log")),
-    Format("parquet", table=read_parquet),
+    Format("parquet", table=_later("parquet", "read_parquet")),
     Format("whitespace", table=partial(read_if_table, read=read_whitespace)),
     Format("go", table=read_go_bench),
 ]
@@ -67,6 +67,6 @@ def format_of(source: Source) -> Format:
         return FORMATS[binary]
     if source.suffix in BY_SUFFIX and source.suffix != "xlsx":  # which a CSV file is sometimes called
         named = BY_SUFFIX[source.suffix]
-        return FORMATS["markdown"] if named.name == "csv" and is_markdown(source.text[:500]) else named
+        return FORMATS["markdown"] if named.name == "csv" and is_markdown(source.opening[:500]) else named
     refuse_latex(source)
-    return FORMATS.get(format_of_text(source.text) or "", _UNNAMED)
+    return FORMATS.get(format_of_text(source.opening) or "", _UNNAMED)

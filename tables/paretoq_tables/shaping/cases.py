@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paretoq_engine.exact.aggregates import distinct_codes
 from paretoq_engine.exact.columns import Column, Doubles, Flags, Ints
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
@@ -86,4 +87,5 @@ class CaseResults:
         if self.cases is None:
             return np.bincount(self.owners, minlength=candidates)
         width = int(self.cases.max(initial=0)) + 1
-        return np.bincount(np.unique(self.owners * width + self.cases) // width, minlength=candidates)
+        pairs = distinct_codes(self.owners * width + self.cases)
+        return np.diff(pairs.searchsorted(np.arange(candidates + 1) * width))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from paretoq_engine.exact.aggregates import paired_codes
+from paretoq_engine.exact.aggregates import distinct_codes, paired_codes
 from paretoq_engine.exact.columns import Doubles, Ints
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
@@ -55,7 +55,7 @@ def _groups_cases(groups: Ints, cases: CaseResults, is_text: bool) -> bool:
     count = int(groups.max()) + 1
     if cases.cases is not None:
         case_count = len(np.unique(cases.cases))
-        return len(np.unique(paired_codes(cases.cases, groups))) == case_count and 2 * count <= case_count
+        return len(distinct_codes(paired_codes(cases.cases, groups))) == case_count and 2 * count <= case_count
     pairs, firsts, sizes = np.unique(paired_codes(cases.owners, groups), return_index=True, return_counts=True)
     # A column of whole numbers may be a result. It is a label only if each candidate has the same of each.
     is_balanced = (

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from paretoq_engine.exact.aggregates import distinct_codes
 from paretoq_engine.exact.columns import Flags, Ints
 from paretoq_specs.errors import InvalidInput, LimitExceeded, quote
 from paretoq_specs.options import option
@@ -38,6 +39,8 @@ def is_about_missing(doubt: Doubt) -> bool:
 
 def with_missing_settled(cases: CaseResults, field: Field, options: ReadOptions) -> CaseResults:
     """The results under the rule that the user gave, or else under the one to try."""
+    if _is_complete(cases, len(field.groups)):
+        return cases
     field = replace(field, competing=field.competing & _has_every_measure(cases, len(field.groups)))
     gaps = {
         title: _Gaps(cases, measure, field) for title, measure in cases.measures.items() if not measure.is_attribute
@@ -56,6 +59,13 @@ def with_missing_settled(cases: CaseResults, field: Field, options: ReadOptions)
         for title, each in gaps.items()
     }
     return replace(cases, left_out=left_out)
+
+
+def _is_complete(cases: CaseResults, candidates: int) -> bool:
+    """Whether every candidate has every result of every case, which is usual and quick to see."""
+    if cases.cases is None or not all(measure.present.all() for measure in cases.measures.values()):
+        return False
+    return bool((cases.counts(candidates) == cases.cases.max(initial=0) + 1).all())
 
 
 def _has_every_measure(cases: CaseResults, candidates: int) -> Flags:
@@ -102,7 +112,7 @@ class _Gaps:
     def _pairs(self, rows: Flags) -> Ints:
         """One number for each candidate and slot that these rows have."""
         assert self.slots is not None
-        return np.unique(self._owners[rows] * self._width + self.slots[rows])
+        return distinct_codes(self._owners[rows] * self._width + self.slots[rows])
 
     def unlisted(self) -> tuple[Ints, Ints]:
         """For each due slot that a candidate has no row for: that candidate, and another's row of the slot."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from paretoq_specs.errors import quote
+from paretoq_tables.bulk import distinct
 from paretoq_tables.doubts import Doubt, assuming
 from paretoq_tables.options import ReadOptions
 from paretoq_tables.sheet import Sheet, name_key, tidy
@@ -25,8 +26,8 @@ def unify_names(sheet: Sheet, column: str, options: ReadOptions, case_column: st
     So are those that look alike, if no case stands under both. Otherwise that is a doubt.
     """
     at = sheet.find_or_join(column)
-    _respell(sheet, at, _alike(set(sheet.columns[at]), name_key))
-    look_alikes = _alike(set(sheet.columns[at]), loose_key)
+    _respell(sheet, at, _alike(distinct(sheet.columns[at]), name_key))
+    look_alikes = _alike(distinct(sheet.columns[at]), loose_key)
     doubtful = look_alikes
     if case_column is not None:
         doubtful = _overlapping(sheet, at, look_alikes, sheet.find_or_join(case_column))
@@ -50,9 +51,9 @@ def fill_in_names(sheet: Sheet, at: int, options: ReadOptions) -> None:
 def unify_cases(sheet: Sheet, column: str, candidate_column: str) -> None:
     """Cases that look alike are one, unless a candidate ran both: a test may well be about spacing or capitals."""
     at = sheet.find_or_join(column)
-    look_alikes = _alike(set(sheet.columns[at]), loose_key)
-    distinct = _overlapping(sheet, at, look_alikes, sheet.find_or_join(candidate_column))
-    _respell(sheet, at, [spellings for spellings in look_alikes if spellings not in distinct])
+    look_alikes = _alike(distinct(sheet.columns[at]), loose_key)
+    both_run = _overlapping(sheet, at, look_alikes, sheet.find_or_join(candidate_column))
+    _respell(sheet, at, [spellings for spellings in look_alikes if spellings not in both_run])
 
 
 def _alike(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:

@@ -12,6 +12,7 @@ from paretoq_engine.exact.columns import Column, Flags, Ints
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.errors import InvalidInput
 from paretoq_specs.options import option
+from paretoq_tables.bulk import coded
 from paretoq_tables.cells.column_units import ColumnUnit
 from paretoq_tables.cells.computed import ComputedCells, TakenCells
 from paretoq_tables.cells.number_columns import read_numbers
@@ -171,7 +172,8 @@ class Reduction:
             measure = replace(measure, due=cells.due, weights=cells.weights, is_measured=True)
         elif self._field.competing.sum() == 1:  # nobody else shows which of its cases should have a result
             measure = replace(measure, due=wanted)
-        measure = measure.take(indices)
+        if len(indices) < len(data):
+            measure = measure.take(indices)
         if isinstance(cells, TakenCells):
             first_of_owner = np.zeros(len(self._field.groups), np.int64)
             first_of_owner[self._owners] = np.arange(len(self._owners))
@@ -204,9 +206,11 @@ def _labels(rows: Selection, name: str, role: str) -> Labels:
 
 def figures_of(cases: CaseResults, measure: Measure) -> dict[int, Fraction]:
     """By candidate, for those that have a result."""
-    kept = np.flatnonzero(measure.present)
-    case_numbers = None if cases.cases is None else cases.cases[kept]
-    found = aggregated(measure.column.take(kept), measure.how, cases.owners[kept], case_numbers)
+    if not measure.present.all():
+        kept = np.flatnonzero(measure.present)
+        cases = replace(cases, measures={}).take(kept)
+        measure = measure.take(kept)
+    found = aggregated(measure.column, measure.how, cases.owners, cases.cases)
     if measure.is_measured:  # a tool's results are doubles, and so are its figures
         return {owner: exact(figure(value)) for owner, value in found.items()}
     return found
@@ -245,5 +249,5 @@ def _is_constant(cells: Sequence[str], rows: Ints, firsts: Ints) -> bool:
     sample = zip(rows[::step].tolist(), firsts[::step].tolist(), strict=True)
     if any(cells[row] != cells[first] for row, first in sample):
         return False
-    codes = codes_of(cells[:])[0]
+    codes = coded(cells)[0]
     return bool((codes[rows] == codes[firsts]).all())

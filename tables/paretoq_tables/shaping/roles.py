@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from paretoq_engine.exact.aggregates import paired_codes
+from paretoq_engine.exact.aggregates import distinct_codes, paired_codes
 from paretoq_engine.exact.columns import Ints
 from paretoq_specs.errors import quote
 from paretoq_specs.options import option
+from paretoq_tables.bulk import are_distinct
 from paretoq_tables.cells.number_columns import KnownCells
 from paretoq_tables.doubts import Doubt, Interpretation, assuming
 from paretoq_tables.options import ReadOptions
@@ -65,9 +66,7 @@ def _repeating_column(rows: Selection, options: ReadOptions) -> str | None:
 
 def _most_repeat(rows: Selection, name: str, options: ReadOptions) -> bool:
     sheet = rows.sheet
-    cells = sheet.columns[sheet.names.index(name)]
-    hashes = np.sort(np.fromiter(map(hash, cells), np.int64, len(cells)))
-    if np.diff(hashes).all():  # far quicker than a set
+    if are_distinct(sheet.columns[sheet.names.index(name)]):
         return False
     codes, texts = sheet.labels(name, rows.indices)
     is_named = np.array(list(map(bool, texts)), np.bool_)[codes]
@@ -93,7 +92,7 @@ def candidate_of_own_file(sheet: Sheet, options: ReadOptions) -> str | None:
     for at in map(sheet.having, (*_CANDIDATE_NAMES, "name")):
         if at is not None and at not in taken and at not in sheet.places_of([options.case or ""]):
             names, texts = sheet.labels(sheet.names[at], every_row)
-            if len(np.unique(paired_codes(groups, names))) < len(sheet):
+            if len(distinct_codes(paired_codes(groups, names))) < len(sheet):
                 return sheet.names[at] if len(texts) == 1 or options.case or _has_cases(sheet, taken) else None
             if not are_case_names(texts):
                 return None

@@ -13,6 +13,7 @@ import numpy as np
 
 from paretoq_engine.exact.columns import Doubles, Flags, Ints
 from paretoq_specs.errors import InvalidInput, quote
+from paretoq_tables.bulk import holds
 from paretoq_tables.cells.arrays import ArrayCells
 from paretoq_tables.cells.number_columns import KnownCells, read_numbers
 from paretoq_tables.doubts import Doubt, ReadingAttempt, assuming
@@ -313,7 +314,7 @@ def _rounding_step(value: float, others: Doubles) -> float:
 def spread_rows(sheet: Sheet, criteria: Sequence[int]) -> dict[int, str]:
     """Nameless rows whose numbers all stand in brackets, as papers print a standard deviation under each mean."""
     first = sheet.columns[criteria[0]] if criteria else ()
-    if isinstance(first, ArrayCells | KnownCells) or "(" not in "".join(first):
+    if isinstance(first, ArrayCells | KnownCells) or not holds(first, "("):
         return {}
     rows = [
         row

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from paretoq_engine.solvers.context import SolverContext
+from paretoq_engine.tools import all_tools
 from paretoq_ledger.leases import Claimed, Outcome
 from paretoq_specs.models import QUESTION_TOOL, READ_TOOL, RECOMPUTE_TOOL
 from paretoq_stores import Stores
@@ -23,4 +24,5 @@ def handler_of(job: Claimed) -> Handler:
 
 def preload() -> None:
     """Import what the tools would import on first use, so that no job waits for it."""
+    all_tools()
     import_module("moocore")

@@ -15,13 +15,38 @@ from paretoq_engine.solvers.dominance.screening import screened
 NO_WITNESS = -1
 _UNCOMPILED_POINTS = 5000
 _WORTH_KERNELS = 300
+# Loading a kernel takes far longer than a small table does, so only a large one ever causes that. Once a sweep is
+# loaded, small tables of its width use it too. No answer depends on this.
+_widths_swept: set[int] = set()
+
+
+def witnesses_of_rows(costs: Sequence[Doubles], context: SolverContext) -> Ints:
+    """For each row, the lowest row that dominates it, or NO_WITNESS."""
+    found, left, their_costs = sieve.sifted(costs)
+    points = points_of(their_costs, context)
+    among_left = _witnesses_unsifted(points, context)
+    found[left] = np.where(among_left < 0, NO_WITNESS, left[among_left])
+    return found
 
 
 def witnesses(points: Points, context: SolverContext) -> Ints:
-    """For each row, the lowest row that dominates it, or NO_WITNESS."""
-    found = _uncompiled_witnesses(points)
-    if found is not None:
-        return found
+    """The same for rows that are on a grid already."""
+    by_row = stable_order(points.first_row)
+    first = witnesses_of_rows(list(points.grid.take(by_row, axis=1).astype(np.float64)), context)
+    return _in_rows(points, by_row, first)
+
+
+def _in_rows(points: Points, by_row: Ints, first: Ints) -> Ints:
+    """`first` has each point's first dominator, with the points counted in the order `by_row`."""
+    found = np.empty(len(points), np.int32)
+    found[by_row] = np.where(first < 0, NO_WITNESS, points.first_row[by_row][first])
+    return found[points.of_row]
+
+
+def _witnesses_unsifted(points: Points, context: SolverContext) -> Ints:
+    if len(points) <= _UNCOMPILED_POINTS:
+        by_row = stable_order(points.first_row)
+        return _in_rows(points, by_row, _first_dominators_by_masks(points.grid.take(by_row, axis=1)))
     from paretoq_engine.solvers.dominance import tiles
 
     last = len(points.of_row) - 1
@@ -44,11 +69,11 @@ def _on_front(costs: Sequence[Doubles], context: SolverContext) -> Flags:
         return np.asarray(costs[0] == costs[0].min(initial=np.inf))
     if len(costs) == 2:
         return _on_front_in_plane(costs[0], costs[1])
-    if _goes_to_moocore(costs, context):
+    if _goes_to_moocore(costs):
         import moocore
 
         return _presorted(partial(moocore.is_nondominated, keep_weakly=True), costs)
-    found = _ranks_without_tiles(costs, 1, context)
+    found = _swept_ranks(costs, 1, context)
     if found is not None:
         return np.asarray(found == 1)
     from paretoq_engine.solvers.dominance import tiles
@@ -81,13 +106,13 @@ def front_ranks(costs: Sequence[Doubles], context: SolverContext) -> Ints:
     """For each row, its front, counted from 1."""
     if len(costs) == 1 or not len(costs[0]):
         return dense_ranks(costs[0])[0] + 1
-    if _goes_to_moocore(costs, context):
+    if _goes_to_moocore(costs):
         import moocore
 
         ranks: Ints = _presorted(moocore.pareto_rank, costs)
         ranks += 1
         return ranks
-    found = _ranks_without_tiles(costs, len(costs[0]), context)
+    found = _swept_ranks(costs, len(costs[0]), context)
     if found is not None:
         return found
     from paretoq_engine.solvers.dominance import tiles
@@ -96,16 +121,18 @@ def front_ranks(costs: Sequence[Doubles], context: SolverContext) -> Ints:
     return tiles.chain_lengths(points.grid, context)[points.of_row]
 
 
-def _goes_to_moocore(costs: Sequence[Doubles], context: SolverContext) -> bool:
-    return len(costs[0]) <= (_WORTH_KERNELS if context.is_long_lived else _UNCOMPILED_POINTS)
+def _goes_to_moocore(costs: Sequence[Doubles]) -> bool:
+    return len(costs[0]) <= (_WORTH_KERNELS if len(costs) in _widths_swept else _UNCOMPILED_POINTS)
 
 
-def _ranks_without_tiles(costs: Sequence[Doubles], most: int, context: SolverContext) -> Ints | None:
-    from paretoq_engine.solvers.dominance import bitsets, sweep
+def _swept_ranks(costs: Sequence[Doubles], most: int, context: SolverContext) -> Ints | None:
+    if len(costs) > 3:
+        return None
+    from paretoq_engine.solvers.dominance import sweep
 
-    if len(costs) <= 3:
-        return sweep.ranks(costs, most, context)
-    return bitsets.ranks(costs, most) if len(costs[0]) <= bitsets.MOST_ROWS else None
+    found = sweep.ranks(costs, most, context)
+    _widths_swept.add(len(costs))
+    return found
 
 
 def _presorted(function: Callable[[Doubles], NDArray[Any]], costs: Sequence[Doubles]) -> NDArray[Any]:
@@ -117,17 +144,6 @@ def _presorted(function: Callable[[Doubles], NDArray[Any]], costs: Sequence[Doub
     answers = np.empty_like(found)
     answers[order] = found
     return answers
-
-
-def _uncompiled_witnesses(points: Points) -> Ints | None:
-    by_row = stable_order(points.first_row)
-    search = _first_dominators_by_masks if len(points) <= _UNCOMPILED_POINTS else sieve.first_dominators
-    first = search(points.grid.take(by_row, axis=1))
-    if first is None:
-        return None
-    found = np.empty(len(points), np.int32)
-    found[by_row] = np.where(first < 0, NO_WITNESS, points.first_row[by_row][first])
-    return found[points.of_row]
 
 
 def _first_dominators_by_masks(grid: Ints) -> Ints:

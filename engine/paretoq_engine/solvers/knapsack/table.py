@@ -10,20 +10,17 @@ def first_optimum(weights: Sequence[int], values: Sequence[int], capacity: int) 
     capacity = min(capacity, sum(weights))
     # best[i, c] is the most that items i and later can add within capacity c.
     best = np.zeros((len(weights) + 1, capacity + 1), np.int64)
-    for item in reversed(range(len(weights))):
-        weight = weights[item]
-        value = values[item]
-        row = best[item]
-        later = best[item + 1]
-        row[:] = later
+    later = best[-1]
+    for row, weight, value in zip(best[-2::-1], reversed(weights), reversed(values), strict=True):
         if value > 0 and weight <= capacity:
-            np.maximum(row[weight:], later[: capacity + 1 - weight] + value, out=row[weight:])
+            np.add(later[: capacity + 1 - weight], value, out=row[weight:])
+        later = np.maximum(row, later, out=row)
     chosen: list[int] = []
     missing = int(best[0, capacity])
     for item, (weight, value) in enumerate(zip(weights, values, strict=True)):
         if not missing:  # a list comes before its extensions, so nothing worthless is added at the end
             break
-        if weight <= capacity and value + best[item + 1, capacity - weight] == missing:
+        if weight <= capacity and value + best.item(item + 1, capacity - weight) == missing:
             chosen.append(item)
             capacity -= weight
             missing -= value
