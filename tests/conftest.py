@@ -49,7 +49,8 @@ def _refuse_skip(report):
 @pytest.fixture(scope="session", autouse=True)
 def launcher():
     Stack.launcher = Launcher()
-    Stack.defaults = {"threads": 1}  # so that a job that never ends leaves a core to the tests beside it
+    # A job that never ends then leaves a core to other tests, and a worker loads only the kernels that it needs.
+    Stack.defaults = {"threads": 1, "precompile": False}
     yield
     Stack.launcher.close()
 
@@ -62,7 +63,7 @@ def service(service_on_sqlite):
 
 @pytest.fixture(scope="session")
 def service_on_sqlite(tmp_path_factory):
-    with Stack(source_dir=tmp_path_factory.mktemp("source"), webhook_hosts="127.0.0.1") as stack:
+    with Stack(source_dir=tmp_path_factory.mktemp("source"), webhook_hosts="127.0.0.1", precompile=True) as stack:
         yield stack.start()
 
 
@@ -93,7 +94,7 @@ def database_kind(request):
 
 @pytest.fixture(scope="session")
 def service_on_postgresql(new_database_url, tmp_path_factory):
-    settings = {"source_dir": tmp_path_factory.mktemp("source"), "webhook_hosts": "127.0.0.1", "precompile": False}
+    settings = {"source_dir": tmp_path_factory.mktemp("source"), "webhook_hosts": "127.0.0.1"}
     with Stack(database_url=new_database_url("postgresql"), **settings) as stack:
         yield stack.start()
 

@@ -126,6 +126,7 @@ def _exit_code(pid):
 def _serve():
     for name in _IMPORTED_AHEAD:
         import_module(name)
+    import_module("paretoq_engine.tools").all_tools()
     gc.freeze()
     while line := sys.stdin.readline():
         request = json.loads(line)

@@ -67,7 +67,8 @@ tries               how often an express slot has tried it
 stages, done        once it is split: the stages that have partial sums, and the sum of its parts' progress
 ran, ticked         once it is split: for how long it has run, and when that was last counted
 
-The channel `finished` carries the ids of jobs and batches as they become final.
+The channel `finished` carries the ids of jobs and batches as they become final, and a lone job's small result.
+`paretoq_runtime.results` describes the chunks of a result.
 """
 
 import secrets

@@ -10,6 +10,7 @@ from paretoq import solve
 from paretoq_engine.solvers.context import SolverContext
 from paretoq_engine.solvers.volume import exclusive
 from paretoq_ledger.jobs import NewJob
+from paretoq_runtime.results import text_of
 from paretoq_runtime.settings import Settings
 from paretoq_specs import jsontext
 from paretoq_specs.errors import NotFound
@@ -74,7 +75,7 @@ def test_parts_in_any_order_with_losses_give_the_very_same_answer(ledger, name):
             assert ledger.leases.finish(token, outcomes) == 0
         else:
             assert [ledger.leases.finish(token, outcomes) for _ in range(2)] == [1, 0]
-    assert jsontext.loads(b"".join(ledger.jobs.result_chunks(id, job.chunks))) == solve(**JOBS[name])
+    assert jsontext.loads(b"".join(map(text_of, ledger.jobs.result_chunks(id, job.chunks)))) == solve(**JOBS[name])
     assert (progress == sorted(progress), progress[-1] > 0.5, job.attempts) == (True, True, 1 + len(lost))
     assert ledger.health.overview().totals["parts"] > 3
     assert (clear(ledger), stored_bytes(ledger)) == ({"workers"}, 0)

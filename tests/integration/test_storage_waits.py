@@ -9,6 +9,7 @@ from paretoq_api.operations import frontiers
 from paretoq_engine.exact.columns import Column
 from paretoq_ledger.footprint import JOB_BYTES
 from paretoq_ledger.leases import Outcome
+from paretoq_runtime.results import text_of
 from paretoq_specs.errors import QueueFull
 from paretoq_stores import runs
 from paretoq_stores.relay import relay_usage
@@ -45,7 +46,7 @@ def test_a_result_without_room_waits_until_something_is_deleted(new_ledger, size
     assert finish(ledger, result(size))["status"] == "succeeded"
     job = ledger.jobs.get(OWNER, second)
     assert (
-        b"".join(ledger.jobs.result_chunks(second, job.chunks)).strip(b'"')
+        b"".join(map(text_of, ledger.jobs.result_chunks(second, job.chunks))).strip(b'"')
         == random.Random(size).randbytes(size).hex().encode()
     )
     assert (clear(ledger), stored_bytes(ledger)) == (set(), 0)

@@ -1,6 +1,7 @@
 """The forms in which paretoq's own client sends a table and takes a result mean just what the JSON does."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -42,3 +43,9 @@ def test_an_array_is_sent_as_its_doubles():
 def test_doubles_that_are_cut_short_or_not_finite_are_refused(text):
     with pytest.raises(paretoq.InvalidInput, match="/rows"):
         paretoq.solve(*FRONT, {"criteria": minimised(2), "rows": {"doubles": text}})
+
+
+def test_a_result_that_format_3_stored_as_columns_opens():
+    chunk = (Path(__file__).parents[1] / "stored_formats/format-3.result").read_bytes()
+    excluded = [{"index": row, "dominated_by": row // 7} for row in range(1, 300)]
+    assert json.loads(results.text_of(chunk)) == {"nondominated_indices": [0], "excluded": excluded}

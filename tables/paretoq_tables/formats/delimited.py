@@ -88,7 +88,7 @@ def _read_in_bulk(source: Source, delimiter: str) -> Sheet | None:
     top.delimiter = delimiter
     header = blocks[0][0][0]
     is_simple = len(header) == len(top.names) and list(top.lines) == list(range(2, BLOCK_ROWS + 1))
-    return with_all_rows(top, header, source) if is_simple else None
+    return with_all_rows(top, header, source) if is_simple and not _DECLARED.match(source.opening) else None
 
 
 def _refuse_fused_rows(sheet: Sheet, delimiter: str) -> None:

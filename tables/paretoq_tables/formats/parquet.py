@@ -26,6 +26,7 @@ def read_parquet(source: Source) -> Sheet:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.data))
         _check_unpacked_size(file.metadata, source)
         table = _read_within_limit(source, file)
+        table.validate(full=True)
     except (pyarrow.ArrowException, OSError) as error:
         cause = printable(str(error)[:100])
         raise InvalidInput(f"{source.label} is not readable Parquet ({cause}); export it again") from None
