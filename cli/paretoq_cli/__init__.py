@@ -1,5 +1,6 @@
 """The `paretoq` command. Its modules import anything heavy only when a command runs."""
 
+import atexit
 import copy
 import gc
 import io
@@ -39,14 +40,24 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # by default, collecting would take a tenth of a short command's time
+    status: list[int] = []
+    atexit.register(_leave_at_once, status)  # it is the first, so it runs last
     try:
         _run()
     except SystemExit as ending:
-        gc.freeze()  # nor need Python look for garbage on its way out
+        if isinstance(ending.code, int):
+            status.append(ending.code)
         if is_abandoned():
-            sys.stdout.flush()
-            os._exit(ending.code if isinstance(ending.code, int) else 1)
+            _leave_at_once(status or [1])
         raise
+
+
+def _leave_at_once(status: list[int]) -> None:
+    """If the status is known. Freeing a large table piece by piece would take a twentieth of the command's time."""
+    if status:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status[0])
 
 
 def _for_command(first_word: list[str]) -> typer.Typer:

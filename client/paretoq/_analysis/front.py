@@ -25,7 +25,7 @@ from paretoq._analysis.solving import Answer, Solved, solve_groups
 from paretoq._display.blocks import Block, Listing
 from paretoq._display.phrases import counted, headers_of, lead, line_of, name_of
 from paretoq_engine.exact.columns import Ints
-from paretoq_engine.measures.dominance import above_and_below
+from paretoq_engine.measures.dominance import first_above
 from paretoq_engine.solvers.dominance.fronts import on_front
 from paretoq_specs.errors import InvalidInput, quote, suggestion
 from paretoq_specs.options import option
@@ -221,11 +221,8 @@ class FrontResult(JudgedResult):
         winners = _excluded_of(answer).beaten_by if "excluded" in answer.output else None
 
         def line(loser: int) -> list[str]:
-            if winners is None:  # only a few rows are shown, so this is quicker than asking the tool about all
-                dominators, _ = above_and_below(costs, loser)
-                winner = dominators[0]
-            else:
-                winner = winners[losers.searchsorted(loser)]
+            # Only a few rows are shown, so finding theirs is quicker than asking the tool about all.
+            winner = first_above(costs, loser) if winners is None else winners[losers.searchsorted(loser)]
             return [name_of(rows, loser), name_of(rows, winner), lead(rows, winner, loser)]
 
         shown = losers[is_explained[losers]] if self._explained else losers
