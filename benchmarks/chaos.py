@@ -26,7 +26,7 @@ KILLS, JOBS_A_KILL = 50, 400
 
 def kill(stack, victim, chance):
     if victim in ("solver", "pool process"):
-        pool = stack.pool_processes("short") + stack.pool_processes("long")
+        pool = eventually(lambda: stack.pool_processes("short") + stack.pool_processes("long"))
         with suppress(psutil.Error):
             chance.choice(stack.solvers() or pool if victim == "solver" else pool).kill()
     else:

@@ -161,6 +161,8 @@ def upload_form(columns: Sequence[Column]) -> tuple[bytes, str]:
     if any(column.texts for column in columns):
         cells = (column.texts or map(repr, column.doubles.tolist()) for column in columns)
         return "\n".join(map(",".join, zip(*cells, strict=True))).encode(), "text/csv"
-    file = io.BytesIO()
-    np.save(file, np.array([column.doubles for column in columns]).T)
-    return file.getvalue(), "application/x-npy"
+    header = io.BytesIO()
+    layout = {"descr": "<f8", "fortran_order": True, "shape": (len(columns[0]), len(columns))}
+    np.lib.format.write_array_header_1_0(header, layout)
+    doubles = (np.ascontiguousarray(column.doubles, "<f8").data for column in columns)
+    return b"".join([header.getvalue(), *doubles]), "application/x-npy"

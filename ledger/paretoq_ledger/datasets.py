@@ -3,8 +3,10 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
+from itertools import count
 
 from paretoq_engine.exact.columns import Column
 from paretoq_engine.exact.numbers import canonical
@@ -16,6 +18,9 @@ from paretoq_ledger.keys import owned
 from paretoq_ledger.store import STEP_BYTES, Store
 from paretoq_runtime.packing import chunks
 from paretoq_specs.errors import NotFound, quote
+
+# Redis syncs its disk once for the writes that arrive together.
+_WRITES_AT_ONCE = 4
 
 
 class Datasets:
@@ -32,8 +37,8 @@ class Datasets:
 
         self._admission.check(owner, footprint(len(packed)))
         pieces = chunks(packed, STEP_BYTES)
-        for number, piece in enumerate(pieces):
-            write(field=str(number), value=piece)
+        with ThreadPoolExecutor(_WRITES_AT_ONCE) as threads:
+            list(threads.map(lambda number, piece: write(field=str(number), value=piece), count(), pieces))
         bounds = [[canonical(end) for end in ends] for ends in bounds_of(columns)]
         summary = {"rows": len(columns[0]), "width": len(columns), "chunks": len(pieces), "bounds": bounds}
         write(field="outline", value=json.dumps(summary).encode(), chunk_count=len(pieces))

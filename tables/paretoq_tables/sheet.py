@@ -267,7 +267,7 @@ class Sheet:
             spellings, kept = codes_of(spellings[rows].tolist())
             found = list(map(found.__getitem__, kept))
         codes, texts = codes_of(list(map(tidy, found)))
-        return codes[spellings], texts
+        return spellings if len(texts) == len(found) else codes[spellings], texts
 
     def having(self, *names: str) -> int | None:
         """The first of these columns that exists."""

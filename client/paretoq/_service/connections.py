@@ -24,8 +24,8 @@ class BlockingTransport(Transport):
     def _open(self, **settings: Any) -> None:
         self._client = httpx.Client(**settings)
 
-    def _build(self, method: str, path: str, **parts: Any) -> httpx.Request:
-        return self._client.build_request(method, path, **parts)
+    def _build(self, method: str, url: str, **parts: Any) -> httpx.Request:
+        return self._client.build_request(method, url, **parts)
 
     async def _send(self, request: httpx.Request, is_stream: bool, is_long_poll: bool) -> httpx.Response:
         return self._client.send(request, stream=is_stream)
@@ -61,8 +61,8 @@ class AsyncTransport(Transport):
         self._long_polls = asyncio.Semaphore(_MOST_LONG_POLLS)
         self._waiting_for_room = 0
 
-    def _build(self, method: str, path: str, **parts: Any) -> httpx.Request:
-        return self._client.build_request(method, path, **parts)
+    def _build(self, method: str, url: str, **parts: Any) -> httpx.Request:
+        return self._client.build_request(method, url, **parts)
 
     async def _send(self, request: httpx.Request, is_stream: bool, is_long_poll: bool) -> httpx.Response:
         async with nullcontext() if is_long_poll else self._requests:

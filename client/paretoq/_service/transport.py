@@ -47,11 +47,12 @@ class Transport(ABC):
         except (httpx.InvalidURL, UnicodeError):
             raise SetupError("the service's URL or the API key holds characters that HTTP does not allow") from None
         self.url = str(address.copy_with(userinfo=b""))
+        self._root = str(address).rstrip("/")
         self.retry_s = retry_s
         self._timeout_s = timeout_s
         local = address.host in ("localhost", "127.0.0.1", "::1")
         self._open(
-            base_url=address, headers=headers, trust_env=not local,
+            headers=headers, trust_env=not local,
             verify=not local or address.scheme == "https",  # loading certificates takes longer than a local job
         )  # fmt: skip
 
@@ -60,7 +61,7 @@ class Transport(ABC):
         """`settings` are those of an httpx client."""
 
     @abstractmethod
-    def _build(self, method: str, path: str, **parts: Any) -> httpx.Request: ...
+    def _build(self, method: str, url: str, **parts: Any) -> httpx.Request: ...
 
     @abstractmethod
     async def _send(self, request: httpx.Request, is_stream: bool, is_long_poll: bool) -> httpx.Response: ...
@@ -131,7 +132,8 @@ class Transport(ABC):
         # The service may take a second a MiB to check a body, and drops the work if its caller leaves.
         timeout = httpx.Timeout(self._timeout_s + len(content or b"") / MIB, connect=5)
         try:
-            request = self._build(method, path, content=content, headers=headers, params=query, timeout=timeout)
+            url = self._root + path
+            request = self._build(method, url, content=content, headers=headers, params=query, timeout=timeout)
         except UnicodeError as failure:
             raise InvalidInput(f"a parameter or an idempotency key cannot be sent: {failure}") from None
         deadline = None

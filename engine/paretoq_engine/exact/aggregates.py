@@ -47,16 +47,18 @@ def distinct_codes(codes: Ints) -> Ints:
 
 def paired_codes(first: Ints, second: Ints) -> Ints:
     """One number for each pair, which orders as the pairs do."""
-    return first * (int(second.max(initial=0)) + 1) + second
+    pairs = first * np.int64(second.max(initial=0) + 1)
+    pairs += second
+    return pairs
 
 
 def repeats_of(groups: Ints, cases: Ints | None) -> Ints:
     """For each row, how many rows of its group are of its case."""
     if cases is None:
-        return np.ones(len(groups), np.int64)
+        return np.broadcast_to(np.int64(1), len(groups))
     pairs = paired_codes(groups, cases)
     if len(distinct_codes(pairs)) == len(pairs):
-        return np.ones(len(groups), np.int64)
+        return np.broadcast_to(np.int64(1), len(groups))
     _, places, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
     return sizes[places]
 
@@ -73,7 +75,7 @@ def aggregated(column: Column, how: str, groups: Ints, cases: Ints | None = None
             for start, end in _runs(groups[order])
         }
     repeats = repeats_of(groups, cases if how == "mean" else None)
-    keys = paired_codes(groups, repeats)
+    keys = paired_codes(groups, repeats) if repeats.max() > 1 else groups
     if (keys[1:] < keys[:-1]).any():  # most tables have each candidate's rows together already
         order = np.argsort(keys, kind="stable")
         column = column.take(order)
@@ -106,10 +108,12 @@ def _sums(column: Column, runs: Sequence[tuple[int, int]]) -> list[Fraction]:
     doubles = column.doubles
     if texts is None:
         # Decimals of up to 15 digits are whole numbers on some scale, and no other such decimal has the same double.
-        largest_exponent = Decimal(float(np.abs(doubles).max())).adjusted()
+        largest = max(float(doubles.max()), -float(doubles.min()))
+        largest_exponent = Decimal(largest).adjusted()
         scale = 10 ** max(0, min(22, 14 - largest_exponent))
-        whole = np.rint(doubles * float(scale))
-        if np.abs(whole).max() < 1e15 and (whole / float(scale) == doubles).all():
+        whole = doubles * float(scale)
+        np.rint(whole, out=whole)
+        if np.rint(largest * float(scale)) < 1e15 and (whole / float(scale) == doubles).all():
             return [Fraction(total, scale) for total in _whole_sums(whole.astype(np.int64), runs)]
         texts = shortest_decimals(doubles)
     elif "/" in "".join(texts):

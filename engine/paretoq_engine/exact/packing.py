@@ -14,7 +14,7 @@ def pack_columns(columns: Sequence[Column]) -> bytes:
     text_bytes = [None if text is None else len(text) for text in texts]
     header = json.dumps({"rows": len(columns[0]), "text_bytes": text_bytes}).encode()
     padding = b" " * (-(len(header) + 1) % 8)
-    doubles = [column.doubles.astype("<f8").tobytes() for column in columns]
+    doubles = [np.ascontiguousarray(column.doubles, "<f8").data for column in columns]
     return b"".join([header, padding, b"\n", *doubles, *filter(None, texts)])
 
 

@@ -63,6 +63,7 @@ class ArrowCells(BulkCells):
     def _coded(self) -> tuple[Ints, list[str]]:
         chunks = self._texts.dictionary_encode().chunks  # which share one dictionary
         codes = np.concatenate([as_numpy(chunk.indices) for chunk in chunks], dtype=np.int64)
+        codes.flags.writeable = False  # every caller gets this same array
         return codes, self._cells_of(chunks[-1].dictionary)
 
     def are_distinct(self) -> bool:

@@ -55,6 +55,7 @@ def with_all_records(top: Sheet, first_line: str, source: Source) -> Sheet | Non
         if cells is None:
             return None
         columns.append(cells)
+    pyarrow.default_memory_pool().release_unused()
     return _grown(top, columns, first_line=1)
 
 

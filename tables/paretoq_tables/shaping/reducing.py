@@ -52,17 +52,19 @@ def reduced_table(rows: Selection, signs: Mapping[str, int], options: ReadOption
     owners = _labels(rows, str(options.candidate), "candidate").codes
     if group_by:
         owners = codes_of(paired_codes(groups, owners).tolist())[0]
-    firsts = np.unique(owners, return_index=True)[1]
+    highest_so_far = np.maximum.accumulate(owners)
+    firsts = highest_so_far.searchsorted(np.arange(owners.max(initial=-1) + 1))
     ids = rows.ids_at(rows.indices[firsts].tolist())
     field = Field(data.label, groups[firsts], competing(ids, options), ids.__getitem__)
     reduction = Reduction(rows, owners, field, signs, options)
 
     first_rows = rows.indices[firsts]
+    first_of_each = first_rows[owners]
     figures = reduction.figures()
     columns: dict[str, Sequence[str]] = {
         name: TakenCells(data, at, first_rows)
         for at, name in enumerate(data.names)
-        if name not in figures and _is_constant(data.columns[at], rows.indices, first_rows[owners])
+        if name not in figures and _is_constant(data.columns[at], rows.indices, first_of_each)
     }
     columns |= figures
     columns.setdefault("count", reduction.count_cells())
