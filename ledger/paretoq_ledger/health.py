@@ -17,7 +17,7 @@ from paretoq_ledger.keys import CHANNEL, segment
 from paretoq_ledger.replies import Reply
 from paretoq_ledger.store import Store
 from paretoq_runtime.settings import Settings
-from paretoq_specs.errors import SetupError, StoreUnavailable
+from paretoq_specs.errors import RedisUnavailable, SetupError, StoreUnavailable
 from paretoq_specs.models import Queue, Quota, ServiceStatus, Worker
 
 SOLVE_BUCKETS_S = (0.001, 0.01, 0.1, 1.0, 10.0, 60.0, 600.0, 3600.0)
@@ -139,6 +139,8 @@ class Health:
             except ResponseError as error:
                 may_publish = not isinstance(error, NoPermissionError)
         info = self._ask("INFO", "memory") | self._ask("INFO", "persistence")
+        if info.get("loading"):  # until it is done, it also says that it keeps no log
+            raise RedisUnavailable(f"Redis at {self._store.address} is unavailable: it is loading its data")
         return Server(info, self._ask("CONFIG GET", "appendfsync").get("appendfsync"), may_publish, refusal)
 
     def _ask(self, *command: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from paretoq_stores.starting import start
 from tests import command_line, workloads
 from tests.integration.frontiers_by_hand import set_due
 from tests.stack import Stack
@@ -79,6 +80,19 @@ def test_a_backup_restores_frontiers_and_waiting_jobs(stack):
         restored.start("redis", "api", "short", "scheduler")
         assert (restored.client.frontiers.get("backed up"), restored.client.frontiers.export("backed up")) == before
         assert restored.client.wait(waiting, 60).result == workloads.TINY_ANSWER
+
+
+def test_a_role_that_starts_while_redis_loads_its_log_waits_for_it():
+    slowly = ["--key-load-delay", "10000", "--loading-process-events-interval-bytes", "1024"]
+    with Stack(redis_options=slowly) as stack:
+        stack.start("redis").redis.mset({f"key {number}": "x" * 1000 for number in range(1000)})
+        stack.redis.config_set("rdbcompression", "no")
+        stack.redis.bgrewriteaof()
+        eventually(lambda: stack.redis.info()["aof_base_size"] > 10**6)
+        stack.kill("redis")
+        stack.spawn("redis")
+        eventually(lambda: stack.redis.info()["loading"])
+        assert start(stack.stores())[0].endswith("waiting for it")
 
 
 def test_a_store_of_a_newer_format_is_refused():
