@@ -182,8 +182,9 @@ def test_a_healthy_job_rides_out_a_redis_outage_longer_than_its_lease(stack):
 
 def test_the_memory_limit_fails_the_job_and_spares_the_worker(stack):
     stack.kill("long")
-    stack.spawn("long", memory_limit_bytes=330 << 20)
-    input = {"criteria": workloads.minimised(4), "rows": workloads.sphere(1_500_000, 4)}
+    # This near its limit, the solver is replaced after every part of a job. So jobs are not split here.
+    stack.spawn("long", memory_limit_bytes=330 << 20, precompile=True, part_s=60)
+    input = {"criteria": workloads.minimised(6), "rows": workloads.sphere(1_900_000, 6)}
     job = stack.client.wait(stack.client.submit("front-sort", "1.0.0", input), 120)
     assert (job.error.code, job.attempts) == ("out_of_memory", 1)
     assert stack.client.wait(stack.client.submit(**workloads.brief()), 120).status == "succeeded"
