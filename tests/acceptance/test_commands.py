@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import uuid
+from contextlib import suppress
 
 import httpx
 import psutil
@@ -121,7 +122,8 @@ def test_serve_restarts_its_parts_keeps_its_data_and_leaves_nothing(tmp_path):
         assert httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).json()["durable"]
         job = client.wait(client.submit(**tiny()))
         for part in psutil.Process(stack.processes["serve"].pid).children():
-            part.kill()
+            with suppress(psutil.NoSuchProcess):  # it may have ended by itself once Redis had
+                part.kill()
         assert client.execute(**tiny()) == TINY_ANSWER
         stack.processes["serve"].kill()
         eventually(lambda: not marked(mark), what="the parts to follow their supervisor")
