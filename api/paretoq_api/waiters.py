@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from paretoq_ledger.notifications import News, listen
+from paretoq_ledger.notifications import Notification, listen
 from paretoq_ledger.store import Store
 
 State = TypeVar("State")
@@ -17,16 +17,16 @@ class Waiters:
         self._store = store
         self._stop = threading.Event()
         self._events: dict[str, set[asyncio.Event]] = {}
-        # By the id of a job that is being watched: its result's one chunk, if that came with the news.
+        # By the id of a job that is being watched: its stored result, if its notification had that.
         self.chunks: dict[str, bytes] = {}
 
     def start(self) -> None:
         loop = asyncio.get_running_loop()
 
-        def heard(news: News | None) -> None:
-            if news is None or not self._events.keys().isdisjoint(news.ids):
+        def heard(notification: Notification | None) -> None:
+            if notification is None or not self._events.keys().isdisjoint(notification.ids):
                 with suppress(RuntimeError):  # the loop has closed
-                    loop.call_soon_threadsafe(self._wake, news)
+                    loop.call_soon_threadsafe(self._wake, notification)
 
         threading.Thread(target=listen, args=(self._store, heard, self._stop), daemon=True).start()
 
@@ -35,10 +35,10 @@ class Waiters:
         self._stop.set()
         self._wake(None)
 
-    def _wake(self, news: News | None) -> None:
-        for id in self._events if news is None else news.ids:
-            if news and news.chunk and id in self._events:
-                self.chunks[id] = news.chunk
+    def _wake(self, notification: Notification | None) -> None:
+        for id in self._events if notification is None else notification.ids:
+            if notification and notification.chunk and id in self._events:
+                self.chunks[id] = notification.chunk
             for event in self._events.get(id, ()):
                 event.set()
 

@@ -60,10 +60,10 @@ def _leave_at_once(status: list[int]) -> None:
         os._exit(status[0])
 
 
-def _for_command(first_word: list[str]) -> typer.Typer:
+def _for_command(first_word: str) -> typer.Typer:
     """With only the command that was typed. Building the parsers of all takes longer than most commands."""
-    typed = [each for each in app.registered_commands if [getattr(each.callback, "__name__", "")] == first_word]
-    groups = [each for each in app.registered_groups if [each.name] == first_word]
+    typed = [each for each in app.registered_commands if getattr(each.callback, "__name__", None) == first_word]
+    groups = [each for each in app.registered_groups if each.name == first_word]
     if not typed and not groups:
         return app
     narrowed = copy.copy(app)
@@ -75,7 +75,8 @@ def _for_command(first_word: list[str]) -> typer.Typer:
 def _run() -> None:
     try:
         with spelled_as("flags"):
-            _for_command(sys.argv[1:2])(prog_name="paretoq")
+            first_word = sys.argv[1] if len(sys.argv) > 1 else ""
+            _for_command(first_word)(prog_name="paretoq")
     except ParetoqError as error:
         for remark in getattr(error, "__notes__", ()):
             note(remark)

@@ -14,19 +14,19 @@ _PING_EVERY_S = 0.5
 _SILENT_FOR_S = 2.0
 
 
-class News(NamedTuple):
-    """`chunk` is all of the stored result, if the news is of one job that has a small one."""
+class Notification(NamedTuple):
+    """`chunk` is all of the stored result, if it is about one job that has a small one."""
 
     ids: list[str]
     chunk: bytes = b""
 
     @classmethod
-    def of(cls, message: bytes) -> "News":
+    def of(cls, message: bytes) -> "Notification":
         ids, _, chunk = message.partition(b"\n")
         return cls(ids.decode().split(), chunk)
 
 
-def listen(store: Store, heard: Callable[[News | None], None], stop: Event) -> None:
+def listen(store: Store, heard: Callable[[Notification | None], None], stop: Event) -> None:
     """Calls `heard` until `stop` is set, and with None whenever news may have been missed."""
     while not stop.is_set():
         with suppress(StoreUnavailable), store.translated(), closing(store.redis.pubsub()) as channel:
@@ -39,7 +39,7 @@ def listen(store: Store, heard: Callable[[News | None], None], stop: Event) -> N
                     continue
                 last_heard = time.monotonic()
                 if message["type"] != "pong":
-                    heard(News.of(message["data"]) if message["type"] == "message" else None)
+                    heard(Notification.of(message["data"]) if message["type"] == "message" else None)
         if not stop.is_set():
             heard(None)
             stop.wait(0.25)

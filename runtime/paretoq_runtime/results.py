@@ -1,6 +1,6 @@
 """The stored form of a job's result: chunks, each of which turns into its piece of the JSON by itself.
 
-Most are packed text. A long list of records is kept as columns, which are a thirtieth of its JSON. paretoq's own
+Most are packed text. A long list of records is kept as columns, which are far smaller than its JSON. paretoq's own
 client asks for the chunks as they are stored, so that nobody writes or parses that JSON.
 """
 

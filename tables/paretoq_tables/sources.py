@@ -55,9 +55,13 @@ class Source:
     @cached_property
     def opening(self) -> str:
         """The text, or of a large file at least its start."""
-        is_cut = len(self.data) > OPENING_BYTES and self._is_ascii
         start = self.data[:OPENING_BYTES]
-        return replace(self, data=start).text if is_cut and start.strip() and b"```" not in start else self.text
+        is_large = len(self.data) > OPENING_BYTES
+        # A blank start, or a fence of Markdown, means something only together with the rest.
+        stands_alone = bool(start.strip()) and b"```" not in start
+        if is_large and stands_alone and self._is_ascii:
+            return replace(self, data=start).text
+        return self.text
 
     def lines_in_utf8(self) -> bytes:
         """The text, with a line break after its last line too."""

@@ -46,7 +46,7 @@ def _write_table(headers: Sequence[str], lines: list[list[str]], file: TextIO) -
 
 
 def _write_measured(headers: Sequence[str], lines: list[list[str]], file: TextIO) -> None:
-    """Rich wraps, and knows how wide any character is. But it takes longer over a table than reading a large file."""
+    """Rich wraps, and knows how wide any character is. But it is slow to import and to draw."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -27,7 +27,8 @@ Flags = NDArray[np.bool_]
 CANCELLATION = 1e-4
 # Any decimal of this many digits survives the trip through a double.
 SURVIVING_DIGITS = 15
-_SMALLEST_PRECISE = 1e-290
+# Nearer to 0 than this, arithmetic on doubles may lose digits.
+SMALLEST_PRECISE = 1e-290
 _LONG_EXPONENT = re.compile(rb"e[+-]?[0-9]{3}")
 
 
@@ -102,8 +103,8 @@ class Column:
             differences = self.doubles - start
             gaps = np.abs(differences)
             result: Doubles = differences / step
-            precise = (gaps > max(CANCELLATION * abs(start), _SMALLEST_PRECISE)) & (gaps < math.inf)
-        redo = np.flatnonzero(~precise) if _SMALLEST_PRECISE < abs(step) < math.inf else np.arange(len(self))
+            precise = (gaps > max(CANCELLATION * abs(start), SMALLEST_PRECISE)) & (gaps < math.inf)
+        redo = np.flatnonzero(~precise) if SMALLEST_PRECISE < abs(step) < math.inf else np.arange(len(self))
         _, firsts, copies = np.unique(self.keys[redo], return_index=True, return_inverse=True)
         result[redo] = np.array([nearest_double((self.exact(row) - origin) / unit) for row in redo[firsts]])[copies]
         return result
@@ -120,7 +121,7 @@ class Column:
         with np.errstate(all="ignore"):
             step = nearest_double(shift) + nearest_double(share) * np.abs(values)
             targets = values + step
-            doubt = 1e-15 * (np.abs(values) + np.abs(step)) + _SMALLEST_PRECISE
+            doubt = 1e-15 * (np.abs(values) + np.abs(step)) + SMALLEST_PRECISE
             sure = np.isfinite(targets + doubt) & np.isfinite(targets - doubt)
             lows = np.where(sure, np.searchsorted(values, targets - doubt, "left"), 0)
             highs = np.where(sure, np.searchsorted(values, targets + doubt, "right"), len(values))

@@ -68,7 +68,7 @@ class ArrowCells(BulkCells):
 
     def are_distinct(self) -> bool:
         """Names mostly differ at their ends, and sorting those is several times quicker than hashing the names."""
-        endings = np.concatenate(by_chunk(lambda chunk: TextBytes.of(chunk).last_words(), self._texts))
+        endings = np.concatenate(by_chunk(lambda chunk: TextBytes.of(chunk).endings(), self._texts))
         endings.sort()
         return bool((endings[1:] != endings[:-1]).all()) or len(self._texts.unique()) == len(self)
 

@@ -39,12 +39,12 @@ class TextBytes(NamedTuple):
         firsts: NDArray[np.uint8] = self.data.take(self.edges[:-1], mode="clip") * (self.lengths > 0)
         return firsts
 
-    def last_words(self) -> NDArray[np.uint64]:
+    def endings(self) -> NDArray[np.uint64]:
         """Each text's last eight bytes, or all that it has, as one number."""
         padded = np.concatenate([np.zeros(8, np.uint8), self.data])
         word_ending_at = np.ndarray(len(self.data) + 1, "<u8", padded, strides=(1,))
-        foreign_bits = 8 * np.maximum(8 - self.lengths, 0)
-        words: NDArray[np.uint64] = word_ending_at[self.edges[1:]] >> foreign_bits.astype(np.uint64)
+        bits_of_earlier_texts = 8 * np.maximum(8 - self.lengths, 0)
+        words: NDArray[np.uint64] = word_ending_at[self.edges[1:]] >> bits_of_earlier_texts.astype(np.uint64)
         return words
 
     def as_chunk(self) -> Chunk:

@@ -11,14 +11,11 @@ import orjson
 import pyarrow
 from pyarrow import compute
 
-from paretoq_engine.exact.columns import SURVIVING_DIGITS, BadCell, Column, Doubles, Ints, column_of
+from paretoq_engine.exact.columns import SMALLEST_PRECISE, SURVIVING_DIGITS, BadCell, Column, Doubles, Ints, column_of
 from paretoq_engine.exact.numbers import exact
 from paretoq_specs.limits import ACCEPTED, Limits
 from paretoq_tables.cells.arrow_arrays import Chunk, Chunked, TextBytes, as_arrow, as_numpy, by_chunk
 from paretoq_tables.cells.numerals import PLAIN, lack_of_number
-
-# Nearer to 0 than this, a double has lost digits, or all of them.
-_SMALLEST_PRECISE = 1e-290
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,8 @@ class ParsedCells:
         if self.longest > limits.max_number_bytes:
             return None
         is_short = self.longest <= SURVIVING_DIGITS
-        return Column(self.doubles) if is_short else LongNumbers(self.doubles, self.texts), self.absent
+        column = Column(self.doubles) if is_short else LongNumbers(self.doubles, self.texts)
+        return column, self.absent
 
 
 def _parsed(texts: Chunk) -> _ParsedChunk | None:
@@ -87,7 +85,7 @@ def _doubles_of(texts: Chunk) -> Doubles | None:
     if not np.isfinite(doubles).all():
         return None
     has_exponents = TextBytes.of(texts).data.max() > ord("9")
-    if has_exponents and not _fit_doubles(texts, np.flatnonzero(np.abs(doubles) < _SMALLEST_PRECISE)):
+    if has_exponents and not _fit_doubles(texts, np.flatnonzero(np.abs(doubles) < SMALLEST_PRECISE)):
         return None
     return doubles
 

@@ -79,7 +79,8 @@ def read_numbers(sheet: Sheet, at: int, wanted: Flags, options: ReadOptions) -> 
         return Numbers(Column(np.where(finite, cells.doubles, 0.0)), unit, gaps)
     found = cells.plain_numbers(sheet.limits) if beside is None and isinstance(cells, BulkCells) else None
     if found and (not holds(cells, ".") or points_are_decimal(sheet, at, options.decimal)):
-        return Numbers(found[0], unit, {row: why for row, why in found[1].items() if wanted[row]})
+        numbers_in_bulk, absent = found
+        return Numbers(numbers_in_bulk, unit, {row: why for row, why in absent.items() if wanted[row]})
     is_plain = beside is None and _MARKED_CELLS.isdisjoint(map(type, cells))
     column = _as_a_whole(sheet, at, options.decimal) if is_plain else None
     if column is not None:

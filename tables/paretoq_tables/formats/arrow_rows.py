@@ -11,16 +11,15 @@ from pyarrow import compute, csv
 
 from paretoq_tables.cells.arrow import ArrowCells
 from paretoq_tables.cells.arrow_arrays import Chunked, by_chunk
+from paretoq_tables.formats.grid import SUSPECT_START
 from paretoq_tables.sheet import Numeral, Sheet, Truth, check_extent
 from paretoq_tables.sources import Source
 
 _BLOCK_BYTES = 2 << 20
-# A row that starts so may be empty, a comment or a ruled line. The bytes are those that such a start can begin with.
-_SUSPECT_START = r"^[ \t\x{a0}]*(?:$|#|[-=_:]{3})"
+# The first bytes that SUSPECT_START can have in UTF-8.
 _SUSPECT_BYTES = b"\0 \t\xc2#-=_:"
 # A line of JSON between two commas: what stands before a value, the value, and what stands after.
 _MEMBER = re.compile(r'( *\{? *"[^"]*" *: *)("[^"]*"|[\w.+-]+)( *\}? *)')
-_WORDS = {"true": Truth("true"), "false": Truth("false"), "null": ""}
 
 
 def with_all_rows(top: Sheet, header: Sequence[str], source: Source) -> Sheet | None:
@@ -32,9 +31,11 @@ def with_all_rows(top: Sheet, header: Sequence[str], source: Source) -> Sheet | 
     if split is None:
         return None
     columns = list(map(ArrowCells, split))
-    if any(len(cells.starting_with(b" ")) or (is_quoted and any(map(cells.holds, "\r\n"))) for cells in columns):
+    has_leading_spaces = any(len(cells.starting_with(b" ")) for cells in columns)
+    has_line_breaks = is_quoted and any(cells.holds("\n") or cells.holds("\r") for cells in columns)
+    if has_leading_spaces or has_line_breaks:
         return None
-    suspects = compute.match_substring_regex(columns[0].starting_with(_SUSPECT_BYTES), pattern=_SUSPECT_START)
+    suspects = compute.match_substring_regex(columns[0].starting_with(_SUSPECT_BYTES), pattern=f"^{SUSPECT_START}")
     if compute.any(suspects).as_py() or _has_cell(split[0], header[0]):
         return None
     return _grown(top, columns, first_line=2)
@@ -44,7 +45,9 @@ def with_all_records(top: Sheet, first_line: str, source: Source) -> Sheet | Non
     """`top` is the first record of JSON Lines. Each line must be laid out as the first, and hold no list or object."""
     members = [member for member in map(_MEMBER.fullmatch, first_line.split(",")) if member]
     data = source.lines_in_utf8()
-    if not len(members) == len(top.names) == first_line.count(",") + 1 or b"\\" in data:
+    is_flat = len(members) == len(top.names) == first_line.count(",") + 1
+    has_escapes = b"\\" in data
+    if not is_flat or has_escapes:
         return None
     split = _split(data, len(members), ",", is_quoted=False, skipped_lines=0)
     if split is None:
@@ -55,7 +58,6 @@ def with_all_records(top: Sheet, first_line: str, source: Source) -> Sheet | Non
         if cells is None:
             return None
         columns.append(cells)
-    pyarrow.default_memory_pool().release_unused()
     return _grown(top, columns, first_line=1)
 
 
@@ -98,7 +100,9 @@ def _values(pieces: Chunked, before: str, first_value: str, after: str) -> Seque
 
 
 def _marked(literal: str) -> str:
-    return literal and (_WORDS.get(literal) or Numeral(literal))
+    if literal in ("true", "false"):
+        return Truth(literal)
+    return Numeral(literal) if literal else ""
 
 
 def _between(pieces: Chunked, before: str, after: str) -> Chunked | None:

@@ -58,7 +58,7 @@ def _sheet_of_rows(rows: list[Any], limits: Limits) -> Sheet:
     return sheet_of_series("the list", range(len(rows[0])), list(zip(*rows, strict=True)), limits, has_header=False)
 
 
-def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Sheet:
+def sheet_of_frame(frame: Any, limits: Limits) -> Sheet:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         frame = _with_index(frame)
         names = [joined_name(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
@@ -72,7 +72,7 @@ def sheet_of_frame(frame: Any, limits: Limits, label: str = "the frame") -> Shee
     else:
         kinds = "a path, a pandas or Polars DataFrame, a list of dicts or a NumPy array"
         raise InvalidInput(f"a {type(frame).__name__} is no table; give {kinds}")
-    return sheet_of_series(label, names, series, limits)
+    return sheet_of_series("the frame", names, series, limits)
 
 
 def _with_index(frame: Any) -> Any:

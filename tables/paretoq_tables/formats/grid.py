@@ -21,7 +21,9 @@ Block = tuple[Sequence[Row], Sequence[int]]
 # Fewer than the 700 new containers that start a garbage collection, which would walk the growing columns each time.
 BLOCK_ROWS = 250
 _TOP_ROWS = 60
-_SUSPECT_START = re.compile(r"\n[ \t\xa0]*(?:\n|#|[-=_:]{3})")
+# A row whose first cell starts like this may be empty, a comment or a ruled line.
+SUSPECT_START = "[ \t\xa0]*(?:$|#|[-=_:]{3})"
+_SUSPECT_LINE = re.compile("\n" + SUSPECT_START, re.MULTILINE)
 _RULE = re.compile(r"[-=_:+ ]*")
 
 
@@ -120,7 +122,7 @@ class _Body:
         if set(map(len, rows)) != {len(self._header)}:
             return False
         firsts = [row[0] for row in rows]
-        return self._header[0] not in firsts and not _SUSPECT_START.search("\n" + "\n".join(firsts) + "\n")
+        return self._header[0] not in firsts and not _SUSPECT_LINE.search("\n" + "\n".join(firsts))
 
     def _tidied(self, rows: Sequence[Row], numbers: Sequence[int]) -> Block:
         kept: list[Row] = []
